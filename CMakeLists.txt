@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(superagent VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+option(SUPERAGENT_TESTS "Build the tests" ON)
+
+include(cmake/toolchain.cmake)
+include(cmake/libraries.cmake)
+include(cmake/modules.cmake)
+
+add_custom_target(programs)
+add_subdirectories_of(src)
+add_subdirectories_of(src/adapters)
+
+if(SUPERAGENT_TESTS)
+  enable_testing()
+  find_package(GTest REQUIRED)
+  add_subdirectories_of(tests)
+  add_subdirectories_of(tests/adapters)
+endif()

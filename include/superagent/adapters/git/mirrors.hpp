@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "superagent/os/loop.hpp"
+#include "superagent/ports/forge.hpp"
+
+namespace superagent::git {
+
+struct Remote {
+  std::string repository;
+  std::string url;  // Or a local path.
+  std::string default_branch;
+  std::string token;  // Optional. Never written to disk or to a command line.
+  std::string author_name;
+  std::string author_email;
+  std::string signing_key;  // Optional: the path of an SSH private key.
+};
+
+// One bare mirror per repository. These three calls keep the promises of their namesakes in Forge.
+class Mirrors {
+ public:
+  virtual ~Mirrors() = default;
+
+  virtual void checkout(const Remote& remote, const std::optional<PullHead>& pull,
+                        Done<Checkout> done) = 0;
+  virtual void admit(const Remote& remote, const Candidate& candidate, Done<std::string> done) = 0;
+  virtual void push(const Remote& remote, const std::string& commit, const std::string& branch,
+                    Done<> done) = 0;
+};
+
+std::unique_ptr<Mirrors> make_mirrors(os::Loop& loop, std::filesystem::path directory);
+
+}  // namespace superagent::git

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "superagent/adapters/git/mirrors.hpp"
+#include "superagent/os/http_client.hpp"
+#include "superagent/ports/channel.hpp"
+#include "superagent/ports/forge.hpp"
+#include "superagent/ports/intake.hpp"
+
+namespace superagent::github {
+
+inline constexpr std::string_view source_name = "github";
+
+struct App {
+  std::int64_t id = 0;
+  std::string private_key;  // PEM.
+};
+
+// Logins and repository names are in lower case.
+struct Options {
+  std::vector<std::string> repositories;  // "owner/name" or "owner/*".
+  std::string cli = "gh";
+  std::string api_url = "https://api.github.com";  // With no slash at its end.
+  Duration poll_interval = 5s;
+  Duration write_interval = 1s;
+  std::vector<std::string> allow;
+  std::vector<std::string> bots;
+  std::vector<std::string> review_bots;
+  std::string label;  // Optional: adding it to an issue is a request.
+  // By repository, "owner/*" or "*"; the most specific entry applies.
+  std::map<std::string, std::vector<std::string>> ignore_checks;
+  std::string signing_key;
+  std::string webhook_listen;
+  std::string webhook_secret;
+  std::optional<App> app;
+};
+
+// One line of `doctor`.
+struct Finding {
+  std::string subject;
+  Result<std::string> result;
+};
+
+class GitHub {
+ public:
+  virtual ~GitHub() = default;
+
+  virtual Channel& channel() = 0;
+  virtual Forge& forge() = 0;
+
+  // Gives the agent's login. `needs_operator` if gh is missing or logged out, or the token refused.
+  virtual void sign_in(Done<std::string> done) = 0;
+  // Starts polls, which sign in by themselves and outlast any outage, and the webhook listener.
+  virtual Result<> start(Intake& intake) = 0;
+  // Tries the sign-in, and each repository's access and features. Writes nothing.
+  virtual void diagnose(std::function<void(std::vector<Finding>)> done) = 0;
+};
+
+std::unique_ptr<GitHub> make_github(os::Loop& loop, os::HttpClient& http, git::Mirrors& mirrors,
+                                    Options options);
+
+}  // namespace superagent::github

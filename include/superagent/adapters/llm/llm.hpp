@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "superagent/domain/settings.hpp"
+#include "superagent/os/http_client.hpp"
+#include "superagent/ports/model.hpp"
+
+namespace superagent::llm {
+
+enum class Api { openai_chat, openai_responses, anthropic };
+
+struct Options {
+  Api api = Api::openai_chat;
+  std::string base_url;  // With no slash at its end.
+  std::string name;
+  std::string api_key;  // Empty for a server without keys.
+  Prices prices;
+  bool images = false;  // If not, the model is told that an image was left out.
+  std::optional<std::int64_t> max_output_tokens;
+  std::string extra_body;  // A JSON object merged into each request, or empty.
+  std::string anthropic_version = "2023-06-01";
+  Duration stall = 120s;
+};
+
+std::unique_ptr<Model> make_model(os::Loop& loop, os::HttpClient& http, Options options);
+
+// Asks `fallback` whenever `primary` is down or refuses the operator's account.
+std::unique_ptr<Model> with_fallback(std::unique_ptr<Model> primary,
+                                     std::unique_ptr<Model> fallback);
+
+}  // namespace superagent::llm

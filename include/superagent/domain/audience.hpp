@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace superagent {
+
+// An audience is who can see a thread: one of these two, "person:NAME", or a name from the config.
+inline constexpr std::string_view public_audience = "public";
+inline constexpr std::string_view team_audience = "team";
+
+// A narrower audience may read a wider one, never the reverse.
+std::vector<std::string> audiences_readable_by(std::string_view reader);
+bool may_read(std::string_view reader, std::string_view audience);
+
+}  // namespace superagent

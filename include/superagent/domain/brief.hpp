@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "superagent/domain/message.hpp"
+#include "superagent/domain/trigger.hpp"
+
+namespace superagent {
+
+// One message of a thread, as it reads now.
+struct Note {
+  std::string item;
+  std::string version;
+  std::string author;
+  Role role = Role::stranger;
+  std::string text;
+  Time created_at{};
+  Time changed_at{};  // The latest moment at which it may have changed.
+};
+
+struct PullHead {
+  int number = 0;
+  bool open = true;
+  bool from_fork = false;
+  std::string commit;
+  std::string branch;
+  std::string base_branch;
+};
+
+// A thread as fetched once for one request. It is never refreshed.
+struct Brief {
+  std::string title;
+  std::vector<Note> notes;  // The opening text, then the latest comments, oldest first.
+  std::optional<PullHead> pull;
+  std::vector<Image> images;  // Attached to the request or to the opening text.
+};
+
+// A version of an item that a source delivered.
+struct Sighting {
+  std::string version;
+  Time at{};
+};
+
+// Whether `note` may differ from what someone saw when they asked at `asked_at`.
+bool may_have_changed(const Note& note, Time asked_at, std::span<const Sighting> sightings);
+
+}  // namespace superagent

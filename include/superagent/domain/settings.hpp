@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "superagent/domain/trigger.hpp"
+#include "superagent/domain/workspace.hpp"
+
+namespace superagent {
+
+// What happens to inferred triggers.
+BOOST_DEFINE_ENUM_CLASS(Mode, off, observe, auto_)
+
+// A field that is left out matches all.
+struct Rule {
+  std::optional<std::string> source;
+  std::optional<TriggerKind> kind;
+  std::optional<std::string> sender;  // "allowed", "stranger", "bot" or a login.
+  std::optional<bool> mention;
+  Standing standing = Standing::ignore;
+};
+
+struct Policy {
+  Mode mode = Mode::observe;
+  std::vector<Rule> rules;  // The first match wins, ahead of the defaults.
+};
+
+// US dollars per million tokens.
+struct Prices {
+  double input = 0;
+  double cached = 0;
+  double output = 0;
+};
+
+struct ModelLimits {
+  std::int64_t context_tokens = 128'000;
+};
+
+struct RepositorySettings {
+  Policy policy;
+  Recipe recipe;
+  std::string audience;      // Empty: "public" or "team", as the repository is.
+  std::string instructions;  // The operator's, for workers.
+  std::vector<std::string> protected_paths{".github/workflows/", ".github/actions/"};
+  bool draft_until_green = false;
+  bool merge = false;
+  int merge_max_lines = 200;
+};
+
+struct Budget {
+  std::int64_t ticket_requests = 300;
+  std::int64_t daily_tokens = 100'000'000;
+  std::optional<double> ticket_usd;
+  std::optional<double> daily_usd;
+  std::optional<double> monthly_usd;
+  int daily_silent_tickets = 10;
+};
+
+struct ConfiguredSchedule {
+  std::string name;
+  std::string cron;
+  std::string time_zone = "UTC";
+  std::string text;
+  std::string repository;  // Optional.
+};
+
+// The operator's Markdown, added to the built-in prompts.
+struct Prompts {
+  std::string team;                           // For the Router and workers.
+  std::string policy;                         // For the Router: which inferred work to take up.
+  std::map<std::string, std::string> styles;  // For the Router, by source.
+};
+
+// The part of the config that the engine reads.
+struct Settings {
+  ModelLimits router_model;
+  ModelLimits worker_model;
+  RepositorySettings defaults;
+  // By lower-case name or "owner/*". Each is complete: the defaults are already merged in.
+  std::map<std::string, RepositorySettings> repositories;
+  int max_workers = 8;
+  Duration inline_wait = 2000ms;
+  Duration evict_after = 24h;  // How long a waiting ticket keeps a fully published workspace.
+  int review_bot_rounds = 3;
+  Budget budget;
+  std::vector<ConfiguredSchedule> schedules;
+  Prompts prompts;
+  Duration retry_base = 1000ms;
+  Duration settle = 5000ms;
+
+  const RepositorySettings& of(const std::string& repository) const;
+};
+
+}  // namespace superagent

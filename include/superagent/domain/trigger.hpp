@@ -1,0 +1,76 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "superagent/base/enum.hpp"
+#include "superagent/base/time.hpp"
+
+namespace superagent {
+
+// A stream of triggers: an issue, a pull request, a chat topic.
+struct Thread {
+  std::string source;      // The channel's name: "github", "cli".
+  std::string key;         // Unique within the source: "acme/widgets#12".
+  std::string audience;    // See audience.hpp.
+  std::string repository;  // Lower case; empty if the thread belongs to none.
+  std::string title;       // Empty if the event did not say.
+  std::string url;
+};
+
+BOOST_DEFINE_ENUM_CLASS(TriggerKind, issue_opened, pull_opened, comment, review, assigned, labelled,
+                        check, conflict, closed,
+                        edited,  // A later version of an item, kept only to date its changes.
+                        message, mail, calendar, schedule)
+
+// Who a sender is to us. It comes from their identity, never from their text.
+BOOST_DEFINE_ENUM_CLASS(Role,
+                        unknown,  // Not looked up; the engine asks the channel if it matters.
+                        allowed, stranger, bot,
+                        review_bot,  // A bot that the operator listed.
+                        system,      // The forge itself: checks, conflicts, merges.
+                        self)
+
+BOOST_DEFINE_ENUM_CLASS(Standing, ignore, inferred, explicit_)
+
+// `agent` is a mention, a direct message, an assignment, a review request or the configured label.
+BOOST_DEFINE_ENUM_CLASS(Addressee, nobody, agent, others)
+
+BOOST_DEFINE_ENUM_CLASS(Verdict, none,
+                        approved,           // Of a review.
+                        changes_requested,  // Of a review.
+                        passed,             // Of checks: all have ended, none red.
+                        failed,             // Of checks: red, and for this head to fix.
+                        inherited,  // Of checks: each red one is red on the base too, or ignored.
+                        merged)     // Of `closed`.
+
+struct InlineComment {
+  std::string reply_to;  // What Post::reply_to takes to answer in this comment's thread.
+  std::string path;
+  int line = 0;
+  std::string hunk;
+  std::string text;
+};
+
+// One immutable event from a source.
+struct Trigger {
+  std::string key;  // Unique within the source. A second trigger with this key is dropped.
+  Thread thread;
+  TriggerKind kind = TriggerKind::message;
+  std::string sender;
+  Role role = Role::unknown;
+  Addressee addressee = Addressee::nobody;
+  std::string text;     // The author's words, with nothing added.
+  std::string words;    // For a short text to the agent: the same without the mention.
+  std::string item;     // The channel's name for the message, as in Note::item and Channel::react.
+  std::string version;  // A digest of the item's content, as in Note::version.
+  std::string url;
+  Time at{};  // When this version was written, by the source's clock.
+  Verdict verdict = Verdict::none;
+  std::string commit;  // The head that a review, check or conflict is about.
+  std::vector<InlineComment> comments;
+  std::optional<Standing> standing;  // Set by the operator's own sources, in place of the policy.
+};
+
+}  // namespace superagent

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "superagent/base/time.hpp"
+#include "superagent/domain/ids.hpp"
+
+namespace superagent {
+
+// A program that runs for as long as its sandbox does.
+struct Service {
+  std::string name;
+  std::string command;  // Stays in the foreground.
+  std::string ready;    // Optional; repeated until it exits 0.
+};
+
+// How the operator wants a repository's sandboxes set up.
+struct Recipe {
+  std::string prepare;
+  std::string test;
+  std::vector<std::string> network;
+  std::map<std::string, std::string> env;
+  std::vector<std::string> mounts;  // Host paths, read-only, at the same place inside.
+  std::vector<Service> services;
+  std::vector<std::string> credentials;  // Names of [credentials.NAME].
+};
+
+// All that a machine needs to build a ticket's workspace, or to build it again.
+struct Workspace {
+  TicketId ticket;
+  std::string repository;
+  std::string mirror;  // Path of the bare mirror. Its refs/heads/* are the workspace's origin/*.
+  std::string branch;
+  std::string commit;  // Where `branch` starts in a new workspace.
+  // A commit that the team vouches for: the only one on which `prepare` may reach any public host
+  // or fill a shared cache. Often `commit` itself.
+  std::string trusted_commit;
+  std::string author_name;
+  std::string author_email;
+  Recipe recipe;
+};
+
+struct JobOutcome {
+  std::optional<int> exit_code;   // None unless the command ended by itself.
+  std::string ending;             // Why it has none: "timed out after 600 s", "stopped".
+  std::string output;             // Readable text: all of it, or the head and tail of a long one.
+  std::int64_t output_bytes = 0;  // Of what is kept for Machine::output.
+  std::vector<std::string> refused_hosts;  // What the proxy turned away while it ran.
+};
+
+}  // namespace superagent

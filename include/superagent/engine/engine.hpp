@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "superagent/base/json_fwd.hpp"
+#include "superagent/domain/settings.hpp"
+#include "superagent/ports/channel.hpp"
+#include "superagent/ports/clock.hpp"
+#include "superagent/ports/forge.hpp"
+#include "superagent/ports/intake.hpp"
+#include "superagent/ports/machine.hpp"
+#include "superagent/ports/model.hpp"
+#include "superagent/store/store.hpp"
+
+namespace superagent {
+
+// All outlive the engine, and call nothing back once it is gone.
+struct Ports {
+  Clock& clock;
+  Model& router_model;
+  Model& worker_model;
+  Machine& machine;
+  // By source. Each must report Intake::ready. A source with no channel, such as the command line,
+  // has its replies kept in the store only.
+  std::map<std::string, Channel*> channels;
+  std::map<std::string, Forge*> forges;
+};
+
+// Turns events into rows and effects, one transaction a turn, and runs the effects after the
+// commit.
+class Engine : public Intake {
+ public:
+  // Takes up whatever the store says was going on.
+  static std::unique_ptr<Engine> start(Store& store, Ports ports, Settings settings);
+
+  virtual void reconfigure(Settings settings) = 0;
+
+  // An operator's command; `done` gets a sentence for them once it is durable.
+  //   stop {ticket}    pause {ticket?}    resume {ticket?}    retry {id}
+  //   remember {text, scope?}    forget {id}
+  virtual void command(const std::string& name, const Json& arguments, Done<std::string> done) = 0;
+};
+
+}  // namespace superagent

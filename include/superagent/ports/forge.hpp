@@ -1,0 +1,105 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "superagent/base/error.hpp"
+#include "superagent/domain/brief.hpp"
+#include "superagent/domain/ids.hpp"
+
+namespace superagent {
+
+// What a fresh mirror says about where work starts.
+struct Checkout {
+  std::string mirror;
+  std::string default_branch;
+  std::string base_commit;    // The tip of the pull request's base, else of the default branch.
+  std::string instructions;   // AGENTS.md or CLAUDE.md, from the default branch.
+  std::string pull_template;  // From the default branch.
+  std::string author_name;
+  std::string author_email;
+  std::vector<std::string> agent_branches;  // Those of the remote that start with "agent/".
+  std::vector<std::string> warnings;        // For the worker: submodules, LFS.
+};
+
+// Commits that a worker wants to publish.
+struct Candidate {
+  std::string repository;
+  TicketId ticket;
+  std::string bundle;  // Path of a git bundle, removed by the forge. Empty if the mirror has all.
+  std::string commit;
+  std::string branch;
+  std::string base_branch;
+  std::vector<std::string> protected_paths;
+  std::string confirmed_commit;  // A fork's head that an allowed person has asked about, if any.
+};
+
+struct PullText {
+  std::string repository;
+  std::string branch;
+  std::string base_branch;
+  std::string title;
+  std::string body;
+  bool draft = false;    // An open pull request is turned into a draft, or out of one, to match.
+  std::string assignee;  // Optional; failing to assign is no error.
+};
+
+struct Pull {
+  int number = 0;  // Zero where a forge has only branches.
+  Thread thread;  // Its `url` is the address to give people: for a mere branch, words that name it.
+};
+
+struct ReviewComment {
+  std::string path;
+  int line = 0;  // In the new version of the file.
+  std::string text;
+};
+
+// Never an approval.
+struct Review {
+  std::string repository;
+  int number = 0;
+  std::string commit;
+  std::string marker;
+  std::string text;
+  std::vector<ReviewComment> comments;
+};
+
+// Where repositories and pull requests live. Each call is one attempt and is safe to repeat: it
+// looks for what an earlier attempt did. The text of a permanent error may be shown to a worker.
+class Forge {
+ public:
+  virtual ~Forge() = default;
+
+  // Brings the mirror up to date; with `pull`, it then holds that very commit too.
+  virtual void checkout(const std::string& repository, const std::optional<PullHead>& pull,
+                        Done<Checkout> done) = 0;
+
+  // Takes the commits into the mirror and checks each new one. Refuses protected paths, oversized
+  // changes, a fork's unconfirmed commits, nothing new, and a history that lacks the remote
+  // branch's tip. Gives the commit to push, which differs from the candidate's if it was signed.
+  virtual void admit(const Candidate& candidate, Done<std::string> done) = 0;
+
+  // Fast-forwards or creates `branch`, never the default one, and checks that it got there.
+  virtual void push(const std::string& repository, const std::string& commit,
+                    const std::string& branch, Done<> done) = 0;
+
+  // Opens a pull request from our own `branch`, or updates the open one.
+  virtual void propose(const PullText& text, Done<Pull> done) = 0;
+
+  virtual void is_open(const std::string& repository, int number, Done<bool> done) = 0;
+  virtual void mark_ready(const std::string& repository, int number, Done<> done) = 0;
+
+  // Refuses comments on lines outside the diff, naming them and the lines that are inside.
+  virtual void review(const Review& review, Done<> done) = 0;
+
+  virtual void rerun_failed_checks(const std::string& repository, const std::string& commit,
+                                   Done<> done) = 0;
+
+  // Refuses unless the head is `commit`, its checks are green and it changes at most `max_lines`.
+  virtual void merge(const std::string& repository, int number, const std::string& commit,
+                     int max_lines, Done<> done) = 0;
+};
+
+}  // namespace superagent

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "superagent/base/error.hpp"
+#include "superagent/domain/message.hpp"
+#include "superagent/domain/workspace.hpp"
+
+namespace superagent {
+
+struct JobSpec {
+  JobId id;
+  std::string command;
+  Duration timeout{};
+  std::size_t inline_bytes = 0;  // The most that JobOutcome::output may hold.
+};
+
+struct ReadFile {
+  std::string path;
+  std::int64_t first_line = 1;
+  std::int64_t max_lines = 0;
+  std::size_t max_bytes = 0;
+};
+
+// Makes missing folders.
+struct WriteFile {
+  std::string path;
+  std::string content;
+};
+
+// `old_text` must match once. Line ends and mode are kept.
+struct EditFile {
+  std::string path;
+  std::string old_text;
+  std::string new_text;
+};
+
+using FileRequest = std::variant<ReadFile, WriteFile, EditFile>;
+
+struct FileReply {
+  std::string text;  // For the model: the content and how to read on, or what was done.
+  std::optional<Image> image;
+};
+
+struct Bundle {
+  std::string path;         // On the daemon's disk. Empty if the mirror already has `commit`.
+  std::string commit;       // The workspace's HEAD.
+  std::string uncommitted;  // The start of `git status --short`; empty for a clean tree.
+};
+
+struct OutputPage {
+  std::string text;
+  std::int64_t next_offset = 0;
+  std::int64_t total_bytes = 0;
+};
+
+// Where workspaces live and commands run. A call that takes a Workspace first does what `open`
+// does, if that is needed. Errors:
+//   permanent       this call was refused, or `prepare` or a service failed; the text says which
+//   needs_operator  the sandbox cannot start or the disk is low, so nothing ran
+//   uncertain       the hand was lost during the call
+class Machine {
+ public:
+  virtual ~Machine() = default;
+
+  // Starts the sandbox and its services. A missing or half-made workspace is built and prepared.
+  virtual void open(const Workspace& workspace, Done<> done) = 0;
+  // Ends the sandbox and all in it, and keeps the files. Running jobs end as "stopped"; other calls
+  // in flight fail as `uncertain`.
+  virtual void close(TicketId ticket, Done<> done) = 0;
+  // Closes and deletes. Safe to repeat.
+  virtual void remove(TicketId ticket, Done<> done) = 0;
+  // Removes the workspace if its tree is clean and its HEAD is `workspace.commit`. Says if it did.
+  virtual void evict(const Workspace& workspace, Done<bool> done) = 0;
+
+  // Runs a shell command in the workspace root. `done` comes when its shell has ended.
+  virtual void run(const Workspace& workspace, const JobSpec& job, Done<JobOutcome> done) = 0;
+  // Makes the job end as "stopped", also if it has not begun. An unknown job is ignored.
+  virtual void stop(JobId job) = 0;
+  // Part of a running or ended job's output, as readable text. Empty for an unknown job.
+  virtual OutputPage output(JobId job, std::int64_t offset, std::size_t max_bytes) = 0;
+  virtual void discard_output(JobId job) = 0;
+
+  // Runs `job` on `workspace.commit` in a new, throwaway workspace that no model has touched. There
+  // a failed `prepare` or service is an outcome with no exit code.
+  virtual void verify(const Workspace& workspace, const JobSpec& job, Done<JobOutcome> done) = 0;
+
+  virtual void file(const Workspace& workspace, const FileRequest& request,
+                    Done<FileReply> done) = 0;
+
+  // Copies the mirror's branches to origin/*, and gives what changed, for the model.
+  virtual void fetch(const Workspace& workspace, Done<std::string> done) = 0;
+  // Packs the commits of HEAD that are not in origin/*.
+  virtual void bundle(const Workspace& workspace, Done<Bundle> done) = 0;
+  // If HEAD is `from`, moves it to `to`: the mirror's signed copy, with the same tree.
+  virtual void adopt(const Workspace& workspace, const std::string& from, const std::string& to,
+                     Done<> done) = 0;
+};
+
+}  // namespace superagent

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "superagent/base/error.hpp"
+#include "superagent/domain/message.hpp"
+
+namespace superagent {
+
+struct ToolSpec {
+  std::string name;
+  std::string description;
+  std::string parameters;  // A JSON Schema, as compact JSON.
+};
+
+// Valid only during Model::complete. Every call in `messages` is followed by its result.
+struct ModelRequest {
+  std::string_view system;
+  std::span<const ToolSpec> tools;
+  std::span<const Message> messages;
+};
+
+struct ModelReply {
+  Message message;       // Call ids may be empty or repeated; the engine mends them.
+  bool cut_off = false;  // It hit the output limit. Then `message` has no calls.
+  Usage usage;           // All zero if the provider did not say.
+  double usd = 0;        // At the configured prices of the model that answered.
+};
+
+class Model {
+ public:
+  virtual ~Model() = default;
+
+  // One attempt; retrying is the effect queue's job. Errors:
+  //   transient       refused or unreachable, so nothing was spent
+  //   uncertain       the stream broke off or stalled, so tokens may have been spent
+  //   needs_operator  a bad key, no credit, an unknown model
+  //   too_large       the request does not fit the window
+  //   permanent       the provider rejects this request
+  virtual void complete(const ModelRequest& request, Done<ModelReply> done) = 0;
+};
+
+}  // namespace superagent

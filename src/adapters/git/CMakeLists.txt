@@ -1,0 +1,1 @@
+superagent_module(git USES ports os)

@@ -1,0 +1,1 @@
+superagent_module(github USES ports os git)

@@ -1,0 +1,1 @@
+superagent_module(machine USES ports os proxy)

@@ -1,0 +1,1 @@
+superagent_module(proxy USES os)

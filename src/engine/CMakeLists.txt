@@ -1,0 +1,1 @@
+superagent_module(engine USES store ports)

@@ -1,0 +1,1 @@
+superagent_module(ports USES domain)
