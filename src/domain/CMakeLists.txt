@@ -1,1 +1,2 @@
-superagent_module(domain USES base)
+find_package(date REQUIRED)
+superagent_module(domain USES base LIBRARIES date::date-tz)
