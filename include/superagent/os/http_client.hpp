@@ -33,7 +33,7 @@ class HttpClient {
   ~HttpClient();
 
   // Any status is a success. The error is `transient` if the request was not sent, else
-  // `uncertain`.
+  // `uncertain`; a line break in a header is `permanent`. Only GET and HEAD are ever sent twice.
   Cancel send(HttpRequest request, Done<HttpResponse> done);
 
  private:
