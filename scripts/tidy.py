@@ -57,7 +57,8 @@ def main() -> int:
         stamp = CACHE / key.hexdigest()
         if stamp.exists():
             return True
-        run = subprocess.run([TIDY, "--quiet", "-p", str(build), str(source)],
+        run = subprocess.run([TIDY, "--quiet", "--extra-arg=-Wno-unknown-warning-option",
+                              "-p", str(build), str(source)],
                              capture_output=True, text=True)
         if run.returncode == 0:
             stamp.touch()
