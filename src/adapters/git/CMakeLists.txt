@@ -1,1 +1,1 @@
-superagent_module(git USES ports os)
+superagent_module(git USES ports os LIBRARIES OpenSSL::Crypto)

@@ -1,0 +1,206 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+
+#include "operation.hpp"
+#include "superagent/base/text.hpp"
+
+namespace superagent::git {
+namespace {
+
+constexpr std::size_t max_instruction_bytes = 32 << 10;
+constexpr std::size_t max_template_bytes = 8 << 10;
+
+using Paths = std::vector<std::string>;
+
+// Those of `paths` that have one of the `names` in any letter case, in the order of `names`.
+Paths named(const Paths& paths, const Paths& names) {
+  Paths found;
+  for (const auto& name : names) {
+    std::ranges::copy_if(paths, std::back_inserter(found),
+                         [&](const auto& path) { return equal_ignoring_case(path, name); });
+  }
+  return found;
+}
+
+Paths template_names() {
+  Paths names;
+  for (const char* folder : {".github/", "", "docs/"}) {
+    for (const char* extension : {".md", ".txt", ""}) {
+      names.push_back(fmt::format("{}pull_request_template{}", folder, extension));
+    }
+  }
+  return names;
+}
+
+// The text in one reply of `cat-file --batch`, which may be cut short; empty unless it is a file.
+std::string blob_text(std::string_view reply, std::size_t max_bytes) {
+  const auto line_end = reply.find('\n');
+  const auto header = split(reply.substr(0, line_end), ' ');
+  if (header.size() != 3 || header[1] != "blob") return {};
+  auto bytes = reply.substr(line_end + 1, std::stoull(header[2]));
+  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+  return clip(boost::replace_all_copy(valid_utf8(bytes), "\r\n", "\n"), max_bytes);
+}
+
+class CheckOut final : public Operation {
+ public:
+  CheckOut(os::Loop& loop, Mirror& mirror, const Remote& remote, std::optional<PullHead> pull,
+           Done<Checkout> done)
+      : Operation{loop, mirror, remote}, pull_{std::move(pull)}, done_{std::move(done)} {}
+
+ private:
+  void begin() override {
+    if (pull_) {
+      if (auto valid = check_commit_id(pull_->commit); !valid) return finish(valid);
+    }
+    refresh([this] { check_branches(); });
+  }
+
+  void check_branches() {
+    if (!mirror_.has_refs("refs/heads/")) {
+      return finish(refuse(remote_.repository + " has no commit yet.",
+                           "Give it a first commit, then ask again."));
+    }
+    for (const auto& branch : {remote_.default_branch, base_branch()}) {
+      if (!mirror_.tip(branch).empty()) continue;
+      return finish(refuse(fmt::format("{} has no branch {}.", remote_.repository, branch)));
+    }
+    if (pull_ && mirror_.commit_at(pull_ref(pull_->commit)).empty()) return fetch_pull();
+    read_guidance();
+  }
+
+  std::string base_branch() const {
+    return pull_ && !pull_->base_branch.empty() ? pull_->base_branch : remote_.default_branch;
+  }
+
+  std::string pull_ref(std::string_view name) const {
+    return fmt::format("refs/{}/{}/{}", pull_->from_fork ? "forks" : "pulls", pull_->number, name);
+  }
+
+  void fetch_pull() {
+    fetch(fmt::format("+refs/pull/{}/head:{}", pull_->number, pull_ref("head")),
+          [this](const os::Exit& exit) {
+            if (exit.errors.contains("couldn't find remote ref")) return fetch_pull_commit();
+            if (!exit.ok()) return finish(std::unexpected{remote_error(remote_, "fetch", exit)});
+            run(git({"rev-parse", pull_ref("head")}), "",
+                [this](const std::string& head) { remember_head(std::string{trim(head)}); });
+          });
+  }
+
+  // Under its own id, so that a fork's commits are still known as such after a force push.
+  void remember_head(const std::string& head) {
+    set_refs({{pull_ref(head), head}}, [this, head] {
+      if (head == pull_->commit) return read_guidance();
+      fetch_pull_commit();
+    });
+  }
+
+  // The head has moved. git asks the remote for nothing if the commit came with the newer ones.
+  void fetch_pull_commit() {
+    fetch(pull_->commit + ":" + pull_ref(pull_->commit), [this](const os::Exit& exit) {
+      if (exit.ok()) {
+        mirror_.refs[pull_ref(pull_->commit)] = pull_->commit;
+        return read_guidance();
+      }
+      if (!exit.errors.contains("not our ref") && !exit.errors.contains("unadvertised object")) {
+        return finish(std::unexpected{remote_error(remote_, "fetch", exit)});
+      }
+      finish(refuse(fmt::format("Commit {} of pull request #{} is gone from {}.", pull_->commit,
+                                pull_->number, remote_.repository),
+                    "Its branch was probably rewritten; ask again to work on the present head."));
+    });
+  }
+
+  void read_guidance() {
+    guidance_.commit = mirror_.tip(remote_.default_branch);
+    if (guidance_.commit == mirror_.guidance.commit) return finish({});
+    run(git({"ls-tree", "-z", "--name-only", guidance_.commit, "--", ".", ".github/", "docs/"}), "",
+        [this](const std::string& listing) {
+          paths_ = split(listing, '\0');
+          read_instructions();
+        });
+  }
+
+  void read_instructions() {
+    read_first(named(paths_, {"AGENTS.md", "CLAUDE.md"}), max_instruction_bytes,
+               [this](const std::string& text) {
+                 guidance_.instructions = text;
+                 read_template();
+               });
+  }
+
+  void read_template() {
+    read_first(named(paths_, template_names()), max_template_bytes,
+               [this](const std::string& text) {
+                 guidance_.pull_template = text;
+                 find_warnings();
+               });
+  }
+
+  // The first of `paths` that leads to some text within the tree.
+  void read_first(Paths paths, std::size_t max_bytes, WithOutput next) {
+    if (paths.empty()) return next("");
+    const auto request = fmt::format("{}:{}\n", guidance_.commit, paths.front());
+    paths.erase(paths.begin());
+    attempt(git({"cat-file", "--batch", "--follow-symlinks"}),
+            {.input = request, .max_output = 4 * max_bytes},
+            [this, paths, max_bytes, next](const os::Exit& exit) {
+              if (!exit.ok() && !exit.truncated) return finish(mirror_fault(complaint(exit)));
+              const auto text = blob_text(exit.output, max_bytes);
+              if (trim(text).empty()) return read_first(paths, max_bytes, next);
+              next(text);
+            });
+  }
+
+  void find_warnings() {
+    if (std::ranges::count(paths_, ".gitmodules") > 0) {
+      guidance_.warnings.emplace_back(
+          "This repository has submodules. They are not checked out, and changes inside them "
+          "cannot be published.");
+    }
+    attempt(git({"grep", "--quiet", "-e", "^[^#]*filter=lfs", guidance_.commit, "--",
+                 ":(glob)**/.gitattributes"}),
+            {}, [this](const os::Exit& exit) {
+              if (exit.ok()) {
+                guidance_.warnings.emplace_back(
+                    "This repository uses Git LFS. The workspace has only the pointer files, and "
+                    "changes to LFS files cannot be published.");
+              }
+              mirror_.guidance = guidance_;
+              finish({});
+            });
+  }
+
+  void answer(const Result<>& outcome) override {
+    if (!outcome) return done_(std::unexpected{outcome.error()});
+    Checkout checkout{.mirror = mirror_.path,
+                      .default_branch = remote_.default_branch,
+                      .base_commit = mirror_.tip(base_branch()),
+                      .instructions = mirror_.guidance.instructions,
+                      .pull_template = mirror_.guidance.pull_template,
+                      .author_name = remote_.author_name,
+                      .author_email = remote_.author_email,
+                      .warnings = mirror_.guidance.warnings};
+    for (const auto& [ref, commit] : mirror_.refs) {
+      if (!ref.starts_with("refs/heads/agent/")) continue;
+      checkout.agent_branches.push_back(ref.substr(std::string_view{"refs/heads/"}.size()));
+    }
+    done_(std::move(checkout));
+  }
+
+  const std::optional<PullHead> pull_;
+  Done<Checkout> done_;
+  Paths paths_;
+  Guidance guidance_;
+};
+
+}  // namespace
+
+OperationPtr make_checkout(os::Loop& loop, Mirror& mirror, const Remote& remote,
+                           const std::optional<PullHead>& pull, Done<Checkout> done) {
+  return std::make_shared<CheckOut>(loop, mirror, remote, pull, std::move(done));
+}
+
+}  // namespace superagent::git

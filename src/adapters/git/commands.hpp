@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "superagent/adapters/git/mirrors.hpp"
+#include "superagent/os/process.hpp"
+
+// How git is started, and what its failures mean.
+namespace superagent::git {
+
+using Arguments = std::vector<std::string>;
+
+// Sees none of the operator's git settings, so its output always has the same form.
+os::Command mirror_command(const std::filesystem::path& mirror, Arguments arguments);
+// Keeps the operator's proxy, certificate and ssh settings, and carries the remote's token.
+os::Command remote_command(const std::filesystem::path& mirror, const Remote& remote,
+                           Arguments arguments);
+// Runs in one of the operator's own repositories.
+os::Command operator_command(const std::filesystem::path& repository, Arguments arguments);
+// Signs its standard input as git would.
+os::Command sign_command(const std::string& key);
+
+// What a failed program said, on one line.
+std::string complaint(const os::Exit& exit);
+// `action` completes "Cannot … <repository>": "fetch", "push to".
+Error remote_error(const Remote& remote, std::string_view action, const os::Exit& exit);
+
+// For a worker whose history lacks the tip of the remote's `branch`.
+std::unexpected<Error> behind_remote(const std::string& branch);
+std::unexpected<Error> checked_out(const std::string& branch, const std::string& path);
+
+// Names from outside pass these before they become part of an argument.
+Result<> check_commit_id(std::string_view commit);
+Result<> check_branch_name(std::string_view branch);
+Result<> check_push_target(const Remote& remote, std::string_view branch);
+
+}  // namespace superagent::git

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "commands.hpp"
+
+namespace superagent::git {
+
+// What a commit of the default branch tells a worker.
+struct Guidance {
+  std::string commit;
+  std::string instructions;
+  std::string pull_template;
+  std::vector<std::string> warnings;
+};
+
+// What the operations on one mirror share. They run one at a time.
+struct Mirror {
+  std::filesystem::path path;
+  // By full name. Besides the remote's refs/heads/*:
+  //   refs/forks/*, refs/pulls/*   heads of pull requests, from forks and from the remote itself
+  //   refs/tickets/TICKET/COMMIT   what `admit` gave for that commit
+  //   refs/signed/DIGEST           the signed commit made from the text with that digest
+  std::map<std::string, std::string> refs;
+  std::uint64_t fetches_begun = 0;
+  Result<> last_fetch;
+  bool needs_sweep = true;
+  Guidance guidance;
+
+  bool has_refs(const std::string& prefix) const;
+  // Empty if there is none.
+  std::string commit_at(const std::string& ref) const;
+  std::string tip(const std::string& branch) const { return commit_at("refs/heads/" + branch); }
+};
+
+// A chain of steps on one mirror, most of which wait for a program. Once destroyed it calls
+// nothing.
+class Operation : public std::enable_shared_from_this<Operation> {
+ public:
+  Operation(os::Loop& loop, Mirror& mirror, Remote remote);
+  virtual ~Operation() = default;
+
+  // `ended` comes just before the caller is answered.
+  void start(std::function<void()> ended);
+
+ protected:
+  using Step = std::function<void()>;
+  using WithExit = std::function<void(const os::Exit&)>;
+  using WithOutput = std::function<void(const std::string&)>;
+
+  virtual void begin() = 0;
+  virtual void answer(const Result<>& outcome) = 0;
+
+  // Ends the operation; no step may follow.
+  void finish(const Result<>& outcome);
+
+  os::Command git(Arguments arguments) const {
+    return mirror_command(mirror_.path, std::move(arguments));
+  }
+  // Ends the operation only if the program cannot start.
+  void attempt(const os::Command& command, os::RunOptions options, WithExit next);
+  void attempt_remote(Arguments arguments, WithExit next);
+  // Ends the operation if the program fails.
+  void run(const os::Command& command, std::string input, WithOutput next);
+  std::unexpected<Error> mirror_fault(std::string_view detail) const;
+
+  void fetch(const std::string& refspec, WithExit next);
+  // Fetches the remote's branches now.
+  void fetch_branches(Done<> next);
+  // Goes on after a successful fetch that began after this operation was asked for.
+  void refresh(Step next);
+  // Gives the best common ancestor, or nothing.
+  void merge_base(const os::Command& git, const std::string& left, const std::string& right,
+                  WithOutput next);
+  void set_refs(const std::map<std::string, std::string>& refs, Step next);
+
+  Mirror& mirror_;
+  const Remote remote_;
+
+ private:
+  void guarded(const Step& step);
+  void consolidate(Step next);
+  void read_refs(Step next);
+
+  os::Loop& loop_;
+  const std::uint64_t fetches_when_asked_;
+  std::function<void()> ended_;
+};
+
+using OperationPtr = std::shared_ptr<Operation>;
+
+OperationPtr make_checkout(os::Loop& loop, Mirror& mirror, const Remote& remote,
+                           const std::optional<PullHead>& pull, Done<Checkout> done);
+OperationPtr make_admit(os::Loop& loop, Mirror& mirror, const Remote& remote,
+                        const Candidate& candidate, Done<std::string> done);
+OperationPtr make_push(os::Loop& loop, Mirror& mirror, const Remote& remote,
+                       const std::string& commit, const std::string& branch, Done<> done);
+
+}  // namespace superagent::git

@@ -1,0 +1,108 @@
+#include "rules.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+#include <utility>
+
+#include "superagent/base/text.hpp"
+
+namespace superagent::git {
+namespace {
+
+constexpr std::size_t max_named_changes = 10;
+
+std::string shown(std::string_view path) { return first_words(valid_utf8(path), 200); }
+
+}  // namespace
+
+std::unexpected<Error> too_large(std::string_view cause) {
+  return refuse(
+      fmt::format("{} One publish may add {} commits, {} files, {} MiB a file and {} MiB in all.",
+                  cause, max_commits, max_files, max_file_mib, max_total_mib),
+      "Rewrite your unpublished commits (`git reset --soft` to the last published commit, then "
+      "commit again) without build output, dependencies or data, and publish again. Deleting a "
+      "file in a later commit is not enough.");
+}
+
+Result<std::string> read_pack(const std::string& bundle) {
+  std::error_code error;
+  const auto size = std::filesystem::file_size(bundle, error);
+  if (error) return refuse("The bundle of your commits is gone.", "Publish again.");
+  if (size > max_bundle_mib << 20) {
+    return too_large(fmt::format("Your commits take more than {} MiB packed.", max_bundle_mib));
+  }
+  std::string bytes(size, '\0');
+  std::ifstream{bundle, std::ios::binary}.read(bytes.data(), std::ssize(bytes));
+  const auto header_end = bytes.find("\n\nPACK");
+  if (header_end == std::string::npos) {
+    return refuse("The workspace did not give a git bundle.", "Publish again.");
+  }
+  bytes.erase(0, header_end + 2);
+  return bytes;
+}
+
+bool is_protected(std::string_view path, const std::vector<std::string>& protected_paths) {
+  const auto changed = lowercase(path) + "/";
+  return std::ranges::any_of(protected_paths, [&](std::string_view written) {
+    if (written.empty()) return false;
+    if (written.starts_with("./")) written.remove_prefix(1);
+    if (written.starts_with('/')) written.remove_prefix(1);
+    const auto prefix = lowercase(written);
+    return changed.starts_with(prefix) || prefix.starts_with(changed);
+  });
+}
+
+Result<> check_paths(std::string_view log, const std::vector<std::string>& protected_paths) {
+  std::vector<std::string> offences;
+  std::string commit;
+  bool is_path = false;
+  for (const auto& field : split(log, '\0')) {
+    if (!std::exchange(is_path, false)) {
+      is_path = trim(field).starts_with(':');
+      if (!is_path) commit = trim(field).substr(0, 12);
+    } else if (is_protected(field, protected_paths)) {
+      offences.push_back(fmt::format("{} in commit {}", shown(field), commit));
+      if (offences.size() == max_named_changes) break;
+    }
+  }
+  if (offences.empty()) return {};
+  return refuse(
+      fmt::format("Protected paths ({}) cannot be changed: {}.", join(protected_paths, ", "),
+                  join(offences, "; ")),
+      "Rewrite your unpublished commits so that none of them touches these paths, and publish "
+      "again; a later commit that undoes the change is not enough, and a merge must leave them as "
+      "git merged them from one side. If the change is needed, describe it in your report for a "
+      "person to make.");
+}
+
+Result<> check_size(std::string_view objects) {
+  std::size_t commits = 0;
+  std::size_t files = 0;
+  std::uintmax_t total = 0;
+  for (const auto& line : split(objects, '\n')) {
+    std::string type;
+    std::uintmax_t size = 0;
+    std::string path;
+    std::istringstream fields{line};
+    std::getline(fields >> type >> size >> std::ws, path);
+    if (size > max_file_mib << 20) {
+      return too_large(fmt::format("{} is too large ({} bytes).",
+                                   path.empty() ? "A " + type : shown(path), size));
+    }
+    if (type == "commit") ++commits;
+    if (type == "blob") ++files;
+    total += size;
+  }
+  if (commits > max_commits) return too_large(fmt::format("You have {} new commits.", commits));
+  if (files > max_files) return too_large(fmt::format("Your commits add {} files.", files));
+  if (total > max_total_mib << 20) {
+    return too_large(fmt::format("Your commits add {} bytes.", total));
+  }
+  return {};
+}
+
+}  // namespace superagent::git
