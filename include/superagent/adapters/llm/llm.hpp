@@ -27,8 +27,10 @@ struct Options {
 
 std::unique_ptr<Model> make_model(os::Loop& loop, os::HttpClient& http, Options options);
 
-// Asks `fallback` whenever `primary` is down or refuses the operator's account.
+// Asks `fallback` whenever `primary` is down or refuses the operator's account. During an outage
+// `primary` is tried only now and then.
 std::unique_ptr<Model> with_fallback(std::unique_ptr<Model> primary,
-                                     std::unique_ptr<Model> fallback);
+                                     std::unique_ptr<Model> fallback,
+                                     std::function<Time()> now = system_now);
 
 }  // namespace superagent::llm

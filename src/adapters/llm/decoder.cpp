@@ -1,0 +1,144 @@
+#include "decoder.hpp"
+
+#include <fmt/core.h>
+
+#include "errors.hpp"
+#include "reply_json.hpp"
+#include "superagent/base/text.hpp"
+
+namespace superagent::llm {
+namespace {
+
+// An event's envelope is about a hundred times the size of the token in it.
+constexpr std::size_t max_stream_bytes = 32 * max_reply_bytes;
+constexpr std::size_t max_error_bytes = std::size_t{64} << 10;
+// Anthropic's rate for writing to its five-minute cache, over the price of input.
+constexpr double cache_write_surcharge = 0.25;
+
+// The part of `event` that reports a failure, if there is one.
+const Json* failure_in(const Json& event) {
+  const auto choices = elements_at(event, "choices");
+  for (const Json* holder :
+       {&event, &member(event, "response"), choices.empty() ? &event : &choices.front()}) {
+    const Json& error = member(*holder, "error");
+    if ((error.is_object() && !error.empty()) || !string_at(*holder, "error").empty())
+      return holder;
+  }
+  const bool typed = string_at(event, "type") == "error" || string_at(event, "object") == "error";
+  return typed ? &event : nullptr;
+}
+
+double cost_of(const Usage& usage, std::int64_t cache_written, const Prices& prices) {
+  const double uncached = static_cast<double>(usage.input - usage.cached) +
+                          cache_write_surcharge * static_cast<double>(cache_written);
+  return (uncached * prices.input + static_cast<double>(usage.cached) * prices.cached +
+          static_cast<double>(usage.output) * prices.output) /
+         1e6;
+}
+
+}  // namespace
+
+Decoder::Decoder(const Options& options, Replay replay)
+    : options_{options}, replay_{replay}, reader_{dialect_of(options.api).make_reader()} {}
+
+bool Decoder::feed(int status, std::string_view bytes) {
+  if (settled()) return false;
+  received_ += bytes.size();
+  if (status != 200) {
+    document_ += bytes;
+    if (document_.size() > max_error_bytes) failure_ = classify(status, document_);
+    return false;
+  }
+  // Some servers ignore `stream`, and some mislabel a stream, so the first byte decides.
+  if (const auto start = trim(bytes); form_ == Form::unknown && !start.empty()) {
+    form_ = start.front() == '{' || start.front() == '<' ? Form::document : Form::events;
+  }
+  if (form_ == Form::document) document_ += bytes;
+  const bool progress = form_ != Form::document && read(events_.feed(bytes));
+  check_size();
+  return progress;
+}
+
+bool Decoder::read(const std::vector<SseEvent>& events) {
+  bool progress = false;
+  for (const SseEvent& event : events) {
+    if (!settled() && read(event)) progress = true;
+  }
+  return progress;
+}
+
+bool Decoder::read(const SseEvent& event) {
+  const auto data = trim(event.data);
+  if (event.name == "ping" || data.empty()) return false;
+  if (data == "[DONE]") {
+    reader_->read_done();
+    return true;
+  }
+  const Json value = parse_json(data);
+  if (value.is_discarded() && event.name != "error") {
+    failure_ =
+        Error{ErrorKind::uncertain,
+              fmt::format("The reply holds something that is not JSON: \"{}\".", quotable(data)),
+              "If this recurs, check the model's api and base_url in the config."};
+    return false;
+  }
+  const bool progress = reader_->read(value);
+  // OpenRouter follows the output limit with an error that says the same.
+  if (reader_->state.ending == Ending::cut_off) return progress;
+  if (const Json* failure = failure_in(value)) {
+    failure_ = classify(200, dump_json(*failure));
+  } else if (event.name == "error") {
+    failure_ = classify(200, data);
+  }
+  return progress;
+}
+
+void Decoder::check_size() {
+  const auto held = std::max({reader_->state.bytes, events_.buffered(), document_.size()});
+  if (held <= max_reply_bytes && received_ <= max_stream_bytes) return;
+  failure_ = Error{ErrorKind::uncertain,
+                   fmt::format("The reply outgrew the limit of {} MiB.", max_reply_bytes >> 20),
+                   "If this recurs, set max_output_tokens for the model."};
+}
+
+Result<ModelReply> Decoder::finish(int status, Error interruption) {
+  if (status != 200) return std::unexpected{classify(status, document_)};
+  if (failure_) return std::unexpected{*failure_};
+
+  auto rest =
+      form_ == Form::document ? std::vector<SseEvent>{{.data = document_}} : events_.finish();
+  // Half an event is no fault of its own: the interruption explains it better.
+  std::erase_if(rest, [](const SseEvent& event) {
+    return trim(event.data).starts_with('{') && parse_json(event.data).is_discarded();
+  });
+  read(rest);
+  if (failure_) return std::unexpected{*failure_};
+
+  const ReplyState& state = reader_->state;
+  if (state.ending == Ending::none) return std::unexpected{std::move(interruption)};
+  if (state.ending == Ending::refused) {
+    return refuse(
+        fmt::format("The provider's filter stopped the reply ({}).", quotable(state.reason)),
+        "Reword the request, or use another model.");
+  }
+  if (state.ending == Ending::discarded) {
+    return fail(ErrorKind::uncertain,
+                fmt::format("The provider gave the reply up ({}).", quotable(state.reason)));
+  }
+  return reply();
+}
+
+ModelReply Decoder::reply() {
+  const ReplyState& state = reader_->state;
+  const bool cut_off = state.ending == Ending::cut_off;
+  Turn turn = reader_->take_turn();
+  if (cut_off) turn.cut();
+  Usage usage = state.usage;
+  usage.cached = std::min(usage.cached, usage.input);
+  return {.message = std::move(turn).finish(options_, replay_),
+          .cut_off = cut_off,
+          .usage = usage,
+          .usd = cost_of(usage, state.cache_written, options_.prices)};
+}
+
+}  // namespace superagent::llm

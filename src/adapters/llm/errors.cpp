@@ -1,0 +1,154 @@
+#include "errors.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "superagent/base/json.hpp"
+#include "superagent/base/log.hpp"
+#include "superagent/base/text.hpp"
+
+namespace superagent::llm {
+namespace {
+
+constexpr std::size_t max_quote_bytes = 600;
+constexpr Duration max_retry_after = 7 * 24h;
+
+// Providers share no error codes, so these match codes and messages alike.
+using Phrases = std::initializer_list<std::string_view>;
+const Phrases no_credit{"insufficient_quota",        "credit_balance_exhausted", "spend_limit",
+                        "credit balance is too low", "insufficient balance",     "billing_error"};
+const Phrases overflow{"context_length_exceeded",
+                       "context window",
+                       "maximum context length",
+                       "prompt is too long",
+                       "exceeds the available context size",
+                       "exceed context limit",
+                       "maximum prompt length",
+                       "request_too_large",
+                       "maximum number of tokens allowed",
+                       "reduce the length of the messages",
+                       "greater than the context length",
+                       "range of input length"};
+const Phrases bad_key{"authentication_error", "permission_error", "invalid_api_key",
+                      "incorrect api key", "api key not valid"};
+const Phrases bad_model{"model_not_found", "model not exist",           "not a valid model",
+                        "invalid model",   "supported api model names", "not_found_error"};
+const Phrases bad_setting{"unsupported parameter",
+                          "unsupported value",
+                          "invalid max_tokens",
+                          "max_tokens is too large",
+                          "anthropic-version",
+                          "--enable-auto-tool-choice",
+                          "--jinja",
+                          "does not support tools"};
+const Phrases stale_reasoning{"bound to a different conversation",
+                              "signature",
+                              "`thinking`",
+                              "`redacted_thinking`",
+                              "encrypted content",
+                              "encrypted_content",
+                              "item with id",
+                              "'reasoning' item",
+                              "type 'reasoning'"};
+const Phrases reasoning_field{"reasoning_content", "reasoning_details", "'reasoning'",
+                              "\"reasoning\"",     "`reasoning`",       ".reasoning"};
+
+bool mentions(std::string_view text, const Phrases& phrases) {
+  return std::ranges::any_of(phrases, [&](auto phrase) { return text.contains(phrase); });
+}
+
+struct Report {
+  std::string message;
+  std::string codes;
+  std::int64_t status = 0;  // As stated in the body.
+};
+
+Report read_report(std::string_view body) {
+  const Json parsed = parse_json(body);
+  const Json& root = parsed.is_array() && !parsed.empty() ? parsed.front() : parsed;
+  const Json& error = member(root, "error").is_object() ? member(root, "error") : root;
+  Report report{
+      .message = string_at(error, "message"),
+      .codes = join({string_at(error, "type"), string_at(error, "code"),
+                     string_at(member(error, "details"), "error_code")},
+                    " "),
+      .status = std::max(integer_at(error, "code"), integer_at(error, "status_code")),
+  };
+  if (report.message.empty()) report.message = body;
+  // OpenRouter's own message only says that the provider behind it failed.
+  report.message += " " + string_at(member(error, "metadata"), "raw");
+  if (report.status == 0 && report.codes.contains("invalid_request_error")) report.status = 400;
+  return report;
+}
+
+// All but the cause. `text` is in lower case.
+Error judge(std::int64_t status, std::string_view text) {
+  using enum ErrorKind;
+  if (status == 402 || mentions(text, no_credit)) {
+    return {needs_operator, {}, "Add credit to the provider account, or raise its spend limit."};
+  }
+  if (status == 401 || status == 403 || mentions(text, bad_key)) {
+    return {needs_operator, {}, "Check the key in the variable that api_key_env names."};
+  }
+  if (status == 413 || (status != 429 && mentions(text, overflow))) {
+    return {too_large, {}, "If this recurs, lower context_tokens to the model's window."};
+  }
+  // The model wrote a call that its server could not parse; another sample may do.
+  if (text.contains("tool_use_failed")) return {uncertain};
+  if (status < 300 || status >= 500 || status == 408 || status == 409 || status == 429) {
+    return {transient};
+  }
+  if (mentions(text, stale_reasoning) || mentions(text, reasoning_field)) return {permanent};
+  if (status < 400 || status == 404 || status == 405 || mentions(text, bad_model)) {
+    return {needs_operator, {}, "Check the model's api, base_url and name in the config."};
+  }
+  if (mentions(text, bad_setting)) {
+    return {needs_operator, {}, "Change that setting in the model's config or on its server."};
+  }
+  return {permanent};
+}
+
+std::optional<Duration> parse_wait(std::string_view text, Duration unit) {
+  double count = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
+  if (error != std::errc{} || end != text.end() || !(count >= 0)) return std::nullopt;
+  return std::chrono::ceil<Duration>(std::min<double>(count, max_retry_after / unit) * unit);
+}
+
+}  // namespace
+
+Error classify(int status, std::string_view body) {
+  const bool in_reply = status == 200;
+  const Report report = read_report(body);
+  Error error =
+      judge(in_reply ? report.status : status, lowercase(report.codes + " " + report.message));
+  if (in_reply && error.kind == ErrorKind::transient) error.kind = ErrorKind::uncertain;
+
+  const std::string quote = quotable(report.message);
+  error.cause = in_reply ? "The provider reported a failure"
+                         : fmt::format("The provider answered HTTP {}", status);
+  error.cause += quote.empty() ? "." : fmt::format(": \"{}\".", quote);
+  return error;
+}
+
+Duration retry_after(const os::HttpResponse& head, Time now) {
+  if (const auto wait = parse_wait(head.header("retry-after-ms"), 1ms)) return *wait;
+  const std::string value = head.header("retry-after");
+  if (const auto wait = parse_wait(value, 1s)) return *wait;
+  return std::clamp(parse_http_time(value).value_or(now) - now, Duration{}, max_retry_after);
+}
+
+std::vector<Replay> cures_for(const Error& error) {
+  if (error.kind != ErrorKind::permanent) return {};
+  const std::string text = lowercase(error.cause);
+  if (mentions(text, stale_reasoning)) return {Replay::afresh, Replay::never};
+  if (mentions(text, reasoning_field)) return {Replay::padded, Replay::never};
+  return {};
+}
+
+std::string quotable(std::string_view text) {
+  // Redacted first, since cutting could leave half a key.
+  return valid_utf8(first_words(log::redact(std::string{text}), max_quote_bytes));
+}
+
+}  // namespace superagent::llm

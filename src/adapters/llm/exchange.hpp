@@ -1,0 +1,30 @@
+#pragma once
+
+#include "decoder.hpp"
+#include "superagent/os/http_client.hpp"
+
+namespace superagent::llm {
+
+// One request on the wire. Destroying it cancels it; `done` may do that.
+class Exchange {
+ public:
+  Exchange(os::Loop& loop, os::HttpClient& http, const Options& options, Replay replay,
+           std::string body, Done<ModelReply> done);
+  Exchange(const Exchange&) = delete;
+  ~Exchange() { cancel_(); }
+
+ private:
+  void on_data(const os::HttpResponse& head, std::string_view piece);
+  void on_end(const Result<os::HttpResponse>& response);
+  void finish_after(Duration delay);
+  void finish(Error interruption);
+
+  Duration stall_;
+  Decoder decoder_;
+  os::Timer timer_;
+  os::HttpResponse head_;
+  Done<ModelReply> done_;
+  os::HttpClient::Cancel cancel_;
+};
+
+}  // namespace superagent::llm
