@@ -47,6 +47,28 @@ class Parser final : public http::basic_parser<is_request> {
   void on_finish_impl(error_code&) override {}
 };
 
+// A stream with some bytes put back.
+class Resumed final : public Stream {
+ public:
+  Resumed(Loop& loop, std::string first, StreamPtr rest)
+      : loop_{loop}, first_{std::move(first)}, rest_{std::move(rest)} {}
+
+  void read(Done<std::string_view> done) override {
+    if (first_.empty()) return rest_->read(std::move(done));
+    loop_.post([done = std::move(done), bytes = std::exchange(first_, {})] { done(bytes); });
+  }
+  void write(std::string bytes, Done<> done) override {
+    rest_->write(std::move(bytes), std::move(done));
+  }
+  void finish() override { rest_->finish(); }
+  void close() override { rest_->close(); }
+
+ private:
+  Loop& loop_;
+  std::string first_;
+  StreamPtr rest_;
+};
+
 class Reader final : public HttpReader, public std::enable_shared_from_this<Reader> {
  public:
   Reader(Loop& loop, StreamPtr stream) : loop_{loop}, stream_{std::move(stream)} {}
@@ -67,7 +89,10 @@ class Reader final : public HttpReader, public std::enable_shared_from_this<Read
     read_piece(*response_, std::move(done));
   }
 
-  std::string take_surplus() override { return std::exchange(input_, {}); }
+  StreamPtr into_stream() override {
+    if (input_.empty()) return stream_;
+    return std::make_shared<Resumed>(loop_, std::exchange(input_, {}), stream_);
+  }
 
  private:
   template <class P>
@@ -108,7 +133,7 @@ class Reader final : public HttpReader, public std::enable_shared_from_this<Read
   void fetch(P& parser, Done<> done) {
     stream_->read([self = shared_from_this(), &parser,
                    done = std::move(done)](Result<std::string_view> bytes) mutable {
-      if (!bytes) return done(std::unexpected{bytes.error()});
+      if (!bytes) return done(fail(ErrorKind::uncertain, bytes.error().cause));
       if (!bytes->empty()) return self->advance(parser, *bytes, std::move(done));
       error_code error;
       if (parser.is_header_done()) parser.put_eof(error);

@@ -5,6 +5,7 @@
 #include "superagent/base/text.hpp"
 #include "superagent/os/http_message.hpp"
 #include "superagent/os/tcp.hpp"
+#include "superagent/os/weakly.hpp"
 
 namespace superagent::os {
 namespace {
@@ -52,17 +53,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void await_request() {
     deadline_.start(patience, [this] { drop(); });
-    reader_->read_request(step(&Connection::on_head));
+    reader_->read_request(weakly(this, &Connection::on_head));
   }
 
  private:
-  template <class T>
-  std::function<void(T)> step(void (Connection::*method)(T)) {
-    return [weak = weak_from_this(), method](T value) {
-      if (const auto self = weak.lock()) (*self.*method)(std::move(value));
-    };
-  }
-
   void on_head(Result<HttpHead> head) {
     if (!head) return on_error(head.error());
     if (head->content_length > server_->max_body) return refuse_body();
@@ -74,7 +68,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (equal_ignoring_case(head->get("Expect"), "100-continue")) {
       stream_->write(HttpHead{.status = 100}.serialize(), {});
     }
-    reader_->read_body(step(&Connection::on_piece));
+    reader_->read_body(weakly(this, &Connection::on_piece));
   }
 
   void on_piece(Result<std::string> piece) {
@@ -82,12 +76,12 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (piece->empty()) return handle();
     if (request_.body.size() + piece->size() > server_->max_body) return refuse_body();
     request_.body += *piece;
-    reader_->read_body(step(&Connection::on_piece));
+    reader_->read_body(weakly(this, &Connection::on_piece));
   }
 
   void handle() {
     deadline_.cancel();
-    server_->handler(std::move(request_), step(&Connection::respond));
+    server_->handler(std::move(request_), weakly(this, &Connection::respond));
   }
 
   void respond(HttpResponse response) {
@@ -95,7 +89,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     std::string bytes = serialize(response, head_only_, keep_alive_);
     if (!keep_alive_) return end_with(std::move(bytes));
     deadline_.start(patience, [this] { drop(); });
-    stream_->write(std::move(bytes), step(&Connection::on_written));
+    stream_->write(std::move(bytes), weakly(this, &Connection::on_written));
   }
 
   void on_written(Result<> written) { written ? await_request() : drop(); }

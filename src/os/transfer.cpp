@@ -148,9 +148,7 @@ Result<HttpResponse> Transfer::result(CURLcode code) {
   }
   return fail(sent_ ? ErrorKind::uncertain : ErrorKind::transient,
               fmt::format("The request to {} failed: {}.", host_, cause),
-              code == CURLE_PEER_FAILED_VERIFICATION
-                  ? "If a private authority signed it, name its certificate in SSL_CERT_FILE."
-                  : "");
+              code == CURLE_PEER_FAILED_VERIFICATION ? Trust::remedy : "");
 }
 
 }  // namespace superagent::os

@@ -10,6 +10,9 @@ namespace superagent::os {
 // Loading takes tens of milliseconds, so it happens at the first use and connections share it.
 class Trust {
  public:
+  static constexpr const char* remedy =
+      "If a private authority signed it, name that one's certificate in SSL_CERT_FILE.";
+
   X509_STORE* store();
 
  private:

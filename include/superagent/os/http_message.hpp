@@ -37,7 +37,8 @@ struct HttpHead {
 void add_header(Headers& headers, std::string_view name, std::string_view value);
 
 // Reads one message after another from a stream, one call at a time. Pending calls keep it alive.
-// Errors are `permanent` for a malformed message and `too_large` for a head over 64 KiB.
+// Errors are `permanent` for a malformed message, `too_large` for a head over 64 KiB, and
+// `uncertain` if the stream ended or broke.
 class HttpReader {
  public:
   static std::shared_ptr<HttpReader> create(Loop& loop, StreamPtr stream);
@@ -48,8 +49,8 @@ class HttpReader {
   virtual void read_response(std::string_view method, Done<HttpHead> done) = 0;
   // The next piece, without chunk framing; none means the end.
   virtual void read_body(Done<std::string> done) = 0;
-  // What was read beyond the message, for a connection that becomes a tunnel.
-  virtual std::string take_surplus() = 0;
+  // For a connection that becomes a tunnel: the stream from the end of the head on.
+  virtual StreamPtr into_stream() = 0;
 };
 
 // Sends a last answer and closes once the peer has, or after a few seconds. Closing at once, with
