@@ -12,12 +12,12 @@ namespace superagent::proxy {
 
 // A secret that jobs use without seeing it.
 struct Credential {
-  std::string upstream;  // "https://host[:port][/prefix]"
+  std::string upstream;  // "https://host[:port][/prefix]"; http only on loopback.
   std::string secret;
   std::string header = "Authorization";
   std::string prefix = "Bearer ";  // Put before the secret in the header.
   std::vector<std::string> methods{"GET", "HEAD"};
-  std::vector<std::string> paths{"/"};  // Prefixes, by whole segments.
+  std::vector<std::string> paths{"/"};  // Prefixes below `upstream`, by whole segments.
 };
 
 struct Access {
@@ -30,7 +30,11 @@ struct Access {
 // Fails, naming the cause, unless `entry` can stand in Access::hosts.
 Result<> check_host_entry(const std::string& entry);
 
-// The only way out of a sandbox. Each call serves one connection until either side ends it.
+// Fails, naming the cause, if the proxy could not use `credential`.
+Result<> check_credential(const Credential& credential);
+
+// The only way out of a sandbox. Each call serves one connection until either side ends it,
+// or the Proxy is destroyed.
 class Proxy {
  public:
   virtual ~Proxy() = default;
