@@ -57,14 +57,16 @@ class Admit final : public Operation {
   }
 
   void list_new_commits() {
-    inspect({"rev-list", "--parents", "--topo-order", "--reverse", head_, "--not", "--branches"},
+    inspect({"rev-list", "--parents", "--topo-order", "--reverse", head_ + "^{commit}", "--not",
+             "--branches"},
             "", [this](const std::string& listing) {
               for (const auto& line : split(listing, '\n')) {
                 const auto ids = split(line, ' ');
                 new_commits_.push_back(ids.front());
                 most_parents_ = std::max(most_parents_, ids.size() - 1);
               }
-              check_base();
+              if (new_commits_.empty() || new_commits_.back() == head_) return check_base();
+              finish(refuse(head_ + " is a tag.", "Check out a commit, then publish again."));
             });
   }
 
