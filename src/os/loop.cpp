@@ -3,6 +3,7 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <csignal>
+#include <tuple>
 #include <vector>
 
 #include "descriptor.hpp"
@@ -94,8 +95,8 @@ Descriptor::Descriptor(Loop& loop, int number)
     : impl_{new Impl{loop.impl(), asio::posix::stream_descriptor{loop.impl().context}}} {
   // A descriptor that cannot be watched counts as closed, which fails its user's next call.
   boost::system::error_code error;
-  impl_->descriptor.assign(number, error);
-  impl_->descriptor.native_non_blocking(true, error);
+  std::ignore = impl_->descriptor.assign(number, error);
+  std::ignore = impl_->descriptor.native_non_blocking(true, error);
 }
 
 Descriptor::~Descriptor() = default;
@@ -111,7 +112,7 @@ void Descriptor::wait(Event event, Task ready) {
 
 void Descriptor::close() {
   boost::system::error_code ignored;
-  impl_->descriptor.close(ignored);
+  std::ignore = impl_->descriptor.close(ignored);
 }
 
 void Descriptor::release() { impl_->descriptor.release(); }
