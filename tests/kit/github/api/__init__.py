@@ -1,0 +1,5 @@
+"""The endpoints, one file for each subject. Importing a file registers its routes."""
+
+from kit.github.api import accounts, apps, checks, graphql, issues, pulls, repositories, reviews
+
+__all__ = ["accounts", "apps", "checks", "graphql", "issues", "pulls", "repositories", "reviews"]

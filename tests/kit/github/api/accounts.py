@@ -1,0 +1,25 @@
+"""Users and their rate limit."""
+
+from kit.github import shapes
+from kit.github.routing import Call, Refusal, found, route
+from kit.messages import Json
+
+
+@route("GET", "/user")
+def signed_in_user(call: Call) -> Json:
+    if call.user.type == "Bot":
+        raise Refusal(403, "Resource not accessible by integration")
+    return shapes.profile(call.hub, call.user)
+
+
+@route("GET", "/users/{login}")
+def user(call: Call) -> Json:
+    return shapes.profile(call.hub, found(call.hub.users.get(call.names["login"].lower())))
+
+
+@route("GET", "/rate_limit")
+def rate_limit(call: Call) -> Json:
+    quota = call.hub.quota(call.viewer)
+    core = {**vars(quota), "remaining": quota.limit - quota.used}
+    search = {"limit": 30, "used": 0, "remaining": 30, "reset": call.hub.now() + 60}
+    return {"rate": core, "resources": {"core": core, "search": search}}

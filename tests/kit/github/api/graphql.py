@@ -1,0 +1,31 @@
+"""The two mutations that REST lacks. As on GitHub, a failure is a 200 that holds `errors`."""
+
+import re
+
+from kit.github import shapes
+from kit.github.api.issues import changed
+from kit.github.routing import Call, route
+from kit.messages import Json
+
+MUTATION = re.compile(r"(markPullRequestReadyForReview|convertPullRequestToDraft)\s*\(\s*input\s*:"
+                      r'\s*\{\s*pullRequestId\s*:\s*(?:\$(\w+)|"([^"]+)")')
+
+
+@route("POST", "/graphql")
+def graphql(call: Call) -> Json:
+    mutation = MUTATION.search(call.required("query"))
+    if not mutation:
+        return {"errors": [{"message": "The fake knows only the draft and ready mutations."}]}
+    name, variable, literal = mutation.groups()
+    node = literal or call.body.get("variables", {}).get(variable)
+    pull = next((pull for repository in call.hub.repositories for pull in repository.pulls
+                 if shapes.node_id(pull) == node), None)
+    if not pull or not (pull.user is call.user or pull.repository.allows(call.user, "write")):
+        return {"data": {name: None}, "errors": [{
+            "type": "NOT_FOUND", "path": [name],
+            "message": f"Could not resolve to a node with the global id of '{node}'"}]}
+    pull.draft = name == "convertPullRequestToDraft"
+    call.within = pull.repository
+    changed(call, pull, "converted_to_draft" if pull.draft else "ready_for_review")
+    return {"data": {name: {"clientMutationId": None,
+                            "pullRequest": {"id": node, "isDraft": pull.draft}}}}

@@ -1,0 +1,88 @@
+"""Checks logged requests and replies against GitHub's OpenAPI description. Needs jsonschema."""
+
+import json
+import re
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from kit.github.server import FakeGitHub
+from kit.messages import Json, Request
+
+SUBSET = Path(__file__).resolve().parents[4] / "shared/data/github/openapi-subset.json"
+
+
+def _as_json_schema(node: Any) -> Any:
+    """OpenAPI 3.0 says `nullable` where JSON Schema wants a union."""
+    if isinstance(node, list):
+        return [_as_json_schema(each) for each in node]
+    if not isinstance(node, dict):
+        return node
+    converted = {key: _as_json_schema(value) for key, value in node.items()}
+    return {"anyOf": [{"type": "null"}, converted]} if node.get("nullable") is True else converted
+
+
+class OpenApi:
+    """Knows only the operations of the subset; `covers` tells which requests those are."""
+
+    def __init__(self, github: FakeGitHub) -> None:
+        self._github = github
+        self._document = _as_json_schema(json.loads(SUBSET.read_text()))
+
+    def covers(self, request: Request) -> bool:
+        return self._operation(request) is not None
+
+    def request_problems(self, request: Request) -> list[str]:
+        operation = self._operation(request)
+        if not operation:
+            return []
+        parameters = {each["name"]: each["schema"]
+                      for each in map(self._resolve, operation.get("parameters", []))
+                      if each["in"] == "query"}
+        problems = [f"unknown parameter {name}" for name in request.query.keys() - parameters]
+        for name in request.query.keys() & parameters:
+            text = request.query[name]
+            problems += self._mismatches(parameters[name], int(text) if text.isdigit() else text)
+        if schema := self._schema(operation.get("requestBody", {})):
+            problems += self._mismatches(schema, request.json)
+            known = schema.get("anyOf", [schema])[-1].get("properties", {})
+            problems += [f"unknown field {name}" for name in request.json.keys() - known]
+        return [f"{request}: {problem}" for problem in problems]
+
+    def reply_problems(self, request: Request) -> list[str]:
+        operation, response = self._operation(request), request.response
+        if not operation or not response or response.status == 304:
+            return []
+        declared = operation["responses"].get(str(response.status))
+        if not declared:
+            return [f"{request}: undeclared status"] if response.status < 300 else []
+        schema = self._schema(self._resolve(declared))
+        assert isinstance(response.body, bytes)
+        problems = self._mismatches(schema, json.loads(response.body)) if schema else []
+        return [f"{request}: {problem}" for problem in problems]
+
+    def _operation(self, request: Request) -> Json | None:
+        path = re.sub(r"^/repositories/\d+", "/repos/a/b", self._github.rest_path(request) or "")
+        for template, operations in self._document["paths"].items():
+            pattern = re.sub(r"\{\w+_(id|number)\}", r"\\d+", template).replace("{ref}", ".+")
+            if re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", pattern), path):
+                operation: Json | None = operations.get(request.method.lower())
+                return operation
+        return None
+
+    def _resolve(self, node: Json) -> Json:
+        if "$ref" not in node:
+            return node
+        *_, section, name = node["$ref"].split("/")
+        return self._resolve(self._document["components"][section][name])
+
+    def _schema(self, carrier: Json) -> Json:
+        return self._resolve(carrier.get("content", {}).get("application/json", {})
+                             .get("schema", {}))
+
+    def _mismatches(self, schema: Json, value: Any) -> list[str]:
+        jsonschema = import_module("jsonschema")
+        validator = jsonschema.Draft4Validator({**schema,
+                                                "components": self._document["components"]})
+        errors = (jsonschema.exceptions.best_match([each]) for each in validator.iter_errors(value))
+        return [f"{error.json_path}: {error.message[-300:]}" for error in errors]

@@ -1,0 +1,106 @@
+"""One request to a model, read as superagent's inputs and tool results."""
+
+import json
+import re
+from functools import cached_property
+
+from kit.messages import Json, Request
+
+
+def text_of(message: Json) -> str:
+    content = message.get("content") or ""
+    return content if isinstance(content, str) else "".join(part["text"] for part in content)
+
+
+def _object_in(text: str) -> Json:
+    try:
+        value = json.loads(text) if text.startswith("{") else {}
+    except ValueError:
+        return {}
+    return dict(value)
+
+
+def _inputs_in(messages: list[Json]) -> list[Json]:
+    lines = (line for message in messages if message["role"] == "user"
+             for line in text_of(message).split("\n"))
+    return [each for each in map(_object_in, lines) if "type" in each]
+
+
+class Conversation:
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.messages: list[Json] = request.json["messages"]
+        self.tools: list[Json] = [tool["function"] for tool in request.json.get("tools", [])]
+
+    @property
+    def role(self) -> str:
+        """"router", "worker", or "other" (such as a request for a summary)."""
+        names = {tool["name"] for tool in self.tools}
+        return "router" if "decide" in names else "worker" if "report" in names else "other"
+
+    @property
+    def text(self) -> str:
+        """Everything that the model is shown but the tools' descriptions."""
+        return "\n".join(map(text_of, self.messages))
+
+    @cached_property
+    def new_messages(self) -> list[Json]:
+        """Those that came after the model last spoke."""
+        spoken = [n for n, message in enumerate(self.messages) if message["role"] == "assistant"]
+        return self.messages[spoken[-1] + 1:] if spoken else self.messages
+
+    def inputs(self, type: str) -> list[Json]:
+        return [each for each in self._inputs if each["type"] == type]
+
+    def new_inputs(self, type: str) -> list[Json]:
+        return [each for each in _inputs_in(self.new_messages) if each["type"] == type]
+
+    @cached_property
+    def _inputs(self) -> list[Json]:
+        return _inputs_in(self.messages)
+
+    @property
+    def mandate(self) -> Json:
+        return next(iter(self.inputs("mandate")), {})
+
+    def results(self, tool: str | None = None) -> list[str]:
+        """The results of all calls, or of one tool's, oldest first."""
+        names: dict[str, str] = {}
+        results = []
+        for message in self.messages:
+            for call in message.get("tool_calls") or []:
+                names[call["id"]] = call["function"]["name"]
+            if message["role"] == "tool" and tool in (None, names[message["tool_call_id"]]):
+                results.append(text_of(message))
+        return results
+
+    @cached_property
+    def _job_reports(self) -> list[Json]:
+        found = []
+        for message in self.messages:
+            is_result = message["role"] == "tool"
+            found += [_object_in(text_of(message))] if is_result else _inputs_in([message])
+        return [each for each in found if each.get("type") == "job"]
+
+    @property
+    def jobs(self) -> list[Json]:
+        """The jobs that have ended, whether `start` returned them or they came as inputs."""
+        return [job for job in self._job_reports if not job.get("running")]
+
+    @property
+    def has_running_job(self) -> bool:
+        return any({job["id"]: job.get("running") for job in self._job_reports}.values())
+
+    @property
+    def pull_url(self) -> str | None:
+        """The address in the result of the last `publish`."""
+        address = re.search(r"https?://\S+/pulls?/\d+", "".join(self.results("publish")[-1:]))
+        return address[0] if address else None
+
+
+def router_requests(request: Request) -> bool:
+    return Conversation(request).role == "router"
+
+
+def worker_requests(request: Request) -> bool:
+    return Conversation(request).role == "worker"

@@ -1,0 +1,64 @@
+"""The base class of end-to-end tests."""
+
+import unittest
+from typing import Any
+
+from kit import sample
+from kit.daemon import PROGRAM
+from kit.github import Comment, Pull
+from kit.messages import Json
+from kit.model import ScriptedModel, steps
+from kit.model.router import ACKNOWLEDGEMENT
+from kit.rig import Rig
+
+
+class Story(unittest.TestCase):
+    """Each test gets a rig whose daemon is not yet started, and whose worker fixes the sample."""
+
+    enterprise = False
+
+    def setUp(self) -> None:
+        if not PROGRAM.exists():
+            self.fail(f"{PROGRAM} is missing. Build it, or set SUPERAGENT_BUILD.")
+        self.model = self.enterContext(ScriptedModel())
+        self.model.worker = steps(*sample.FIX_STEPS)
+        self.rig = self.enterContext(Rig(self.model, enterprise=self.enterprise))
+        self.daemon = self.rig.daemon
+        self.github = self.rig.github
+        self.repository = self.rig.repository
+        self.maya = self.rig.maya
+        self.stranger = self.rig.stranger
+
+    def _callTestMethod(self, method: Any) -> None:
+        # unittest offers no public hook between a test's failure and its clean-up.
+        try:
+            method()
+            self.rig.check_fakes()
+        except unittest.SkipTest:
+            raise
+        except Exception as error:
+            error.add_note(self.rig.diagnosis())
+            raise
+
+    def assert_fixed_once(self, request: Comment) -> Pull:
+        """One 👀, one acknowledgement, one pull request with the fix, one reply that links it."""
+        pull = self.rig.wait_for_pull()
+        self.rig.wait_for_reply(request.issue, pull.url)
+        self.rig.settle()
+        replies = [reply.text for reply in self.rig.replies(request.issue)]
+        self.assertEqual(len(replies), 2, replies)
+        self.assertIn(ACKNOWLEDGEMENT, replies[0])
+        self.assertIn(pull.url, replies[1])
+        self.assertEqual([each.content for each in request.reactions], ["eyes"])
+        self.assertEqual(self.repository.pulls, [pull])
+        self.assertIn(sample.FIX, pull.read("pages.py"))
+        return pull
+
+    def triggers_seen(self, role: str) -> list[Json]:
+        """Each trigger that was shown to the Router, or to any worker, once."""
+        return list({trigger["id"]: trigger for conversation in self.model.conversations(role)
+                     for trigger in conversation.inputs("trigger")}.values())
+
+    def assert_no_model_request(self) -> None:
+        self.rig.settle()
+        self.assertEqual([each.text[-500:] for each in self.model.conversations()], [])
