@@ -35,8 +35,9 @@ class Service(Story):
         self.assert_exit(1, "status")
 
     def test_start_passes_on_the_daemons_message_and_exit_code(self):
-        del self.daemon.environment[MODEL_KEY_VARIABLE]
+        key = self.daemon.environment.pop(MODEL_KEY_VARIABLE)
         self.assertIn(MODEL_KEY_VARIABLE, self.assert_exit(3, "start").stderr)
+        self.daemon.environment[MODEL_KEY_VARIABLE] = key
         self.rig.configure(github={"pol_seconds": 1})
         self.assertIn("pol_seconds", self.assert_exit(2, "start").stderr)
 
