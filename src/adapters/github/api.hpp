@@ -1,0 +1,111 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "async.hpp"
+#include "credentials.hpp"
+#include "superagent/base/json.hpp"
+#include "write_queue.hpp"
+
+namespace superagent::github {
+
+struct Request {
+  std::string scope;          // The repository or "owner/*" whose token it needs.
+  std::string url;            // A path below the API's address, or an address that the API gave.
+  std::vector<int> tolerate;  // Statuses that give a Reply with a null body instead of an error.
+  std::string etag;
+  std::string list_key;    // The member that holds the list, if an object wraps it.
+  bool with_html = false;  // Asks for `body_html` beside each `body`.
+  bool urgent = false;     // Of a write.
+};
+
+struct Reply {
+  int status = 0;
+  Json body;
+  std::string complaint;  // Of a tolerated status.
+  std::string url;        // After redirects.
+  std::string etag;       // Empty where a later 304 could hide a new page.
+  std::string next;
+  std::string previous;
+  std::string last;
+  Time date{};
+
+  bool ok() const { return status / 100 == 2; }
+  bool unchanged() const { return status == 304; }
+};
+
+struct Download {
+  std::string scope;  // Empty to send no token at all.
+  std::string url;
+  std::size_t max_bytes = 0;
+  Duration timeout{};
+  std::function<void(std::string_view)> take;
+};
+
+// The REST API: reads through libcurl, writes through gh, both inside the rate limits. The token
+// goes to the API's own origin and nowhere else.
+class Api {
+ public:
+  Api(os::Loop& loop, os::HttpClient& http, const Options& options);
+
+  void get(Request request, Done<Reply> done);
+  // The first page of a list, as large as the server allows.
+  void get_page(Request request, Done<Reply> done);
+  void get_all(Request request, Done<Reply> done);
+  // The last `count` items of a list, without reading the pages before them.
+  void get_tail(Request request, std::size_t count, Done<Reply> done);
+  // Follows redirects to other hosts too.
+  void download(Download download, Done<> done, int redirects = 0);
+
+  void write(std::string method, Request request, const Json& body, Done<Reply> done);
+  void graphql(const std::string& scope, const std::string& query, const Json& variables,
+               Done<> done);
+
+  void fresh_token(const std::string& scope, Done<Token> done);
+
+  bool is_gitea() const { return options_.api_url.ends_with("/api/v1"); }
+  // GitHub's time.
+  Time now() const { return steady_now() + skew_; }
+  // Whether so little of the hour's limit is left that polls which can wait should.
+  bool is_scarce(const std::string& scope);
+
+ private:
+  // What belongs to one token: the user's, or an App's for one owner.
+  struct Account {
+    std::string token;
+    Time token_until{};
+    Time blocked_until{};
+    Time scarce_until{};
+    int refusals = 0;
+  };
+  using Send = std::function<void(const std::string& token, Done<os::HttpResponse>)>;
+
+  std::string account_name(const std::string& scope) const;
+  std::string absolute(const std::string& url) const;
+  void token(const std::string& scope, Done<std::string> done);
+  void authorized(const std::string& scope, Send send, Done<os::HttpResponse> done,
+                  bool may_renew = true);
+  void note_limits(Account& account, const os::HttpResponse& response);
+  void fetch(os::HttpRequest request, Done<os::HttpResponse> done);
+  void follow(Request request, int redirects, Done<Reply> done);
+  void run_gh(const std::string& method, const std::string& url, const std::string& body,
+              const std::string& token, Done<os::HttpResponse> done);
+  Result<Reply> reply_to(const std::string& method, const Request& request,
+                         const os::HttpResponse& response) const;
+  void read_on(Request request, Reply so_far, std::size_t keep, int pages, Done<Reply> done);
+  void read_back(Request request, Reply so_far, std::size_t count, Done<Reply> done);
+
+  os::Loop& loop_;
+  os::HttpClient& http_;
+  const Options& options_;
+  std::unique_ptr<Credentials> credentials_;
+  std::map<std::string, Account> accounts_;
+  SharedCalls<std::string> token_calls_;
+  WriteQueue writes_;
+  Duration skew_{};
+  Lifetime lifetime_;
+};
+
+}  // namespace superagent::github

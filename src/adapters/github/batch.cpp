@@ -1,0 +1,238 @@
+#include "batch.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "markdown.hpp"
+#include "superagent/base/text.hpp"
+
+namespace superagent::github {
+namespace {
+
+// A webhook dates an assignment by its issue, a poll by its event, and the two can differ.
+constexpr Duration ask_tolerance = 5s;
+constexpr std::string_view unseen_version = "-";
+
+Time time_in(const std::string& word) { return parse_time(word).value_or(Time{}); }
+
+}  // namespace
+
+std::optional<Baseline> Baseline::parse(const std::string& text) {
+  const auto words = split(text, ' ');
+  if (words.size() != 3) return {};
+  return Baseline{time_in(words[0]), time_in(words[1]), time_in(words[2])};
+}
+
+std::string Baseline::str() const {
+  return join(
+      {format_time(start), format_time(issues_known_from), format_time(comments_known_from)}, " ");
+}
+
+std::string Batch::Memo::str() const {
+  return fmt::format("{} {} {}", version, format_time(at), mentioned);
+}
+
+Batch::Batch(Services& services, Intake& intake, RepoPtr repo)
+    : services_{services},
+      intake_{intake},
+      repo_{std::move(repo)},
+      baseline_{Baseline::parse(cursor("start").value_or(""))} {}
+
+void Batch::set_baseline(const Baseline& baseline) {
+  baseline_ = baseline;
+  set_cursor("start", baseline.str());
+}
+
+std::string Batch::full_key(const std::string& name) const {
+  return fmt::format("{}/{}/{}", source_name, repo_->id, name);
+}
+
+std::optional<std::string> Batch::cursor(const std::string& name) const {
+  const auto key = full_key(name);
+  const auto pending = delivery_.cursors.find(key);
+  return pending != delivery_.cursors.end() ? pending->second : intake_.cursor(key);
+}
+
+void Batch::set_cursor(const std::string& name, std::string value) {
+  delivery_.cursors[full_key(name)] = std::move(value);
+}
+
+bool Batch::has_trigger(const std::string& key) const {
+  return intake_.has_trigger(std::string{source_name}, full_key(key));
+}
+
+std::optional<Batch::Memo> Batch::memo(const std::string& item) const {
+  const auto words = split(cursor(item).value_or(""), ' ');
+  if (words.size() != 3) return {};
+  return Memo{words[0], time_in(words[1]), words[2] == "true"};
+}
+
+void Batch::add(const std::string& key, Trigger trigger) {
+  if (muted_ || has_trigger(key)) return;
+  trigger.key = full_key(key);
+  delivery_.triggers.push_back(std::move(trigger));
+}
+
+Thread Batch::thread_of(const Json& issue) const {
+  return repo_->thread(integer_at(issue, "number"), string_at(issue, "title"),
+                       string_at(issue, "html_url"));
+}
+
+Trigger Batch::trigger_of(TriggerKind kind, Thread thread, const Note& note,
+                          const Json& json) const {
+  const Addressee addressee = addressee_of(note.text, services_.handle());
+  return {.thread = std::move(thread),
+          .kind = kind,
+          .sender = note.author,
+          .role = services_.people.role_of(*repo_, member(json, "user")),
+          .addressee = addressee,
+          .text = note.text,
+          .words = addressee == Addressee::agent ? words_to(note.text, services_.handle()) : "",
+          .item = note.item,
+          .version = note.version,
+          .url = string_at(json, "html_url"),
+          .at = note.changed_at};
+}
+
+// None for an item that has not been touched since the baseline.
+std::optional<Past> Batch::past_of(const Note& note, Time known_from,
+                                   std::optional<Past> told) const {
+  if (note.created_at >= baseline_->start) return Past::none;
+  if (told) return told;
+  if (note.changed_at < baseline_->start) return {};
+  return note.created_at >= known_from ? Past::without_mention : Past::unknown;
+}
+
+void Batch::remember_old(const Note& note) {
+  if (addressee_of(note.text, services_.handle()) != Addressee::agent) return;
+  set_cursor(note.item, Memo{std::string{unseen_version}, note.changed_at, true}.str());
+}
+
+void Batch::add_text(const std::string& item, Trigger trigger, Past past) {
+  const auto before = memo(item);
+  if (before) {
+    if (trigger.at < before->at || trigger.version == before->version) return;
+    past = before->mentioned ? Past::with_mention : Past::without_mention;
+  }
+  const bool mentions = trigger.addressee == Addressee::agent;
+  const bool is_request = mentions && (past == Past::none || past == Past::without_mention);
+  const bool is_edit = !is_request && past != Past::none;
+  const bool untouched = before && before->version == unseen_version && before->at == trigger.at;
+  if (is_edit && (untouched || trigger.kind == TriggerKind::review)) return;
+
+  set_cursor(item, Memo{muted_ ? std::string{unseen_version} : trigger.version, trigger.at,
+                        mentions || past == Past::with_mention}
+                       .str());
+  if (!is_edit) return add(is_request ? item + "/request" : item, std::move(trigger));
+  const auto key = fmt::format("{}/{}/{}", item, trigger.version, format_time(trigger.at));
+  trigger.kind = TriggerKind::edited;
+  trigger.addressee = Addressee::nobody;
+  trigger.words.clear();
+  add(key, std::move(trigger));
+}
+
+void Batch::add_issue(const Json& issue, std::optional<Past> told) {
+  const Note note = note_of_issue(issue);
+  const auto past = past_of(note, baseline_->issues_known_from, told);
+  if (!past) return;
+  const auto kind = is_pull(issue) ? TriggerKind::pull_opened : TriggerKind::issue_opened;
+  add_text(note.item, trigger_of(kind, thread_of(issue), note, issue), *past);
+}
+
+void Batch::add_comment(const Json& comment, const std::string& title, std::optional<Past> told) {
+  const Note note = note_of_comment(comment);
+  const auto past = past_of(note, baseline_->comments_known_from, told);
+  const auto number = parent_number(comment);
+  if (!past || number == 0) return;
+  const auto url = string_at(comment, "html_url");
+  auto thread = repo_->thread(number, title, url.substr(0, url.find('#')));
+  add_text(note.item, trigger_of(TriggerKind::comment, std::move(thread), note, comment), *past);
+}
+
+void Batch::add_from_system(const std::string& key, Trigger trigger) {
+  trigger.sender = source_name;
+  trigger.role = Role::system;
+  if (trigger.url.empty()) trigger.url = trigger.thread.url;
+  if (trigger.at == Time{}) trigger.at = services_.api.now();
+  add(key, std::move(trigger));
+}
+
+void Batch::add_closed(const Json& issue) {
+  const bool merged = flag_at(issue, "merged") || member(issue, "merged_at").is_string();
+  const Time at = time_at(issue, "closed_at");
+  const auto key = fmt::format("issue:{}/closed/{}", integer_at(issue, "number"), format_time(at));
+  if (muted_) set_cursor(key, "old");
+  if (cursor(key)) return;
+  add_from_system(key, {.thread = thread_of(issue),
+                        .kind = TriggerKind::closed,
+                        .text = merged           ? "The pull request was merged."
+                                : is_pull(issue) ? "The pull request was closed without a merge."
+                                                 : "The issue was closed.",
+                        .at = at,
+                        .verdict = merged ? Verdict::merged : Verdict::none});
+}
+
+bool Batch::asks(AskKind kind, const Json& subject) const {
+  if (kind == AskKind::labeled) {
+    const auto& label = services_.options.label;
+    return !label.empty() &&
+           equal_ignoring_case(string_at(member(subject, "label"), "name"), label);
+  }
+  return services_.people.is_self(
+      member(subject, kind == AskKind::assigned ? "assignee" : "requested_reviewer"));
+}
+
+void Batch::add_ask(AskKind kind, Origin origin, const Json& issue, const Json& actor, Time at) {
+  const std::string noun = is_pull(issue) ? "pull request" : "issue";
+  const auto text = kind == AskKind::review_requested ? "Please review this pull request."
+                    : kind == AskKind::assigned
+                        ? "I assigned this " + noun + " to you. Please take it on."
+                        : fmt::format("I labelled this {} \"{}\". Please take it on.", noun,
+                                      services_.options.label);
+  const auto item = Item{ItemKind::event, integer_at(issue, "number")}.str();
+  asks_.push_back(
+      {fmt::format("{}/{}", item, name_of(kind)),
+       origin,
+       {.thread = thread_of(issue),
+        .kind = kind == AskKind::labeled ? TriggerKind::labelled : TriggerKind::assigned,
+        .sender = login_of(actor),
+        .role = services_.people.role_of(*repo_, actor),
+        .addressee = Addressee::agent,
+        .text = text,
+        .item = item,
+        .url = string_at(issue, "html_url"),
+        .at = at}});
+  if (muted_) settle(asks_.back());
+}
+
+// Runs at the commit, so that it sees what a webhook delivered while a poll was reading.
+void Batch::settle(Ask ask) {
+  const auto last = split(cursor(ask.name).value_or(""), ' ');
+  if (last.size() == 2) {
+    const Duration tolerance = last[1] == name_of(ask.origin) ? 0s : ask_tolerance;
+    if (ask.trigger.at <= time_in(last[0]) + tolerance) return;
+  }
+  const auto at = format_time(ask.trigger.at);
+  set_cursor(ask.name, fmt::format("{} {}", at, name_of(ask.origin)));
+  add(ask.name + "/" + at, std::move(ask.trigger));
+}
+
+void Batch::commit(Done<bool> done, bool always) {
+  for (Ask& ask : std::exchange(asks_, {})) settle(std::move(ask));
+  Delivery delivery = std::exchange(delivery_, {});
+  const bool any = !delivery.triggers.empty();
+  if (!any && !always) return done(false);
+  // An issue's time is that of its last bump, which may be later than what happened on it.
+  std::ranges::stable_sort(delivery.triggers, {}, [](const Trigger& trigger) {
+    const bool opens =
+        trigger.kind == TriggerKind::issue_opened || trigger.kind == TriggerKind::pull_opened;
+    return opens ? Time{} : trigger.at;
+  });
+  delivery.repositories.push_back({repo_->name, std::string{source_name}, repo_->is_public});
+  intake_.receive(std::move(delivery),
+                  services_.lifetime.guard(then(done, [done, any](Tally) { done(any); })));
+}
+
+}  // namespace superagent::github

@@ -1,0 +1,109 @@
+// The part of Batch that makes one trigger of a review and its inline comments.
+
+#include "batch.hpp"
+#include "markdown.hpp"
+#include "superagent/base/text.hpp"
+
+namespace superagent::github {
+namespace {
+
+bool is_submitted(const Json& review) {
+  const auto state = lowercase(string_at(review, "state"));
+  // Gitea lists a request for a review as one.
+  return state != "pending" && state != "dismissed" && state != "request_review";
+}
+
+// Gitea files later replies, whoever wrote them, under the review that began their thread.
+bool is_part_of(const Json& comment, const Json& review) {
+  return login_of(member(comment, "user")) == login_of(member(review, "user")) &&
+         time_at(comment, "created_at") <= time_at(review, "submitted_at") + 2s;
+}
+
+InlineComment inline_comment_of(const Json& comment) {
+  const auto first_of = [&](std::initializer_list<std::string_view> keys) {
+    for (const auto key : keys) {
+      if (const auto value = integer_at(comment, key); value != 0) return value;
+    }
+    return std::int64_t{0};
+  };
+  // GitHub's `position` counts lines of the diff; Gitea, which has no `line`, counts the file's.
+  const auto line = comment.contains("resolver") ? first_of({"position", "original_position"})
+                                                 : first_of({"line", "original_line"});
+  return {.reply_to = std::to_string(first_of({"in_reply_to_id", "id"})),
+          .path = string_at(comment, "path"),
+          .line = static_cast<int>(line),
+          .hunk = std::string{tail(string_at(comment, "diff_hunk"), 2000)},
+          .text = string_at(comment, "body")};
+}
+
+Verdict verdict_of(const Json& review) {
+  const auto state = lowercase(string_at(review, "state"));
+  if (state == "changes_requested" || state == "request_changes") return Verdict::changes_requested;
+  return state == "approved" ? Verdict::approved : Verdict::none;
+}
+
+}  // namespace
+
+bool Batch::wants_review(const Json& review) const {
+  if (!is_submitted(review) || time_at(review, "submitted_at") < baseline_->start) return false;
+  const auto before = memo(Item{ItemKind::review, integer_at(review, "id")}.str());
+  return !before || (!before->mentioned && addressee_of(string_at(review, "body"),
+                                                        services_.handle()) == Addressee::agent);
+}
+
+void Batch::add_reviews(const Thread& thread, const Json& reviews, const Json& comments) {
+  std::map<std::int64_t, const Json*> by_id;
+  for (const Json& review : reviews) by_id[integer_at(review, "id")] = &review;
+  std::map<std::int64_t, std::vector<const Json*>> parts;
+  for (const Json& comment : comments) {
+    if (const auto id = integer_at(comment, "pull_request_review_id"); id != 0) {
+      // If its review is not listed, that was submitted a moment ago, and the next poll has both.
+      if (!by_id.contains(id) || !is_submitted(*by_id[id])) continue;
+      if (is_part_of(comment, *by_id[id])) {
+        parts[id].push_back(&comment);
+        continue;
+      }
+    }
+    Note note = note_of_comment(comment, ItemKind::review_comment);
+    note.text.clear();
+    add_review(thread, comment, std::move(note), {&comment});
+  }
+  for (const auto& [id, review] : by_id) {
+    if (!is_submitted(*review)) continue;
+    Note note = note_of_comment(*review, ItemKind::review);
+    note.created_at = note.changed_at = time_at(*review, "submitted_at");
+    add_review(thread, *review, std::move(note), parts[id]);
+  }
+}
+
+void Batch::add_review(const Thread& thread, const Json& review, Note note,
+                       const std::vector<const Json*>& comments) {
+  if (note.created_at < baseline_->start) return;
+  Trigger trigger = trigger_of(TriggerKind::review, thread, note, review);
+  trigger.verdict = verdict_of(review);
+  trigger.commit = string_at(review, "commit_id");
+  if (note.text.empty() && comments.empty() && trigger.verdict == Verdict::none) return;
+  // A review is for others only if none of its parts speaks to everyone.
+  bool all_to_others = note.text.empty() || trigger.addressee == Addressee::others;
+  for (const Json* comment : comments) {
+    const Note part = note_of_comment(*comment, ItemKind::review_comment);
+    const Addressee addressee = addressee_of(part.text, services_.handle());
+    all_to_others = all_to_others && addressee == Addressee::others;
+    trigger.version = digest(trigger.version + part.version);
+    trigger.comments.push_back(inline_comment_of(*comment));
+    // A review takes no reaction, but its comments do.
+    if (trigger.item == note.item) trigger.item = part.item;
+    if (addressee != Addressee::agent || trigger.addressee == Addressee::agent) continue;
+    trigger.addressee = addressee;
+    trigger.item = part.item;
+    if (note.text.empty() && comments.size() == 1) {
+      trigger.words = words_to(part.text, services_.handle());
+    }
+  }
+  if (trigger.addressee != Addressee::agent && !comments.empty()) {
+    trigger.addressee = all_to_others ? Addressee::others : Addressee::nobody;
+  }
+  add_text(note.item, std::move(trigger), Past::none);
+}
+
+}  // namespace superagent::github

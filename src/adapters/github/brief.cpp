@@ -1,0 +1,184 @@
+#include "brief.hpp"
+
+#include <fmt/core.h>
+#include <openssl/evp.h>
+
+#include <algorithm>
+
+#include "items.hpp"
+#include "markdown.hpp"
+#include "urls.hpp"
+
+namespace superagent::github {
+namespace {
+
+constexpr std::size_t latest_comments = 30;
+constexpr std::size_t max_images = 4;
+constexpr std::size_t max_image_bytes =
+    3'750'000;  // 5 MB in base64, the least limit of a provider.
+
+std::string media_type_of(std::string_view bytes) {
+  if (bytes.starts_with("\x89PNG")) return "image/png";
+  if (bytes.starts_with("\xFF\xD8\xFF")) return "image/jpeg";
+  if (bytes.starts_with("GIF8")) return "image/gif";
+  if (bytes.starts_with("RIFF") && bytes.find("WEBP") == 8) return "image/webp";
+  return {};
+}
+
+std::string base64_of(std::string_view bytes) {
+  std::string text((bytes.size() + 2) / 3 * 4, '\0');
+  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                  reinterpret_cast<const unsigned char*>(bytes.data()),
+                  static_cast<int>(bytes.size()));
+  return text;
+}
+
+bool has_attachment_path(const Url& url) {
+  return url.path.starts_with("/user-attachments/") || url.path.starts_with("/attachments/") ||
+         url.path.starts_with("/storage/user/");
+}
+
+class BriefReader : public std::enable_shared_from_this<BriefReader> {
+ public:
+  BriefReader(Services& services, RepoPtr repo, Trigger request)
+      : services_{services}, repo_{std::move(repo)}, request_{std::move(request)} {}
+
+  // The steps hold only `this`; the last callback keeps the reader alive.
+  void read(const Done<Brief>& done) {
+    const auto step = [this](auto method) -> Step { return std::bind_front(method, this); };
+    in_turn({step(&BriefReader::read_issue), step(&BriefReader::read_comments),
+             step(&BriefReader::read_pull), step(&BriefReader::read_roles),
+             step(&BriefReader::read_images)},
+            then(done, [self = shared_from_this(), done] { done(std::move(self->brief_)); }));
+  }
+
+ private:
+  Request at(std::string_view list, std::string_view rest = {}) const {
+    Request request =
+        repo_->at(fmt::format("/{}/{}{}", list, number_after(request_.thread.key, "#"), rest));
+    // Only the rendered text has addresses that open a private repository's images.
+    request.with_html = true;
+    return request;
+  }
+
+  void add(Note note, const Json& json) {
+    if (brief_.notes.empty() || note.item == request_.item) {
+      const auto html = string_at(json, "body_html");
+      illustrated_.emplace(brief_.notes.size(), html.empty() ? note.text : html);
+    }
+    if (services_.people.is_self(member(json, "user"))) note.text = without_markers(note.text);
+    brief_.notes.push_back(std::move(note));
+    authors_.push_back(member(json, "user"));
+  }
+
+  void read_issue(const Done<>& done) {
+    services_.api.get(
+        at("issues"), then(done, [this, done](const Reply& issue) {
+          // The other repository may be private.
+          const auto moved_to = number_after(issue.url, "/repositories/");
+          if (moved_to != 0 && moved_to != repo_->id) {
+            return done(refuse(request_.thread.key + " was moved to another repository."));
+          }
+          brief_.title = string_at(issue.body, "title");
+          is_pull_ = is_pull(issue.body);
+          add(note_of_issue(issue.body), issue.body);
+          done({});
+        }));
+  }
+
+  void read_comments(const Done<>& done) {
+    services_.api.get_tail(at("issues", "/comments"), latest_comments,
+                           then(done, [this, done](const Reply& comments) {
+                             for (const Json& one : comments.body) add(note_of_comment(one), one);
+                             done({});
+                           }));
+  }
+
+  void read_pull(const Done<>& done) {
+    if (!is_pull_) return done({});
+    services_.api.get(at("pulls"), then(done, [this, done](const Reply& pull) {
+                        brief_.pull = head_of(pull.body, repo_->id);
+                        done({});
+                      }));
+  }
+
+  void read_roles(const Done<>& done) {
+    std::vector<Step> steps;
+    for (std::size_t i = 0; i < authors_.size(); ++i) {
+      steps.emplace_back([this, i](const Done<>& known) {
+        services_.people.identify(repo_, authors_[i], then(known, [this, i, known](Role role) {
+                                    brief_.notes[i].role = role;
+                                    known({});
+                                  }));
+      });
+    }
+    in_turn(std::move(steps), done);
+  }
+
+  void read_images(const Done<>& done) {
+    std::vector<std::string> texts;
+    const bool in_notes = std::ranges::count(brief_.notes, request_.item, &Note::item) > 0;
+    if (!in_notes && request_.role == Role::allowed) texts.push_back(request_.text);
+    // The request's own images come first.
+    for (auto entry = illustrated_.rbegin(); entry != illustrated_.rend(); ++entry) {
+      if (brief_.notes[entry->first].role == Role::allowed) texts.push_back(entry->second);
+    }
+    std::vector<std::string> urls;
+    std::vector<Step> steps;
+    for (const auto& text : texts) {
+      for (const auto& link : image_urls(text)) {
+        const auto url = resolve_url(services_.options.api_url, link);
+        if (urls.size() == max_images || std::ranges::count(urls, url) > 0) continue;
+        if (!is_attachment(url, services_.options.api_url)) continue;
+        urls.push_back(url);
+        steps.emplace_back(std::bind_front(&BriefReader::read_image, this, url));
+      }
+    }
+    in_turn(std::move(steps), done);
+  }
+
+  void read_image(const std::string& url, const Done<>& done) {
+    const auto bytes = std::make_shared<std::string>();
+    // With the token, another path could show a file of a repository that its author may not read.
+    services_.api.download({.scope = has_attachment_path(parse_url(url)) ? repo_->name : "",
+                            .url = url,
+                            .max_bytes = max_image_bytes,
+                            .timeout = 15s,
+                            .take =
+                                [bytes](std::string_view piece) {
+                                  if (bytes->size() <= max_image_bytes) bytes->append(piece);
+                                }},
+                           [this, bytes, done](const Result<>& read) {
+                             auto type = media_type_of(*bytes);
+                             if (read && !type.empty() && bytes->size() <= max_image_bytes) {
+                               brief_.images.push_back({std::move(type), base64_of(*bytes)});
+                             }
+                             done({});
+                           });
+  }
+
+  Services& services_;
+  RepoPtr repo_;
+  Trigger request_;
+  Brief brief_;
+  bool is_pull_ = false;
+  std::vector<Json> authors_;                       // Of each note.
+  std::map<std::size_t, std::string> illustrated_;  // By note: the texts whose images count.
+};
+
+}  // namespace
+
+bool is_attachment(const std::string& url, const std::string& api_url) {
+  if (same_origin(url, api_url)) return true;
+  const Url parts = parse_url(url);
+  if (parts.scheme != "https" || web_host(api_url) != "github.com") return false;
+  return parts.host == "user-images.githubusercontent.com" ||
+         parts.host == "private-user-images.githubusercontent.com" ||
+         (parts.host == "github.com" && has_attachment_path(parts));
+}
+
+void read_brief(Services& services, const RepoPtr& repo, const Trigger& request, Done<Brief> done) {
+  std::make_shared<BriefReader>(services, repo, request)->read(done);
+}
+
+}  // namespace superagent::github

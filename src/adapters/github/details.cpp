@@ -1,0 +1,114 @@
+#include "details.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "urls.hpp"
+
+namespace superagent::github {
+namespace {
+
+constexpr std::size_t latest_events = 100;
+
+// Gitea lists inline comments only by review.
+void read_comments_by_review(Api& api, const RepoPtr& repo, const std::string& pull_path,
+                             const Json& reviews, const Done<Json>& done) {
+  const auto comments = std::make_shared<Json>(Json::array());
+  std::vector<Step> steps;
+  for (const Json& review : reviews) {
+    if (integer_at(review, "comments_count") == 0) continue;
+    const auto path = fmt::format("{}/reviews/{}/comments", pull_path, integer_at(review, "id"));
+    steps.emplace_back([=, &api](const Done<>& read) {
+      api.get(repo->maybe_at(path), then(read, [=](const Reply& reply) {
+                for (const Json& comment : reply.body) comments->push_back(comment);
+                read({});
+              }));
+    });
+  }
+  in_turn(std::move(steps), then(done, [=] { done(std::move(*comments)); }));
+}
+
+// The ways in which `issue` asks for the agent now.
+std::vector<AskKind> standing_asks(const Batch& batch, const Json& issue) {
+  std::vector<AskKind> kinds;
+  const auto look = [&](AskKind kind, std::string_view list, const char* key) {
+    const auto asks = [&](const Json& entry) { return batch.asks(kind, Json{{key, entry}}); };
+    if (std::ranges::any_of(member(issue, list), asks)) kinds.push_back(kind);
+  };
+  look(AskKind::assigned, "assignees", "assignee");
+  look(AskKind::review_requested, "requested_reviewers", "requested_reviewer");
+  look(AskKind::labeled, "labels", "label");
+  return kinds;
+}
+
+void add_latest_ask(Batch& batch, AskKind kind, const Json& issue, const Json& events) {
+  const auto latest = std::find_if(events.rbegin(), events.rend(), [&](const Json& event) {
+    return string_at(event, "event") == name_of(kind) && batch.asks(kind, event);
+  });
+  if (latest == events.rend()) return;
+  const Time at = time_at(*latest, "created_at");
+  if (at < batch.baseline()->start) return;
+  // The `actor` of an assignment can be the assignee.
+  const Json& assigner = member(*latest, "assigner");
+  batch.add_ask(kind, Origin::poll, issue,
+                assigner.is_object() ? assigner : member(*latest, "actor"), at);
+}
+
+void scan_state(Api& api, const BatchPtr& batch, const Json& issue, std::vector<AskKind> kinds,
+                const Done<>& done) {
+  if (string_at(issue, "state") == "closed") {
+    if (time_at(issue, "closed_at") >= batch->baseline()->start) batch->add_closed(issue);
+    return done({});
+  }
+  if (kinds.empty() || api.is_gitea()) return done({});
+  const auto path = fmt::format("/issues/{}/events", integer_at(issue, "number"));
+  api.get_tail(batch->repo()->maybe_at(path), latest_events, then(done, [=](const Reply& events) {
+                 for (const AskKind kind : kinds) add_latest_ask(*batch, kind, issue, events.body);
+                 done({});
+               }));
+}
+
+}  // namespace
+
+void scan_reviews(Api& api, const BatchPtr& batch, const ReviewScan& scan, Done<std::string> done) {
+  const auto pull_path = fmt::format("/pulls/{}", number_after(scan.thread.key, "#"));
+  Request request = batch->repo()->maybe_at(pull_path + "/reviews");
+  request.etag = scan.etag;
+  api.get_all(request, then(done, [=, &api](const Reply& reviews) {
+                const auto wanted = [&](const Json& review) { return batch->wants_review(review); };
+                const bool may_have_replies = api.is_gitea() && !reviews.body.empty();
+                if (!scan.comments_changed && !may_have_replies &&
+                    std::ranges::none_of(reviews.body, wanted)) {
+                  return done(reviews.etag);
+                }
+                const Done<Json> add = then(done, [=](const Json& comments) {
+                  batch->add_reviews(scan.thread, reviews.body, comments);
+                  done(reviews.etag);
+                });
+                if (api.is_gitea()) {
+                  return read_comments_by_review(api, batch->repo(), pull_path, reviews.body, add);
+                }
+                api.get_all(batch->repo()->maybe_at(pull_path + "/comments"),
+                            then(add, [add](Reply comments) { add(std::move(comments.body)); }));
+              }));
+}
+
+void scan_issue(Api& api, const BatchPtr& batch, const Json& issue, Done<> done) {
+  auto kinds = standing_asks(*batch, issue);
+  if (!is_pull(issue)) return scan_state(api, batch, issue, std::move(kinds), done);
+  // Only the pull request itself says whether it was merged, and whose review it wants.
+  const auto scan_pull = [=, &api](const Reply& pull) mutable {
+    if (!pull.ok()) return done({});
+    if (std::ranges::count(standing_asks(*batch, pull.body), AskKind::review_requested) > 0) {
+      kinds.push_back(AskKind::review_requested);
+    }
+    scan_state(api, batch, pull.body, kinds, done);
+  };
+  const auto path = fmt::format("/pulls/{}", integer_at(issue, "number"));
+  scan_reviews(api, batch, {batch->thread_of(issue)}, then(done, [=, &api](const std::string&) {
+                 api.get(batch->repo()->maybe_at(path), then(done, scan_pull));
+               }));
+}
+
+}  // namespace superagent::github

@@ -1,0 +1,136 @@
+#include <fmt/core.h>
+
+#include "services.hpp"
+#include "superagent/base/text.hpp"
+#include "urls.hpp"
+
+namespace superagent::github {
+namespace {
+
+class Diagnosis : public std::enable_shared_from_this<Diagnosis> {
+ public:
+  explicit Diagnosis(Services& services) : services_{services} {}
+
+  // The steps hold only `this`; the last callback keeps the diagnosis alive.
+  void run(const std::function<void(std::vector<Finding>)>& done) {
+    std::vector<Step> steps{std::bind_front(&Diagnosis::sign_in, this)};
+    for (const auto& name : services_.options.repositories) {
+      steps.emplace_back(std::bind_front(
+          name.ends_with("/*") ? &Diagnosis::examine_pattern : &Diagnosis::examine, this, name));
+    }
+    in_turn(std::move(steps), [self = shared_from_this(), done](const Result<>&) {
+      done(std::move(self->findings_));
+    });
+  }
+
+ private:
+  void add(const std::string& subject, Result<std::string> result) {
+    findings_.push_back({fmt::format("{} {}", source_name, subject), std::move(result)});
+  }
+
+  // Notes a failure, and goes on with the next repository.
+  Done<> noting(const std::string& subject, const Done<>& done) {
+    return [=, this](const Result<>& result) {
+      if (!result) add(subject, std::unexpected{result.error()});
+      done({});
+    };
+  }
+
+  void sign_in(const Done<>& done) {
+    if (services_.options.app && !os::find_program(services_.options.cli)) {
+      add("cli", std::unexpected{gh_missing(services_.options)});
+    }
+    services_.repositories.sign_in([this, done](const Result<Identity>& identity) {
+      if (!identity) {
+        add("sign-in", std::unexpected{identity.error()});
+        return done(std::unexpected{identity.error()});
+      }
+      add("sign-in", fmt::format("{} at {}, mentioned as @{}", identity->login,
+                                 web_host(services_.options.api_url), identity->handle));
+      done({});
+    });
+  }
+
+  void examine_pattern(const std::string& pattern, const Done<>& done) {
+    services_.repositories.expand(
+        pattern, then(noting(pattern, done), [=, this](const std::vector<std::string>& names) {
+          add(pattern, fmt::format("{} repositories; the first is tried", names.size()));
+          examine(names.front(), done);
+        }));
+  }
+
+  void examine(const std::string& name, const Done<>& done) {
+    const Done<> examined = noting(name, done);
+    services_.repositories.open(name, then(examined, [=, this](const RepoPtr& repo) {
+                                  add(name, access_to(*repo));
+                                  services_.api.get(repo->at("/issues?state=all&per_page=1"),
+                                                    then(examined, [=, this](const Reply& issues) {
+                                                      probe_features(repo, issues.body, examined);
+                                                    }));
+                                }));
+  }
+
+  Result<std::string> access_to(const Repo& repo) const {
+    if (const auto problem = repo.problem()) return std::unexpected{*problem};
+    // An App's permissions are not shown on the repository.
+    if (!repo.may_push && !services_.options.app) {
+      return fail(ErrorKind::needs_operator, "The agent may not push to " + repo.name + ".",
+                  "Give its account write access.");
+    }
+    if (services_.api.is_gitea() && !repo.is_admin && services_.options.allow.empty()) {
+      return fail(ErrorKind::needs_operator,
+                  "Gitea tells only a repository's administrators who may write to it.",
+                  "Make the agent an administrator of " + repo.name + ", or set `github.allow`.");
+    }
+    return fmt::format("{}, default branch {}", repo.is_public ? "public" : "private",
+                       repo.default_branch);
+  }
+
+  void probe_features(const RepoPtr& repo, const Json& issues, const Done<>& done) {
+    const auto subject = repo->name + " features";
+    if (services_.api.is_gitea()) {
+      add(subject,
+          "off, since Gitea lacks their endpoints: check runs with their logs and reruns (commit "
+          "statuses work); answers inside review threads (they become comments); requests by "
+          "assignment, label or review request, except through webhooks");
+      return done({});
+    }
+    const auto off = std::make_shared<std::vector<std::string>>();
+    const auto probe = [&](const std::string& path, const std::string& feature) -> Step {
+      Request request = repo->at(path + "?per_page=1");
+      // 409 and 422 are what a repository without commits answers.
+      request.tolerate = {403, 404, 409, 410, 422};
+      return [=, this](const Done<>& probed) {
+        services_.api.get(request, then(probed, [=](const Reply& reply) {
+                            if (reply.status == 403) off->push_back(feature + " (no permission)");
+                            if (reply.status == 404)
+                              off->push_back(feature + " (no such endpoint)");
+                            probed({});
+                          }));
+      };
+    };
+    const auto commit = "/commits/" + url_encoded(repo->default_branch);
+    std::vector steps{probe("/pulls/comments", "edits of review comments"),
+                      probe(commit + "/check-runs", "check runs"),
+                      probe(commit + "/status", "commit statuses")};
+    if (issues.is_array() && !issues.empty()) {
+      steps.push_back(probe(fmt::format("/issues/{}/events", integer_at(issues.front(), "number")),
+                            "requests by assignment, label or review request"));
+    }
+    in_turn(std::move(steps), then(done, [=, this] {
+              if (!off->empty()) add(subject, "off: " + join(*off, "; "));
+              done({});
+            }));
+  }
+
+  Services& services_;
+  std::vector<Finding> findings_;
+};
+
+}  // namespace
+
+void diagnose(Services& services, std::function<void(std::vector<Finding>)> done) {
+  std::make_shared<Diagnosis>(services)->run(done);
+}
+
+}  // namespace superagent::github

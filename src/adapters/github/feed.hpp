@@ -1,0 +1,38 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "repositories.hpp"
+
+namespace superagent::github {
+
+// A repository's list that takes `since`, read so that no change is missed and a quiet poll is a
+// 304.
+class Feed {
+ public:
+  // Gets each page's new or changed items, and the time from which a restart may go on once they
+  // are stored.
+  using Take = std::function<void(const Json& items, Time resume_at, Done<> taken)>;
+
+  Feed(Api& api, std::string path) : api_{api}, path_{std::move(path)} {}
+
+  const std::string& path() const { return path_; }
+  void start_at(Time since);
+
+  // An `optional` list that the server lacks reads as empty.
+  void walk(RepoPtr repo, bool optional, Take take, Done<> done);
+
+ private:
+  struct Walk;
+  void query(const std::shared_ptr<Walk>& walk, Time since);
+  void on_page(const std::shared_ptr<Walk>& walk, Reply page);
+
+  Api& api_;
+  std::string path_;
+  Time since_{};
+  std::string etag_;
+  std::set<std::size_t> seen_;  // Hashes of the items of the last walk.
+};
+
+}  // namespace superagent::github

@@ -1,0 +1,111 @@
+#include "pulls.hpp"
+#include "services.hpp"
+
+namespace superagent::github {
+namespace {
+
+class GitHubForge final : public Forge {
+ public:
+  GitHubForge(Services& services, git::Mirrors& mirrors) : services_{services}, mirrors_{mirrors} {}
+
+  void checkout(const std::string& repository, const std::optional<PullHead>& pull,
+                Done<Checkout> done) override {
+    with_remote(repository, done, [=, this](const git::Remote& remote) {
+      mirrors_.checkout(remote, pull, services_.lifetime.guard(done));
+    });
+  }
+
+  void admit(const Candidate& candidate, Done<std::string> done) override {
+    with_remote(candidate.repository, done, [=, this](const git::Remote& remote) {
+      mirrors_.admit(remote, candidate, services_.lifetime.guard(done));
+    });
+  }
+
+  void push(const std::string& repository, const std::string& commit, const std::string& branch,
+            Done<> done) override {
+    with_remote(repository, done, [=, this](const git::Remote& remote) {
+      mirrors_.push(remote, commit, branch, services_.lifetime.guard(done));
+    });
+  }
+
+  void propose(const PullText& text, Done<Pull> done) override {
+    services_.repositories.open(text.repository, then(done, [=, this](const RepoPtr& repo) {
+                                  github::propose(services_, repo, text, done);
+                                }));
+  }
+
+  void is_open(const std::string& repository, int number, Done<bool> done) override {
+    with_pull(repository, number, done, [done](const RepoPtr&, const Json& pull) {
+      done(string_at(pull, "state") == "open");
+    });
+  }
+
+  void mark_ready(const std::string& repository, int number, Done<> done) override {
+    with_pull(repository, number, done, [=, this](const RepoPtr& repo, const Json& pull) {
+      github::mark_ready(services_, repo, pull, done);
+    });
+  }
+
+  void review(const Review& review, Done<> done) override {
+    with_pull(review.repository, review.number, done,
+              [=, this](const RepoPtr& repo, const Json& pull) {
+                submit_review(services_, repo, pull, review, done);
+              });
+  }
+
+  void rerun_failed_checks(const std::string& repository, const std::string& commit,
+                           Done<> done) override {
+    services_.repositories.open(repository, then(done, [=, this](const RepoPtr& repo) {
+                                  github::rerun_failed_checks(services_, repo, commit, done);
+                                }));
+  }
+
+  void merge(const std::string& repository, int number, const std::string& commit, int max_lines,
+             Done<> done) override {
+    with_pull(repository, number, done, [=, this](const RepoPtr& repo, const Json& pull) {
+      github::merge(services_, repo, pull, commit, max_lines, done);
+    });
+  }
+
+ private:
+  template <class T, class Next>
+  void with_remote(const std::string& repository, const Done<T>& done, Next next) {
+    const auto opened = [=, this](const RepoPtr& repo) {
+      services_.api.fresh_token(
+          repository, then(done, [=, this](const Token& token) { next(remote_of(*repo, token)); }));
+    };
+    // The default branch is the one that we never push to, so it must not be long out of date.
+    services_.repositories.open(repository, then(done, opened), 1min);
+  }
+
+  template <class T, class Next>
+  void with_pull(const std::string& repository, int number, const Done<T>& done, Next next) {
+    services_.repositories.open(
+        repository, then(done, [=, this](const RepoPtr& repo) {
+          services_.api.get(repo->at("/pulls/" + std::to_string(number)),
+                            then(done, [=](const Reply& pull) { next(repo, pull.body); }));
+        }));
+  }
+
+  git::Remote remote_of(const Repo& repo, const Token& token) const {
+    const Identity& identity = services_.repositories.identity();
+    return {.repository = repo.name,
+            .url = repo.clone_url,
+            .default_branch = repo.default_branch,
+            .token = token.secret,
+            .author_name = identity.login,
+            .author_email = identity.email,
+            .signing_key = services_.options.signing_key};
+  }
+
+  Services& services_;
+  git::Mirrors& mirrors_;
+};
+
+}  // namespace
+
+std::unique_ptr<Forge> make_forge(Services& services, git::Mirrors& mirrors) {
+  return std::make_unique<GitHubForge>(services, mirrors);
+}
+
+}  // namespace superagent::github

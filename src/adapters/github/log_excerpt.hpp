@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace superagent::github {
+
+// The failing part of a job's log, found while the log streams by, in bounded memory: the first
+// lines that look like failures, and what leads up to the runner's last error.
+class LogExcerpt {
+ public:
+  explicit LogExcerpt(std::size_t max_bytes) : max_bytes_{max_bytes} {}
+
+  void add(std::string_view piece);
+  // At most `max_bytes`.
+  std::string finish();
+
+ private:
+  void end_line();
+  void keep_lead_up();
+
+  std::size_t max_bytes_;
+  std::string line_;
+  std::string recent_;
+  std::size_t error_end_ = 0;  // In `recent_`; zero if it holds no error that is not kept yet.
+  std::string lead_up_;
+  std::string first_failures_;
+};
+
+}  // namespace superagent::github

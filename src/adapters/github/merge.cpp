@@ -1,0 +1,108 @@
+// What the agent does about a head's checks: run them again, or merge once they are green.
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "checks.hpp"
+#include "items.hpp"
+#include "pulls.hpp"
+#include "urls.hpp"
+
+namespace superagent::github {
+namespace {
+
+std::string rerun_path(const Check& check) {
+  if (const auto run = number_after(check.url, "/actions/runs/"); run != 0) {
+    return fmt::format("/actions/runs/{}/rerun-failed-jobs", run);
+  }
+  return check.of_actions ? fmt::format("/actions/jobs/{}/rerun", check.run_id)
+                          : fmt::format("/check-runs/{}/rerequest", check.run_id);
+}
+
+void rerun(Api& api, const RepoPtr& repo, const std::string& path, const Done<>& done) {
+  Request request = repo->at(path);
+  request.tolerate = {403};  // It need not be for want of permission: the run may be under way.
+  api.write("POST", request, Json::object(), then(done, [done](const Reply& reply) {
+              if (reply.ok()) return done({});
+              done(refuse("GitHub would not run the failed jobs again: " + reply.complaint));
+            }));
+}
+
+Result<> check_size(const Json& pull, int max_lines) {
+  if (!pull.contains("additions")) return refuse("The server does not say how large it is.");
+  const auto lines = integer_at(pull, "additions") + integer_at(pull, "deletions");
+  if (lines <= max_lines) return {};
+  return refuse(
+      fmt::format("It changes {} lines, and the agent may merge at most {}.", lines, max_lines),
+      "A person has to merge it.");
+}
+
+Result<> check_green(const Options& options, const Repo& repo, const Checks& checks) {
+  for (const auto* list : {&checks.runs, &checks.statuses}) {
+    for (const Check& check : list->others) {
+      if (is_ignored(options, repo.name, check)) continue;
+      return refuse(
+          fmt::format("The check \"{}\" {}.", check.name,
+                      check.state == Check::State::pending ? "has not ended" : "is not green"));
+    }
+  }
+  if (checks.green() == 0) return refuse("No check has passed on it.", "A person has to merge it.");
+  return {};
+}
+
+void send_merge(Api& api, const RepoPtr& repo, const std::string& path, const std::string& commit,
+                const Done<>& done) {
+  Request request = repo->at(path + "/merge");
+  request.tolerate = {403};  // A branch's rules, which are no fault of the credential.
+  const bool gitea = api.is_gitea();
+  const Json body{{gitea ? "Do" : "merge_method", repo->merge_method},
+                  {gitea ? "head_commit_id" : "sha", commit}};
+  api.write(
+      gitea ? "POST" : "PUT", request, body, then(done, [done](const Reply& reply) {
+        done(reply.ok() ? Result<>{} : refuse("GitHub refused the merge: " + reply.complaint));
+      }));
+}
+
+}  // namespace
+
+void rerun_failed_checks(Services& services, const RepoPtr& repo, const std::string& commit,
+                         Done<> done) {
+  Api& api = services.api;
+  read_checks(
+      api, repo, commit, {}, then(done, [=, &api](const Checks& checks) {
+        const auto red = checks.in_state(Check::State::red);
+        std::set<std::string> paths;
+        std::vector<Step> steps;
+        for (const Check& check : red) {
+          if (check.run_id == 0 || !paths.insert(rerun_path(check)).second) continue;
+          steps.emplace_back(std::bind_front(rerun, std::ref(api), repo, rerun_path(check)));
+        }
+        if (steps.empty() && !red.empty()) {
+          return done(
+              refuse("The red checks are commit statuses, which only their own "
+                     "service can run again."));
+        }
+        each_in_turn(std::move(steps), done);
+      }));
+}
+
+void merge(Services& services, const RepoPtr& repo, const Json& pull, const std::string& commit,
+           int max_lines, Done<> done) {
+  const PullHead head = head_of(pull, repo->id);
+  if (head.commit != commit) {
+    return done(refuse(fmt::format("The head has moved from {} to {}.", commit, head.commit),
+                       "The new head needs its own approval."));
+  }
+  if (flag_at(pull, "merged")) return done({});
+  if (!head.open) return done(refuse("The pull request is closed."));
+  if (const auto small = check_size(pull, max_lines); !small) return done(small);
+  read_checks(services.api, repo, commit, {},
+              then(done, [=, &services, path = path_of_pull(pull)](const Checks& checks) {
+                const auto green = check_green(services.options, *repo, checks);
+                if (!green) return done(green);
+                send_merge(services.api, repo, path, commit, done);
+              }));
+}
+
+}  // namespace superagent::github

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "superagent/base/time.hpp"
+
+namespace superagent::github {
+
+// What the poll budget needs to know about a repository or a pull request.
+struct Pace {
+  bool is_repository = false;
+  bool is_new = false;  // A repository before its first contact.
+  Time active_at{};
+  std::optional<Time> polled_at;
+  int failures = 0;  // In a row.
+};
+
+struct Turn {
+  std::size_t index = 0;
+  bool quiet = false;  // It has backed off.
+};
+
+// Those to poll in the round at `now`. Rounds are `poll_interval` apart.
+std::vector<Turn> choose_turns(std::span<const Pace> paces, Time now, Duration poll_interval);
+
+}  // namespace superagent::github

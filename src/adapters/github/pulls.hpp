@@ -1,0 +1,23 @@
+#pragma once
+
+#include "services.hpp"
+
+namespace superagent::github {
+
+// What Forge does through the API, with the promises of their namesakes there.
+
+void propose(Services& services, const RepoPtr& repo, const PullText& text, Done<Pull> done);
+void mark_ready(Services& services, const RepoPtr& repo, const Json& pull, Done<> done);
+void submit_review(Services& services, const RepoPtr& repo, const Json& pull, const Review& review,
+                   Done<> done);
+void rerun_failed_checks(Services& services, const RepoPtr& repo, const std::string& commit,
+                         Done<> done);
+void merge(Services& services, const RepoPtr& repo, const Json& pull, const std::string& commit,
+           int max_lines, Done<> done);
+
+// "/pulls/N".
+inline std::string path_of_pull(const Json& pull) {
+  return "/pulls/" + std::to_string(integer_at(pull, "number"));
+}
+
+}  // namespace superagent::github

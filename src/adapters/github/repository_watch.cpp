@@ -1,0 +1,172 @@
+#include "repository_watch.hpp"
+
+#include <algorithm>
+
+#include "details.hpp"
+#include "urls.hpp"
+
+namespace superagent::github {
+namespace {
+
+// A repository's name, visibility and state are read again after this many poll intervals.
+constexpr int polls_per_refresh = 12;
+constexpr std::size_t max_titles = 200;
+
+std::string cursor_name(const Feed& feed) {
+  return feed.path().substr(1, feed.path().find('?') - 1);
+}
+
+// The time from which a list's newest page holds every item, if there is one.
+std::optional<Time> complete_from(const Reply& newest, bool is_gitea) {
+  if (newest.next.empty()) return Time{};
+  if (is_gitea || !std::ranges::is_sorted(newest.body, std::greater{}, updated_at)) return {};
+  return updated_at(newest.body.back()) + 1s;
+}
+
+}  // namespace
+
+RepositoryWatch::RepositoryWatch(Services& services, Intake& intake, std::string name)
+    : services_{services},
+      intake_{intake},
+      name_{std::move(name)},
+      issues_{services.api, "/issues?state=all"},
+      comments_{services.api, "/issues/comments"},
+      review_comments_{services.api, "/pulls/comments"} {}
+
+void RepositoryWatch::poll(std::optional<Time> new_from, Done<std::optional<Error>> done) {
+  const Duration max_age = failed_ ? 0ms : services_.options.poll_interval * polls_per_refresh;
+  failed_ = true;
+  const auto opened = [=, this](const RepoPtr& repo) {
+    const Done<> polled = then(done, [=, this] {
+      failed_ = false;
+      done(repo->problem());
+    });
+    const auto batch = std::make_shared<Batch>(services_, intake_, repo);
+    if (!batch->baseline()) return first_contact(batch, new_from, polled);
+    resume(batch, then(polled, [=, this] { walk_feeds(repo, nullptr, polled); }));
+  };
+  services_.repositories.open(name_, then(done, opened), max_age);
+}
+
+// Notes which of the latest items mention the agent already, and all that bears the current second,
+// which by its time alone could not be told from what comes next.
+void RepositoryWatch::first_contact(const BatchPtr& batch, std::optional<Time> new_from,
+                                    Done<> done) {
+  const auto survey = [=, this](const Reply& issues, const Reply& comments) {
+    const Time start = new_from.value_or(issues.date);
+    const auto issues_from = complete_from(issues, services_.api.is_gitea());
+    const auto comments_from = complete_from(comments, services_.api.is_gitea());
+    batch->set_baseline({start, issues_from.value_or(start), comments_from.value_or(start)});
+    bool is_busy = !issues_from || !comments_from;
+    const auto remember = [&](const Note& note) {
+      is_busy = is_busy || note.changed_at >= start;
+      if (note.created_at < start) batch->remember_old(note);
+    };
+    for (const Json& issue : issues.body) remember(note_of_issue(issue));
+    for (const Json& comment : comments.body) remember(note_of_comment(comment));
+
+    announced_ = nullptr;
+    if (!is_busy || new_from) return resume(batch, done);
+    for (Feed* feed : {&issues_, &comments_, &review_comments_}) feed->start_at(start);
+    batch->set_muted(true);
+    walk_feeds(batch->repo(), batch, then(done, [=, this] { resume(batch, done); }));
+  };
+  const auto newest = [batch](const Feed& feed) {
+    return batch->repo()->at(with_query(feed.path(), "sort=updated&direction=desc"));
+  };
+  services_.api.get_page(newest(issues_), then(done, [=, this](Reply issues) {
+                           services_.api.get_page(
+                               newest(comments_),
+                               then(done, std::bind_front(survey, std::move(issues))));
+                         }));
+}
+
+// Tells the engine of the repository, and puts the feeds at their cursors, where either is due.
+void RepositoryWatch::resume(const BatchPtr& batch, Done<> done) {
+  const RepoPtr repo = batch->repo();
+  const bool same = announced_ && announced_->id == repo->id;
+  if (same && announced_->is_public == repo->is_public) return done({});
+  const Time start = batch->baseline()->start;
+  for (Feed* feed : {&issues_, &comments_, &review_comments_}) {
+    const Time since = parse_time(batch->cursor(cursor_name(*feed)).value_or("")).value_or(start);
+    feed->start_at(since);
+    if (since > start) active_at_ = std::max(active_at_, since);
+  }
+  batch->commit(then(done,
+                     [=, this](bool) {
+                       announced_ = repo;
+                       done({});
+                     }),
+                /*always=*/true);
+}
+
+void RepositoryWatch::walk_feeds(const RepoPtr& repo, const BatchPtr& muted, Done<> done) {
+  if (titles_.size() > max_titles) titles_.clear();
+  const auto step = [&](Feed& feed, Examine examine) -> Step {
+    return std::bind_front(&RepositoryWatch::walk, this, std::ref(feed), examine, repo, muted);
+  };
+  std::vector steps{step(issues_, &RepositoryWatch::examine_issues),
+                    step(comments_, &RepositoryWatch::examine_comments)};
+  if (!services_.api.is_gitea()) {
+    steps.push_back(step(review_comments_, &RepositoryWatch::examine_review_comments));
+  }
+  each_in_turn(std::move(steps), std::move(done));
+}
+
+// Each page is one delivery, except in a first contact, where all goes into `muted`.
+void RepositoryWatch::walk(Feed& feed, Examine examine, const RepoPtr& repo, const BatchPtr& muted,
+                           Done<> done) {
+  const auto take = [=, this, &feed](const Json& items, Time resume_at, const Done<>& taken) {
+    const auto batch = muted ? muted : std::make_shared<Batch>(services_, intake_, repo);
+    Json touched = Json::array();
+    for (const Json& item : items) {
+      if (updated_at(item) < batch->baseline()->start) continue;
+      touched.push_back(item);
+      if (!muted) active_at_ = std::max(active_at_, updated_at(item));
+    }
+    (this->*examine)(batch, touched, then(taken, [=, &feed] {
+                       if (muted) return taken({});
+                       batch->set_cursor(cursor_name(feed), format_time(resume_at));
+                       batch->commit(discarding(taken));
+                     }));
+  };
+  feed.walk(repo, /*optional=*/&feed == &review_comments_, take, std::move(done));
+}
+
+void RepositoryWatch::examine_issues(const BatchPtr& batch, const Json& issues, Done<> done) {
+  std::vector<Step> steps;
+  for (const Json& issue : issues) {
+    titles_[integer_at(issue, "number")] = string_at(issue, "title");
+    batch->add_issue(issue);
+    steps.emplace_back(std::bind_front(scan_issue, std::ref(services_.api), batch, issue));
+  }
+  in_turn(std::move(steps), std::move(done));
+}
+
+void RepositoryWatch::examine_comments(const BatchPtr& batch, const Json& comments, Done<> done) {
+  for (const Json& comment : comments) {
+    const auto title = titles_.find(parent_number(comment));
+    batch->add_comment(comment, title == titles_.end() ? "" : title->second);
+  }
+  done({});
+}
+
+void RepositoryWatch::examine_review_comments(const BatchPtr& batch, const Json& comments,
+                                              Done<> done) {
+  std::vector<Step> steps;
+  std::set<std::int64_t> pulls;
+  for (const Json& comment : comments) {
+    const auto number = parent_number(comment);
+    if (!pulls.insert(number).second) continue;
+    const auto url = string_at(comment, "html_url");
+    const ReviewScan scan{
+        batch->repo()->thread(number, titles_[number], url.substr(0, url.find('#'))),
+        /*comments_changed=*/true};
+    steps.emplace_back([=, this](const Done<>& scanned) {
+      scan_reviews(services_.api, batch, scan, discarding(scanned));
+    });
+  }
+  in_turn(std::move(steps), std::move(done));
+}
+
+}  // namespace superagent::github

@@ -1,0 +1,130 @@
+#include "responses.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "superagent/base/json.hpp"
+#include "superagent/base/log.hpp"
+#include "superagent/base/text.hpp"
+#include "urls.hpp"
+
+namespace superagent::github {
+namespace {
+
+constexpr int gh_logged_out = 4;
+
+Duration seconds_in(const std::string& header) {
+  return std::chrono::seconds{std::clamp<std::int64_t>(leading_number(header), 0, 1LL << 40)};
+}
+
+Error silence_of_gh(const os::Exit& exit) {
+  const auto said = log::redact(first_words(exit.errors, 300));
+  if (exit.code == gh_logged_out) {
+    return {ErrorKind::needs_operator, "gh is not logged in.", "Run `gh auth login`."};
+  }
+  if (exit.timed_out) return {ErrorKind::uncertain, "GitHub did not answer a write in time."};
+  constexpr std::array before_sending{"dial tcp", "error connecting to", "TLS handshake", "x509:"};
+  if (std::ranges::any_of(before_sending, [&](const char* sign) { return said.contains(sign); })) {
+    return {ErrorKind::transient, "gh could not reach GitHub: " + said};
+  }
+  return {ErrorKind::uncertain, "gh got no answer from GitHub: " + said};
+}
+
+}  // namespace
+
+Time date_of(const os::HttpResponse& response) {
+  return parse_http_time(response.header("date"))
+      .value_or(std::chrono::floor<std::chrono::seconds>(system_now()));
+}
+
+std::optional<Duration> throttle_of(const os::HttpResponse& response, int refusals) {
+  if (response.status != 403 && response.status != 429 && response.status != 422) return {};
+  const auto bounded = [](Duration wait) { return std::clamp<Duration>(wait, 1s, 1h); };
+  const auto growing = bounded(1min * (1 << std::min(refusals, 6)));
+  const auto complaint = lowercase(complaint_in(response));
+  if (response.status == 422) {
+    return complaint.contains("submitted too quickly") ? std::optional{growing} : std::nullopt;
+  }
+  if (const auto wish = response.header("retry-after"); !wish.empty()) {
+    const auto until = parse_http_time(wish);
+    return bounded(until ? *until - date_of(response) : seconds_in(wish));
+  }
+  if (response.header("x-ratelimit-remaining") == "0") {
+    return bounded(Time{seconds_in(response.header("x-ratelimit-reset"))} - date_of(response));
+  }
+  if (response.status == 429 || complaint.contains("rate limit") || complaint.contains("abuse")) {
+    return growing;
+  }
+  return {};
+}
+
+Error throttled(Duration wait) {
+  return {.kind = ErrorKind::transient,
+          .cause = "GitHub's rate limit is reached.",
+          .remedy = "Work goes on by itself once it is lifted.",
+          .retry_after = wait};
+}
+
+std::string complaint_in(const os::HttpResponse& response) {
+  const Json body = parse_json(response.body);
+  std::string complaint = string_at(body, "message");
+  for (const Json& detail : member(body, "errors")) {
+    complaint += complaint.empty() ? "" : ": ";
+    if (detail.is_string()) {
+      complaint += detail.get<std::string>();
+    } else if (detail.contains("message")) {
+      complaint += string_at(detail, "message");
+    } else {
+      complaint += string_at(detail, "field") + " " + string_at(detail, "code");
+    }
+  }
+  return log::redact(first_words(complaint, 400));
+}
+
+Error error_of(const std::string& method, const std::string& url,
+               const os::HttpResponse& response) {
+  if (const auto wait = throttle_of(response, 0)) return throttled(*wait);
+  const int status = response.status;
+  auto complaint = complaint_in(response);
+  if (complaint.ends_with('.')) complaint.pop_back();
+  const auto cause = fmt::format("GitHub answered {} to {} {}{}{}.", status, method,
+                                 parse_url(url).path, complaint.empty() ? "" : ": ", complaint);
+  if (status == 401) {
+    return {ErrorKind::needs_operator, cause,
+            "Renew the credential: run `gh auth login`, or check the App's id and key."};
+  }
+  if (status >= 500) {
+    return {.kind = method == "GET" ? ErrorKind::transient : ErrorKind::uncertain,
+            .cause = cause,
+            .retry_after = std::min<Duration>(seconds_in(response.header("retry-after")), 1h)};
+  }
+  // A write is redirected after a rename, which the next poll notices.
+  if (status == 408 || status == 307 || status == 308) return {ErrorKind::transient, cause};
+  const auto reason = lowercase(complaint);
+  if (status == 403 && !reason.contains("locked") && !reason.contains("archived") &&
+      !reason.contains("workflow")) {
+    return {ErrorKind::needs_operator, cause, "Give the agent write access to this repository."};
+  }
+  return {ErrorKind::permanent, cause};
+}
+
+Result<os::HttpResponse> response_printed_by_gh(const os::Exit& exit) {
+  std::string_view rest = exit.output;
+  const auto next_line = [&rest] {
+    const auto line = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(std::min(rest.size(), line.size() + 1));
+    return trim(line);
+  };
+  const auto status_line = next_line();
+  if (!status_line.starts_with("HTTP/")) return std::unexpected{silence_of_gh(exit)};
+  os::HttpResponse response;
+  response.status = static_cast<int>(leading_number(status_line.substr(status_line.find(' ') + 1)));
+  for (auto line = next_line(); line.contains(':'); line = next_line()) {
+    const auto colon = line.find(':');
+    response.headers[lowercase(line.substr(0, colon))] = trim(line.substr(colon + 1));
+  }
+  response.body = rest;
+  return response;
+}
+
+}  // namespace superagent::github
