@@ -1,0 +1,2 @@
+find_package(yaml-cpp REQUIRED)
+superagent_test(llm yaml-cpp)
