@@ -205,7 +205,7 @@ PROPERTY(Request, OfAnyHistoryKeepsTheRulesOfChatCompletions, ()) {
   for (const Json& message : history_for(chat, arbitrary_history())) {
     RC_ASSERT((message.at("role") == "tool" ? unanswered.erase(message.at("tool_call_id")) == 1
                                             : unanswered.empty()));
-    RC_ASSERT(message.contains("tool_calls") || message.at("content") != "");
+    RC_ASSERT(message.contains("tool_calls") || message.at("content").dump() != R"("")");
     for (const Json& call : member(message, "tool_calls")) {
       const Json& function = call.at("function");
       RC_ASSERT(string_at(call, "id").size() <= 40U && unanswered.insert(call.at("id")).second);
