@@ -1,0 +1,140 @@
+#pragma once
+
+#include <boost/describe/class.hpp>
+#include <boost/describe/members.hpp>
+#include <boost/mp11/algorithm.hpp>
+#include <vector>
+
+#include "superagent/wire/frame.hpp"
+
+namespace superagent::wire {
+
+// Places inside every sandbox.
+inline constexpr const char* tree_path = "/workspace";
+inline constexpr const char* home_path = "/home/sandbox";
+inline constexpr const char* hand_path = "/.superagent/hand";
+
+// A host path, read-only.
+struct Mount {
+  std::string source;
+  std::string target;
+};
+BOOST_DESCRIBE_STRUCT(Mount, (), (source, target))
+
+struct Listener {
+  std::string address;
+  std::int64_t port = 0;
+};
+BOOST_DESCRIBE_STRUCT(Listener, (), (address, port))
+
+struct Limits {
+  std::int64_t memory_mb = 0;
+  std::int64_t processes = 0;
+  std::int64_t disk_reserve_mb = 0;
+};
+BOOST_DESCRIBE_STRUCT(Limits, (), (memory_mb, processes, disk_reserve_mb))
+
+struct Setup {
+  std::string directory;  // Gets tree/, home/ and tmp/. If empty, nothing is kept.
+  std::vector<Mount> mounts;
+  std::vector<Listener> listeners;
+  Limits limits;
+};
+BOOST_DESCRIBE_STRUCT(Setup, (), (directory, mounts, listeners, limits))
+
+// Standard output and error go to the stream together.
+struct Run {
+  std::vector<std::string> arguments;  // The first is a full path.
+  std::vector<std::string> environment;
+  std::string input;
+};
+BOOST_DESCRIBE_STRUCT(Run, (), (arguments, environment, input))
+
+inline constexpr std::string_view stopped = "stopped";
+
+struct Ended {
+  std::int64_t exit_code = 0;
+  std::string reason;  // If not empty, the program did not end by itself and has no exit code.
+};
+BOOST_DESCRIBE_STRUCT(Ended, (), (exit_code, reason))
+
+// The input of `superagent-hand file`, which exits with a FileStatus.
+struct FileCall {
+  std::string action;  // "read", "write" or "edit".
+  std::string path;
+  std::string old_text;
+  std::string new_text;
+  std::int64_t first_line = 1;
+  std::int64_t max_lines = 0;
+  std::int64_t max_bytes = 0;
+};
+BOOST_DESCRIBE_STRUCT(FileCall, (),
+                      (action, path, old_text, new_text, first_line, max_lines, max_bytes))
+
+// For an image the output is its media type, a newline and its bytes; otherwise text.
+enum FileStatus { file_done = 0, file_refused = 10, file_image = 11 };
+inline constexpr std::size_t max_image_bytes = std::size_t{5} << 20;
+
+template <class Message, class Visitor>
+void for_each_field(Message& message, Visitor visit) {
+  using namespace boost::describe;
+  boost::mp11::mp_for_each<describe_members<std::remove_const_t<Message>, mod_public>>(
+      [&](auto field) { visit(message.*field.pointer); });
+}
+
+// Numbers take eight bytes; strings and lists start with their size; fields follow in order.
+template <class Value>
+void put(std::string& bytes, const Value& value) {
+  if constexpr (std::is_integral_v<Value>) {
+    append_number(bytes, static_cast<std::uint64_t>(value));
+  } else if constexpr (std::is_same_v<Value, std::string>) {
+    put(bytes, value.size());
+    bytes += value;
+  } else if constexpr (requires { value.size(); }) {
+    put(bytes, value.size());
+    for (const auto& item : value) put(bytes, item);
+  } else {
+    for_each_field(value, [&](const auto& field) { put(bytes, field); });
+  }
+}
+
+template <class Value>
+bool take(std::string_view& bytes, Value& value) {
+  if constexpr (std::is_integral_v<Value>) {
+    if (bytes.size() < sizeof(std::uint64_t)) return false;
+    value = static_cast<Value>(number_at<std::uint64_t>(bytes, 0));
+    bytes.remove_prefix(sizeof(std::uint64_t));
+    return true;
+  } else if constexpr (std::is_same_v<Value, std::string>) {
+    std::size_t size = 0;
+    if (!take(bytes, size) || size > bytes.size()) return false;
+    value = bytes.substr(0, size);
+    bytes.remove_prefix(size);
+    return true;
+  } else if constexpr (requires { value.size(); }) {
+    std::size_t count = 0;
+    bool whole = take(bytes, count);
+    while (whole && value.size() < count) whole = take(bytes, value.emplace_back());
+    return whole;
+  } else {
+    bool whole = true;
+    for_each_field(value, [&](auto& field) { whole = whole && take(bytes, field); });
+    return whole;
+  }
+}
+
+template <class Value>
+std::string encode(const Value& value) {
+  std::string bytes;
+  put(bytes, value);
+  return bytes;
+}
+
+template <class Value>
+std::optional<Value> decode(std::string_view bytes) {
+  Value value{};
+  if (!take(bytes, value) || !bytes.empty()) return std::nullopt;
+  return value;
+}
+
+}  // namespace superagent::wire
