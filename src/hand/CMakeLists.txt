@@ -1,0 +1,7 @@
+superagent_module(hand USES wire)
+superagent_program(superagent-hand hand)
+
+# Static, so that it starts in well under a millisecond and needs nothing of the sandbox's /usr.
+# The sanitizers cannot be linked that way.
+target_compile_options(hand PUBLIC -fno-sanitize=all)
+target_link_options(superagent-hand PRIVATE -static-pie -fno-sanitize=all)

@@ -1,0 +1,179 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <utf8cpp/utf8.h>
+
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <expected>
+#include <memory>
+
+#include "edit.hpp"
+#include "modes.hpp"
+#include "superagent/wire/messages.hpp"
+#include "system.hpp"
+
+namespace superagent::hand {
+namespace {
+
+constexpr off_t max_edited_bytes = off_t{32} << 20;
+constexpr std::size_t footer_bytes = 200;
+
+struct Reply {
+  wire::FileStatus status = wire::file_done;
+  std::string output;
+};
+
+Reply refusal(std::string cause) { return {wire::file_refused, std::move(cause) + "."}; }
+
+std::optional<Reply> refuse_unless_regular(const std::string& path, const struct stat& status) {
+  if (S_ISREG(status.st_mode)) return std::nullopt;
+  return refusal(path + (S_ISDIR(status.st_mode) ? " is a folder" : " is not a regular file"));
+}
+
+struct OpenFile {
+  Descriptor descriptor;
+  off_t size = 0;
+};
+
+std::expected<OpenFile, Reply> open_regular(const std::string& path) {
+  Descriptor file{::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY)};
+  struct stat status{};
+  if (!file || ::fstat(file.get(), &status) < 0) {
+    return std::unexpected{refusal(with_errno("Cannot read " + path))};
+  }
+  if (const auto refused = refuse_unless_regular(path, status)) return std::unexpected{*refused};
+  return OpenFile{std::move(file), status.st_size};
+}
+
+std::string image_type(std::string_view start) {
+  if (start.starts_with("\x89PNG\r\n\x1a\n")) return "image/png";
+  if (start.starts_with("\xff\xd8\xff")) return "image/jpeg";
+  if (start.starts_with("GIF87a") || start.starts_with("GIF89a")) return "image/gif";
+  if (start.starts_with("RIFF") && start.find("WEBP") == 8) return "image/webp";
+  return {};
+}
+
+// The next line with its end, as valid UTF-8. Bytes past `keep` are skipped.
+std::optional<std::string> next_line(std::FILE* file, std::size_t keep) {
+  std::string line;
+  int byte = ::getc_unlocked(file);
+  if (byte == EOF) return std::nullopt;
+  for (; byte != EOF; byte = ::getc_unlocked(file)) {
+    if (line.size() < keep) line += static_cast<char>(byte);
+    if (byte == '\n') break;
+  }
+  return utf8::replace_invalid(line);
+}
+
+std::string cut(std::string line, std::size_t size) {
+  line.resize(size);
+  line.erase(utf8::find_invalid(line.begin(), line.end()), line.end());
+  return line;
+}
+
+Reply read_page(const wire::FileCall& call, OpenFile source) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{
+      ::fdopen(source.descriptor.release(), "r"), std::fclose};
+  const auto first = std::max<std::int64_t>(call.first_line, 1);
+  const auto room = std::max<std::size_t>(call.max_bytes, footer_bytes + 1) - footer_bytes;
+  std::int64_t number = 1;
+  while (number < first && next_line(file.get(), 0)) ++number;
+
+  std::string page;
+  while (const auto line = next_line(file.get(), room + 1)) {
+    if (page.empty() && line->size() > room) {
+      return {.output = cut(*line, room) + "\n[Line " + std::to_string(number) +
+                        " is too long and was cut; a command such as `cut -b` shows the rest. "
+                        "Read on with offset " +
+                        std::to_string(number + 1) + ".]"};
+    }
+    if (page.size() + line->size() > room ||
+        (call.max_lines > 0 && number - first >= call.max_lines)) {
+      return {.output = page + "[Lines " + std::to_string(first) + "-" +
+                        std::to_string(number - 1) + " of a file of " +
+                        std::to_string(source.size) + " bytes. Read on with offset " +
+                        std::to_string(number) + ".]"};
+    }
+    page += *line;
+    ++number;
+  }
+  if (!page.empty()) return {.output = page};
+  if (number == 1) return {.output = "[The file is empty.]"};
+  return refusal(call.path + " has only " + std::to_string(number - 1) + " lines");
+}
+
+Reply read_file(const wire::FileCall& call) {
+  auto file = open_regular(call.path);
+  if (!file) return file.error();
+  std::string start(8192, '\0');
+  start.resize(
+      std::max<ssize_t>(0, ::pread(file->descriptor.get(), start.data(), start.size(), 0)));
+  const auto size = std::to_string(file->size) + " bytes";
+  if (const auto type = image_type(start); !type.empty()) {
+    if (std::cmp_greater(file->size, wire::max_image_bytes)) {
+      return refusal(call.path + " is an image of " + size + "; the most that is shown is 5 MB");
+    }
+    return {wire::file_image, type + "\n" + read_all(file->descriptor.get()).value_or("")};
+  }
+  if (start.contains('\0'))
+    return {.output = "[" + call.path + " is a binary file of " + size + ".]"};
+  return read_page(call, std::move(*file));
+}
+
+// Replaces the file in one step, so that a full disk or a kill leaves the old one whole.
+Reply store(const std::string& path, std::string_view content, std::string confirmation) {
+  char resolved[PATH_MAX];
+  const std::string target = ::realpath(path.c_str(), resolved) != nullptr ? resolved : path;
+  struct stat status{};
+  if (::lstat(target.c_str(), &status) < 0) status.st_mode = S_IFREG | 0644;
+  if (S_ISLNK(status.st_mode)) return refusal(path + " is a link that leads nowhere");
+  if (const auto refused = refuse_unless_regular(path, status)) return *refused;
+
+  make_parents(target, 0755);
+  auto temporary = target.substr(0, target.rfind('/') + 1) + ".superagent-XXXXXX";
+  const Descriptor file{::mkstemp(temporary.data())};
+  if (file && write_all(file.get(), content) && ::fchmod(file.get(), status.st_mode & 07777) == 0 &&
+      ::rename(temporary.c_str(), target.c_str()) == 0) {
+    return {.output = std::move(confirmation)};
+  }
+  auto refused = refusal(with_errno("Cannot write " + path));
+  if (file) ::unlink(temporary.c_str());
+  return refused;
+}
+
+Reply edit_file(const wire::FileCall& call) {
+  const auto file = open_regular(call.path);
+  if (!file) return file.error();
+  if (file->size > max_edited_bytes) {
+    return refusal(call.path + " is larger than 32 MB; change it with a command");
+  }
+  const auto content = read_all(file->descriptor.get());
+  if (!content) return refusal(with_errno("Cannot read " + call.path));
+  const auto edited = replace_once(*content, call.old_text, call.new_text);
+  if (!edited) return refusal("Nothing was changed in " + call.path + ": " + edited.error());
+  return store(call.path, *edited, "Edited " + call.path + ".");
+}
+
+Reply carry_out(wire::FileCall call) {
+  if (call.path.empty() || call.path.size() >= PATH_MAX || call.path.contains('\0')) {
+    return refusal("The path is empty, too long or holds a NUL");
+  }
+  if (call.path.starts_with("~/")) call.path.replace(0, 1, wire::home_path);
+  if (call.action == "read") return read_file(call);
+  if (call.action == "edit") return edit_file(call);
+  return store(call.path, call.new_text,
+               "Wrote " + std::to_string(call.new_text.size()) + " bytes to " + call.path + ".");
+}
+
+}  // namespace
+
+int serve_file_call() {
+  auto call = wire::decode<wire::FileCall>(read_all(STDIN_FILENO).value_or(""));
+  if (!call) die("the file call is malformed");
+  const auto reply = carry_out(std::move(*call));
+  return write_all(STDOUT_FILENO, reply.output) ? reply.status : 1;
+}
+
+}  // namespace superagent::hand

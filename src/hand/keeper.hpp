@@ -1,0 +1,22 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include "superagent/wire/messages.hpp"
+#include "system.hpp"
+
+namespace superagent::hand {
+
+// The parent of one job's program. It adopts the program's orphans, so the job is exactly its
+// descendants, whatever sessions they make, and it lives until the last of them has ended.
+struct Keeper {
+  pid_t id = 0;
+  Descriptor output;
+  // Gives an int, the program's wait status; later another, to say that no descendant is left.
+  Descriptor reports;
+};
+
+// On failure errno says why.
+std::optional<Keeper> start_keeper(const wire::Run& run, const wire::Limits& limits);
+
+}  // namespace superagent::hand

@@ -1,0 +1,187 @@
+#include <fcntl.h>
+#include <glob.h>
+#include <linux/keyctl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <climits>
+
+#include "modes.hpp"
+#include "privileges.hpp"
+#include "superagent/wire/messages.hpp"
+#include "system.hpp"
+
+namespace superagent::hand {
+namespace {
+
+// What ordinary toolchains need of /etc. None of it holds a secret.
+constexpr const char* etc_patterns =
+    "/etc/{alternatives,ld.so.cache,ld.so.conf,ld.so.conf.d,ssl/certs,ssl/openssl.cnf,"
+    "pki/ca-trust,pki/tls/certs,ca-certificates/extracted,localtime,os-release,debian_version,"
+    "protocols,services,mime.types,fonts,java-*,maven/m2.conf,maven/logging,php,R}";
+
+const std::pair<const char*, std::string_view> own_files[] = {
+    {"/etc/passwd",
+     "sandbox:x:1000:1000::/home/sandbox:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n"},
+    {"/etc/group", "sandbox:x:1000:\nnogroup:x:65534:\n"},
+    {"/etc/hosts", "127.0.0.1 localhost sandbox\n::1 ip6-localhost\n"},
+    {"/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files\n"},
+    // The mirror belongs to the daemon's user.
+    {"/etc/gitconfig", "[safe]\n\tdirectory = *\n"},
+};
+
+// Reads no further than the frame's end: what follows is for the hand inside.
+std::string receive(wire::Kind kind) {
+  wire::Decoder decoder{wire::max_request};
+  char chunk[4096];
+  while (!decoder.broken() && decoder.missing() > 0) {
+    pollfd readable{STDIN_FILENO, POLLIN, 0};
+    ::poll(&readable, 1, -1);
+    const auto count = ::read(STDIN_FILENO, chunk, std::min(sizeof chunk, decoder.missing()));
+    if (count <= 0) die("the daemon hung up");
+    decoder.feed({chunk, static_cast<std::size_t>(count)});
+  }
+  const auto frame = decoder.next();
+  if (!frame || frame->kind != kind) die("the input is not from a superagent daemon");
+  return std::string{frame->payload};
+}
+
+void greet() {
+  std::string hello;
+  wire::append_frame(hello, {wire::Kind::hello, 0, wire::version});
+  write_all(STDOUT_FILENO, hello);
+  if (receive(wire::Kind::hello) != wire::version) die("the daemon is of another version");
+}
+
+std::string link_target(const std::string& path) {
+  char target[PATH_MAX];
+  const auto size = ::readlink(path.c_str(), target, sizeof target);
+  return size < 0 ? std::string{} : std::string(target, size);
+}
+
+std::vector<Bind> binds_of(const wire::Setup& setup) {
+  std::vector<Bind> binds{{link_target("/proc/self/exe"), wire::hand_path}};
+  if (!setup.directory.empty()) {
+    for (const auto& [name, target] :
+         {std::pair{"/tree", wire::tree_path}, {"/home", wire::home_path}, {"/tmp", "/tmp"}}) {
+      const auto source = setup.directory + name;
+      make_parents(source + "/", 0700);
+      require(::chmod(source.c_str(), 0755), "make " + source);
+      binds.push_back({source, target, true});
+    }
+  }
+  for (const auto& mount : setup.mounts) {
+    require(::access(mount.source.c_str(), F_OK), "mount " + mount.source);
+    binds.push_back({mount.source, mount.target});
+  }
+  return binds;
+}
+
+// bubblewrap makes mount points by path, and must not follow a link that a job left on the way.
+// So where a mount lies in a writable folder, a tmpfs covers the first step. Gives those places.
+std::vector<std::string> clear_mount_points(const std::vector<Bind>& binds) {
+  std::vector<std::string> covers;
+  for (const auto& folder : binds) {
+    for (const auto& bind : binds) {
+      if (!folder.writable || !bind.target.starts_with(folder.target + "/")) continue;
+      const auto step = bind.target.substr(0, bind.target.find('/', folder.target.size() + 1));
+      ::unlink((folder.source + step.substr(folder.target.size())).c_str());
+      if (step != bind.target && !std::ranges::count(covers, step)) covers.push_back(step);
+    }
+  }
+  return covers;
+}
+
+class CommandLine {
+ public:
+  void add(std::initializer_list<std::string> words) { words_.insert(words_.end(), words); }
+
+  void add_tmpfs(const std::string& path, std::int64_t megabytes) {
+    add({"--size", std::to_string(megabytes << 20), "--tmpfs", path});
+  }
+
+  void add_system() {
+    add({"--ro-bind", "/usr", "/usr"});
+    for (const char* path : {"/bin", "/sbin", "/lib", "/lib32", "/lib64"}) {
+      if (const auto target = link_target(path); !target.empty()) {
+        add({"--symlink", target, path});
+      } else {
+        add({"--ro-bind-try", path, path});
+      }
+    }
+    glob_t found{};
+    ::glob(etc_patterns, GLOB_BRACE, nullptr, &found);
+    for (std::size_t index = 0; index < found.gl_pathc; ++index) {
+      add({"--ro-bind-try", found.gl_pathv[index], found.gl_pathv[index]});
+    }
+    ::globfree(&found);
+    for (const auto& [path, content] : own_files) add({"--file", pass(content), path});
+    add({"--proc", "/proc", "--dev", "/dev"});
+    add({"--symlink", "../tmp", "/var/tmp", "--symlink", "../run", "/var/run"});
+    add_tmpfs("/dev/shm", 512);
+    add_tmpfs("/run", 16);
+  }
+
+  void add_binds(const std::vector<Bind>& binds, const std::vector<std::string>& covers) {
+    for (const auto& bind : binds) {
+      if (bind.writable) add({"--bind", bind.source, bind.target});
+    }
+    for (const auto& path : covers) add_tmpfs(path, 1);
+    for (const auto& bind : binds) {
+      if (!bind.writable) add({"--ro-bind", bind.source, bind.target});
+    }
+    for (const auto& path : covers) add({"--remount-ro", path});
+    add({"--remount-ro", "/dev", "--remount-ro", "/"});
+  }
+
+  // The number of a descriptor from which the next program can read `content`.
+  static std::string pass(std::string_view content) {
+    return std::to_string(require(memory_file(content).release(), "make a file in memory"));
+  }
+
+  [[noreturn]] void execute() const {
+    ::execvp(words_[0].c_str(), pointers_to(words_).data());
+    die(with_errno("cannot run bwrap"));
+  }
+
+ private:
+  std::vector<std::string> words_{"bwrap"};
+};
+
+// What a process inherits besides descriptors and its environment.
+void shed_inheritance() {
+  ::umask(022);
+  ::syscall(SYS_keyctl, KEYCTL_JOIN_SESSION_KEYRING, nullptr);
+  // Should the machine run out of memory, the kernel takes a job and not the daemon.
+  write_all(Descriptor{::open("/proc/self/oom_score_adj", O_WRONLY)}.get(), "500");
+}
+
+}  // namespace
+
+void launch() {
+  ::closefrom(STDERR_FILENO + 1);
+  greet();
+  const auto setup = wire::decode<wire::Setup>(receive(wire::Kind::setup));
+  if (!setup) die("the daemon's setup is malformed");
+
+  shed_inheritance();
+  auto binds = binds_of(*setup);
+  const auto covers = clear_mount_points(binds);
+  leave_root(binds);
+
+  CommandLine line;
+  // As process 1 the hand cannot be signalled from inside, and takes everything with it.
+  line.add({"--unshare-all", "--unshare-user", "--as-pid-1", "--die-with-parent", "--new-session"});
+  line.add({"--clearenv", "--uid", "1000", "--gid", "1000", "--cap-drop", "ALL"});
+  line.add({"--hostname", "sandbox", "--chdir", "/", "--dir", wire::tree_path});
+  line.add_system();
+  line.add_binds(binds, covers);
+  const wire::Setup inside{.listeners = setup->listeners, .limits = setup->limits};
+  line.add({wire::hand_path, "serve", CommandLine::pass(wire::encode(inside))});
+  line.execute();
+}
+
+}  // namespace superagent::hand

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+
+#include "job.hpp"
+
+namespace superagent::hand {
+
+using Jobs = std::map<std::uint32_t, Job>;
+
+// Looks at the sandbox's processes now and then, dooms jobs that are past a limit and kills the
+// doomed. It looks less often while they idle, and never while there are none.
+class Patrol {
+ public:
+  explicit Patrol(wire::Limits limits) : limits_{limits} {}
+
+  void on_job_started();
+  void hurry() { due_ = Clock::now(); }
+
+  // For poll: -1 if no look is due.
+  int milliseconds_to_wait() const;
+  void look_if_due(Jobs& jobs);
+
+ private:
+  bool disk_is_running_out();
+  std::optional<std::string> breach(const Family& family, bool disk_running_out) const;
+
+  wire::Limits limits_;
+  std::optional<Clock::time_point> due_;
+  std::chrono::milliseconds interval_{};
+  std::int64_t cpu_ticks_ = 0;
+  std::int64_t free_bytes_ = 0;
+};
+
+}  // namespace superagent::hand

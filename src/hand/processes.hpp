@@ -1,0 +1,37 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <vector>
+
+namespace superagent::hand {
+
+struct Process {
+  pid_t id = 0;
+  pid_t parent = 0;
+  pid_t group = 0;
+  std::int64_t cpu_ticks = 0;  // Its own and its ended children's.
+  std::int64_t resident_bytes = 0;
+};
+
+// A child of process 1, and all its descendants.
+using Family = std::vector<Process>;
+
+// The sandbox's processes, by the id of the family's head.
+std::map<pid_t, Family> scan_families();
+
+// Counts a page that processes share once, and pages of files not at all.
+bool uses_more_memory_than(const Family& family, std::int64_t bytes);
+
+// To all of the family but `spared`.
+void signal_family(const Family& family, int signal, pid_t spared);
+
+// Kills the families that `is_doomed` picks, also while they fork as fast as they can. `is_spared`
+// picks heads that are left to collect their dead.
+void kill_families(const std::function<bool(pid_t)>& is_doomed,
+                   const std::function<bool(pid_t)>& is_spared);
+
+}  // namespace superagent::hand

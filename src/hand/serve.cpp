@@ -1,0 +1,147 @@
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "modes.hpp"
+#include "patrol.hpp"
+#include "relay.hpp"
+
+namespace superagent::hand {
+namespace {
+
+class Server {
+ public:
+  explicit Server(const wire::Setup& setup) : limits_{setup.limits}, patrol_{setup.limits} {
+    for (const auto& listener : setup.listeners) listeners_.push_back(listen_on(listener));
+    uplink_.send(wire::Kind::ready, 0);
+  }
+
+  void turn() {
+    uplink_.flush();
+    wait_and_dispatch();
+    patrol_.look_if_due(jobs_);
+    for (auto& [stream, job] : jobs_) {
+      job.settle();
+      if (job.left_orphans()) patrol_.hurry();
+    }
+    std::erase_if(jobs_, [](const auto& entry) { return entry.second.over(); });
+    std::erase_if(relays_, [](const auto& entry) { return entry.second.over(); });
+  }
+
+ private:
+  void wait_and_dispatch() {
+    std::vector<pollfd> interests;
+    std::vector<std::function<void()>> handlers;
+    const auto watch = [&](pollfd interest, std::function<void()> handler) {
+      if (interest.fd < 0) return;
+      interests.push_back(interest);
+      handlers.push_back(std::move(handler));
+    };
+    watch({STDIN_FILENO, POLLIN, 0}, [this] { read_frames(); });
+    if (!uplink_.idle()) watch({STDOUT_FILENO, POLLOUT, 0}, [this] { uplink_.flush(); });
+    // Pipes and sockets in turn, so that a flood from one does not starve those behind it.
+    for (auto& entry : jobs_) {
+      watch(entry.second.output_interest(), [&entry] { entry.second.on_output(); });
+      watch(entry.second.report_interest(), [&entry] { entry.second.on_report(); });
+    }
+    for (auto& entry : relays_) {
+      watch(entry.second.interest(), [&entry] { entry.second.on_ready(); });
+    }
+    for (std::size_t index = 0; index < listeners_.size() && can_accept(); ++index) {
+      watch({listeners_[index].get(), POLLIN, 0}, [this, index] { accept(index); });
+    }
+    if (::poll(interests.data(), interests.size(), patrol_.milliseconds_to_wait()) < 0) {
+      if (errno == EINTR) return;
+      die(with_errno("cannot poll"));
+    }
+    ++turns_;
+    for (std::size_t step = 0; step < interests.size(); ++step) {
+      const auto index = (turns_ + step) % interests.size();
+      if (interests[index].revents != 0) handlers[index]();
+    }
+  }
+
+  void read_frames() {
+    char chunk[wire::max_data];
+    const auto count = ::read(STDIN_FILENO, chunk, sizeof chunk);
+    if (count < 0 && would_block()) return;
+    if (count <= 0) ::_exit(0);
+    decoder_.feed({chunk, static_cast<std::size_t>(count)});
+    while (const auto frame = decoder_.next()) receive(*frame);
+    if (decoder_.broken()) die("the daemon sent a malformed frame");
+  }
+
+  // A frame for an unknown stream crossed that stream's end.
+  void receive(const wire::Frame& frame) {
+    if (frame.kind == wire::Kind::run) return start_job(frame);
+    if (const auto relay = relays_.find(frame.stream); relay != relays_.end()) {
+      return relay->second.receive(frame);
+    }
+    const auto job = jobs_.find(frame.stream);
+    if (job == jobs_.end()) return;
+    if (frame.kind == wire::Kind::credit) {
+      return job->second.grant(wire::decode<std::size_t>(frame.payload).value_or(0));
+    }
+    job->second.stop();
+    patrol_.hurry();
+  }
+
+  void start_job(const wire::Frame& frame) {
+    const auto run = wire::decode<wire::Run>(frame.payload);
+    if (!run || run->arguments.empty()) die("the daemon sent a malformed request");
+    Outflow outflow{uplink_, frame.stream};
+    auto keeper = start_keeper(*run, limits_);
+    if (!keeper) {
+      return outflow.send(wire::Kind::ended,
+                          wire::encode(wire::Ended{.reason = with_errno("could not start")}));
+    }
+    jobs_.try_emplace(frame.stream, std::move(*keeper), outflow);
+    patrol_.on_job_started();
+  }
+
+  // Further connections wait in the listeners' backlogs.
+  bool can_accept() const { return relays_.size() < wire::max_connections; }
+
+  void accept(std::size_t listener) {
+    if (!can_accept()) return;
+    Descriptor socket{
+        ::accept4(listeners_[listener].get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)};
+    if (!socket && errno == EMFILE) die(with_errno("cannot accept a connection"));
+    if (!socket) return;
+    last_stream_ += 2;
+    uplink_.send(wire::Kind::accepted, last_stream_, wire::encode(listener));
+    relays_.try_emplace(last_stream_, std::move(socket), Outflow{uplink_, last_stream_});
+  }
+
+  wire::Limits limits_;
+  wire::Decoder decoder_{wire::max_request};
+  Uplink uplink_;
+  Patrol patrol_;
+  Jobs jobs_;
+  std::map<std::uint32_t, Relay> relays_;
+  std::vector<Descriptor> listeners_;
+  std::uint32_t last_stream_ = 0;
+  std::size_t turns_ = 0;
+};
+
+}  // namespace
+
+void serve(int setup_descriptor) {
+  // Anywhere else, the patrol would take other people's processes for strays.
+  if (::getpid() != 1) die("serving needs a sandbox of its own");
+  // Jobs run as the same user. This closes /proc/1/fd, /proc/1/mem and ptrace to them.
+  require(::prctl(PR_SET_DUMPABLE, 0), "shield the link to the daemon");
+  const auto setup = wire::decode<wire::Setup>(read_all(setup_descriptor).value_or(""));
+  if (!setup) die("the setup is malformed");
+  ::closefrom(STDERR_FILENO + 1);
+  ::signal(SIGPIPE, SIG_IGN);
+  ::signal(SIGCHLD, SIG_IGN);
+  require(::fcntl(STDOUT_FILENO, F_SETFL, O_NONBLOCK), "set up standard output");
+  Server server{*setup};
+  while (true) server.turn();
+}
+
+}  // namespace superagent::hand
