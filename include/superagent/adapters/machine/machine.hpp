@@ -15,6 +15,8 @@ struct Options {
   std::int64_t job_memory_mb = 4096;
   std::int64_t job_processes = 1024;
   std::int64_t disk_reserve_mb = 1024;
+  std::int64_t job_output_mb = 2048;  // A job that prints more is killed.
+  std::int64_t cache_mb = 4096;       // A repository's cache that outgrows this starts afresh.
   Duration prepare_timeout = 30min;
   Duration service_timeout = 60s;
   // Told each host that the proxy refused, also during `prepare`.

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "plan.hpp"
+#include "sandbox.hpp"
+#include "site.hpp"
+
+namespace superagent::machine {
+
+inline std::unexpected<Error> closed_meanwhile() {
+  return fail(ErrorKind::uncertain, "The workspace was closed during the call.");
+}
+
+// A workspace's folder and the sandbox that stands around it at the moment, with its way out.
+class Enclosure : public std::enable_shared_from_this<Enclosure> {
+ public:
+  // What a sandbox may reach, for as long as it stands.
+  enum class Reach { listed_hosts, any_public_host };
+  // Grows while it is held.
+  using Refusals = std::shared_ptr<const std::vector<std::string>>;
+
+  Enclosure(Site& site, Workspace workspace, std::string name)
+      : site_{site}, workspace_{std::move(workspace)}, name_{std::move(name)} {}
+
+  // Both wait for the workspace's turn. Tasks that `shut` ends still get their callbacks.
+  void boot(Reach reach, Done<> done);
+  void shut();
+
+  bool is_up() const { return sandbox_ && sandbox_->is_up(); }
+  // Only after `boot`.
+  Sandbox& sandbox() { return *sandbox_; }
+  // The hosts that the proxy refuses from now on.
+  Refusals watch_refusals();
+
+  struct Answer {
+    Ending ending;
+    std::string output;
+  };
+  // Runs one of the daemon's own programs, whose output is short.
+  void ask(wire::Run run, Duration timeout, Done<Answer> done);
+
+  Site& site() { return site_; }
+  const Workspace& workspace() const { return workspace_; }
+  const std::string& name() const { return name_; }
+
+ private:
+  void start_sandbox(Reach reach, const Done<>& done);
+  void serve(const Route& route, Reach reach, os::StreamPtr client);
+  void on_refusal(const std::string& host);
+
+  Site& site_;
+  const Workspace workspace_;
+  const std::string name_;
+  std::shared_ptr<Sandbox> sandbox_;
+  std::vector<std::weak_ptr<std::vector<std::string>>> watchers_;
+  int generation_ = 0;
+  Lifetime lifetime_;
+};
+
+}  // namespace superagent::machine

@@ -1,0 +1,76 @@
+#include "files.hpp"
+
+#include <openssl/evp.h>
+
+#include "superagent/base/text.hpp"
+
+namespace superagent::machine {
+namespace {
+
+constexpr std::size_t max_page_bytes = std::size_t{8} << 20;
+constexpr std::size_t max_message_bytes = 5000;
+
+wire::FileCall call_of(const ReadFile& read) {
+  const auto max_bytes =
+      read.max_bytes > 0 ? std::min(read.max_bytes, max_page_bytes) : max_page_bytes;
+  return {.action = "read",
+          .path = read.path,
+          .first_line = read.first_line,
+          .max_lines = read.max_lines,
+          .max_bytes = static_cast<std::int64_t>(max_bytes)};
+}
+
+wire::FileCall call_of(const WriteFile& write) {
+  return {.action = "write",
+          .path = write.path,
+          .new_text = write.content,
+          .max_bytes = max_message_bytes};
+}
+
+wire::FileCall call_of(const EditFile& edit) {
+  return {.action = "edit",
+          .path = edit.path,
+          .old_text = edit.old_text,
+          .new_text = edit.new_text,
+          .max_bytes = max_message_bytes};
+}
+
+std::string base64(std::string_view bytes) {
+  std::string text((bytes.size() + 2) / 3 * 4, '\0');
+  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                  reinterpret_cast<const unsigned char*>(bytes.data()),
+                  static_cast<int>(bytes.size()));
+  return text;
+}
+
+Result<FileReply> image_reply(std::string_view output) {
+  for (const std::string type : {"image/png", "image/jpeg", "image/gif", "image/webp"}) {
+    if (!output.starts_with(type + "\n")) continue;
+    const auto bytes = output.substr(type.size() + 1);
+    if (bytes.size() > wire::max_image_bytes) break;
+    return FileReply{"[An " + type + " of " + std::to_string(bytes.size()) + " bytes.]",
+                     Image{type, base64(bytes)}};
+  }
+  return refuse("The image cannot be shown.");
+}
+
+Result<FileReply> reply_of(const Enclosure::Answer& answer, std::size_t max_bytes) {
+  if (answer.ending.exit_code == wire::file_image) return image_reply(answer.output);
+  const auto text = valid_utf8(answer.output);
+  if (answer.ending.ok()) return FileReply{clip(text, max_bytes)};
+  if (answer.ending.exit_code == wire::file_refused) return refuse(clip(text, max_message_bytes));
+  return refuse("The file tool did not finish: " + answer.ending.describe() + ".");
+}
+
+}  // namespace
+
+void call_file_tool(Enclosure& enclosure, const FileRequest& request, Done<FileReply> done) {
+  const auto call = std::visit([](const auto& kind) { return call_of(kind); }, request);
+  enclosure.ask({.arguments = {wire::hand_path, "file"}, .input = wire::encode(call)}, 2min,
+                [max_bytes = call.max_bytes,
+                 done = std::move(done)](const Result<Enclosure::Answer>& answer) {
+                  done(answer ? reply_of(*answer, max_bytes) : std::unexpected{answer.error()});
+                });
+}
+
+}  // namespace superagent::machine

@@ -1,0 +1,185 @@
+#include "git.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "readable.hpp"
+#include "superagent/base/text.hpp"
+
+namespace superagent::machine::git {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Duration timeout = 10min;
+constexpr std::size_t max_bundle_bytes = std::size_t{1} << 30;
+
+constexpr const char* prelude = R"(
+git() {
+  command git -c core.hooksPath=/dev/null -c core.fsmonitor=false -c gc.auto=0 \
+    -c maintenance.auto=false -c color.ui=false -c checkout.workers=0 "$@"
+}
+changes() { git --no-optional-locks status --porcelain --untracked-files=normal 2>/dev/null; }
+)";
+
+constexpr const char* clone_script = R"(
+git clone -q --shared --no-checkout -c remote.origin.pushurl=/use-the-publish-tool "$mirror" .
+)";
+
+// A repository may have no commit yet.
+constexpr const char* checkout_script = R"(
+[ -n "$2" ] || { git symbolic-ref HEAD "refs/heads/$1"; exit; }
+git checkout -q -f -B "$1" "$2" --
+)";
+
+constexpr const char* unlock_script = R"(
+find .git/*.lock .git/refs -name '*.lock' -delete 2>/dev/null || true
+)";
+
+constexpr const char* is_only_script = R"sh(
+changed=$(changes) && [ -z "$changed" ] && [ "$(git rev-parse HEAD)" = "$1" ] &&
+  ! git rev-parse -q --verify refs/stash >/dev/null && echo yes || echo no
+)sh";
+
+constexpr const char* fetch_script = R"(
+git fetch --prune --no-recurse-submodules --no-write-fetch-head "$mirror" \
+  '+refs/heads/*:refs/remotes/origin/*'
+)";
+
+// Prints HEAD, then "packed" or "known", then the changes. What the mirror has is asked of the
+// mirror, since origin/* is the model's to change.
+constexpr const char* pack_script = R"(
+commit=$(git rev-parse -q --verify 'HEAD^{commit}' 2>/dev/null) || { echo 'HEAD is not a commit'; exit 1; }
+state=known
+if ! git --git-dir="$mirror" cat-file -e "$commit" 2>/dev/null; then
+  errors=$(git bundle create -q "$1" HEAD --not --alternate-refs 2>&1) || { echo "$errors"; exit 1; }
+  commit=$(git bundle list-heads "$1" | cut -d ' ' -f 1)
+  state=packed
+fi
+echo "$commit $state"
+changes | head -n 40
+)";
+
+constexpr const char* adopt_script = R"sh(
+[ "$(git rev-parse HEAD)" != "$1" ] || git update-ref -m 'published' HEAD "$2" "$1"
+)sh";
+
+wire::Run script_run(const Enclosure& enclosure, const std::string& script,
+                     const std::vector<std::string>& arguments) {
+  wire::Run run{
+      {"/bin/sh", "-ec", fmt::format("mirror={}{}{}", mirror_path, prelude, script), "sh"},
+      own_environment(enclosure.workspace())};
+  run.arguments.insert(run.arguments.end(), arguments.begin(), arguments.end());
+  return run;
+}
+
+// Gives the readable output. `purpose` completes "Cannot …".
+void run(Enclosure& enclosure, const char* purpose, const std::string& script,
+         const std::vector<std::string>& arguments, Done<std::string> done) {
+  enclosure.ask(script_run(enclosure, script, arguments), timeout,
+                [purpose, done = std::move(done)](const Result<Enclosure::Answer>& answer) {
+                  if (!answer) return done(std::unexpected{answer.error()});
+                  const auto text = readable(answer->output);
+                  if (answer->ending.ok()) return done(text);
+                  done(refuse(fmt::format("Cannot {} (git {}): {}", purpose,
+                                          answer->ending.describe(), trim(tail(text, 2000)))));
+                });
+}
+
+Done<std::string> without_output(Done<> done) {
+  return [done = std::move(done)](const Result<std::string>& output) {
+    done(output ? Result<>{} : std::unexpected{output.error()});
+  };
+}
+
+bool is_object_name(std::string_view text) {
+  return (text.size() == 40 || text.size() == 64) &&
+         text.find_first_not_of("0123456789abcdef") == text.npos;
+}
+
+// Moves the file `inside` to `bundle.path`.
+void download(Enclosure& enclosure, const std::string& inside, const Bundle& bundle,
+              const Done<Bundle>& done) {
+  if (!enclosure.is_up()) return done(closed_meanwhile());
+  std::error_code ignored;
+  fs::create_directories(fs::path{bundle.path}.parent_path(), ignored);
+  const auto file = std::make_shared<std::ofstream>(bundle.path, std::ios::binary);
+  const auto on_ended = [file, bundle, done](const Result<Ending>& ending) {
+    file->close();
+    if (ending && ending->ok() && !file->fail()) return done(bundle);
+    std::error_code ignored;
+    fs::remove(bundle.path, ignored);
+    if (!ending) return done(std::unexpected{ending.error()});
+    if (ending->closed) return done(closed_meanwhile());
+    if (!ending->ok()) return done(refuse("Cannot take the commits out: " + ending->describe()));
+    done(fail(ErrorKind::needs_operator, "Cannot write " + bundle.path + ".", "Free some space."));
+  };
+  enclosure.sandbox().run(
+      {.run = script_run(enclosure, R"(exec <"$1"; rm "$1"; exec cat)", {inside}),
+       .timeout = timeout,
+       .max_output = max_bundle_bytes,
+       .on_output = [file](std::string_view bytes) { *file << bytes; }},
+      on_ended);
+}
+
+}  // namespace
+
+void clone(Enclosure& enclosure, const std::string& commit, Done<> done) {
+  run(enclosure, "check out the workspace", std::string{clone_script} + checkout_script,
+      {enclosure.workspace().branch, commit}, without_output(std::move(done)));
+}
+
+void move_to(Enclosure& enclosure, const std::string& commit, Done<> done) {
+  run(enclosure, "check out the workspace", checkout_script, {enclosure.workspace().branch, commit},
+      without_output(std::move(done)));
+}
+
+void unlock(Enclosure& enclosure, Done<> done) {
+  run(enclosure, "remove stale locks", unlock_script, {}, without_output(std::move(done)));
+}
+
+void is_only(Enclosure& enclosure, const std::string& commit, Done<bool> done) {
+  run(enclosure, "examine the workspace", is_only_script, {commit},
+      [done = std::move(done)](const Result<std::string>& output) {
+        done(output ? Result<bool>{*output == "yes\n"} : std::unexpected{output.error()});
+      });
+}
+
+void fetch(Enclosure& enclosure, Done<std::string> done) {
+  run(enclosure, "fetch", fetch_script, {},
+      [done = std::move(done)](const Result<std::string>& output) {
+        if (!output) return done(output);
+        std::string_view changes = *output;
+        if (changes.starts_with("From ")) changes.remove_prefix(changes.find('\n') + 1);
+        done(changes.empty() ? "origin/* is already up to date." : head_and_tail(changes, 4000));
+      });
+}
+
+void bundle(Enclosure& enclosure, Done<Bundle> done) {
+  const auto file_name = random_hex(12) + ".bundle";
+  const auto inside = "/tmp/.superagent-" + file_name;
+  const auto outside = enclosure.site().storage.bundles(enclosure.name()) / file_name;
+  run(enclosure, "pack the commits", pack_script, {inside},
+      [enclosure = enclosure.weak_from_this(), inside, outside,
+       done = std::move(done)](const Result<std::string>& output) {
+        if (!output) return done(std::unexpected{output.error()});
+        const auto first_line = output->substr(0, output->find('\n') + 1);
+        Bundle bundle{.commit = first_line.substr(0, first_line.find(' ')),
+                      .uncommitted = clip(output->substr(first_line.size()), 4000)};
+        if (!is_object_name(bundle.commit)) {
+          return done(refuse("Cannot pack the commits: " + first_words(*output, 300)));
+        }
+        if (first_line.ends_with(" known\n")) return done(bundle);
+        if (enclosure.expired()) return done(closed_meanwhile());
+        bundle.path = outside;
+        download(*enclosure.lock(), inside, bundle, done);
+      });
+}
+
+void adopt(Enclosure& enclosure, const std::string& from, const std::string& to, Done<> done) {
+  run(enclosure, "move to the published commit", adopt_script, {from, to},
+      without_output(std::move(done)));
+}
+
+}  // namespace superagent::machine::git

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "enclosure.hpp"
+
+// The daemon's own git commands. They run inside the sandbox like any job, and their answers are
+// trusted no further.
+namespace superagent::machine::git {
+
+// Into an empty tree, borrowing the mirror's objects.
+void clone(Enclosure& enclosure, const std::string& commit, Done<> done);
+void move_to(Enclosure& enclosure, const std::string& commit, Done<> done);
+// Removes what a killed git has left. Only while nothing else runs.
+void unlock(Enclosure& enclosure, Done<> done);
+// Whether the workspace holds no work but `commit`.
+void is_only(Enclosure& enclosure, const std::string& commit, Done<bool> done);
+
+// As in Machine.
+void fetch(Enclosure& enclosure, Done<std::string> done);
+void bundle(Enclosure& enclosure, Done<Bundle> done);
+void adopt(Enclosure& enclosure, const std::string& from, const std::string& to, Done<> done);
+
+}  // namespace superagent::machine::git

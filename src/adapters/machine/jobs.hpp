@@ -1,0 +1,45 @@
+#pragma once
+
+#include "job_log.hpp"
+#include "workplace.hpp"
+
+namespace superagent::machine {
+
+// The jobs that have been asked for and have not ended.
+class Jobs {
+ public:
+  explicit Jobs(Site& site) : site_{site} {}
+
+  // Fails if `job` cannot be run whatever the workspace.
+  Result<> check(const JobSpec& job) const;
+  void run(TicketId ticket, const std::shared_ptr<Workplace>& workplace, const JobSpec& job,
+           Done<JobOutcome> done);
+  void stop(JobId job);
+  // Before a ticket's sandboxes are closed, which ends the rest.
+  void stop_waiting(TicketId ticket);
+
+  bool any_of(TicketId ticket) const;
+  OutputPage output(JobId job, std::int64_t offset, std::size_t max_bytes) const;
+  void discard_output(JobId job);
+
+ private:
+  struct Job {
+    TicketId ticket;
+    std::weak_ptr<Workplace> workplace;
+    JobSpec spec;
+    Done<JobOutcome> done;
+    JobLog log;
+    std::weak_ptr<Enclosure> enclosure;
+    Sandbox::TaskId task = 0;  // 0 until it has begun.
+    Enclosure::Refusals refusals;
+    bool discarded = false;
+  };
+
+  void begin(const std::shared_ptr<Job>& job, const Result<Enclosure*>& opened);
+  void end(const std::shared_ptr<Job>& job, const Result<Ending>& ending);
+
+  Site& site_;
+  std::map<JobId, std::shared_ptr<Job>> jobs_;
+};
+
+}  // namespace superagent::machine

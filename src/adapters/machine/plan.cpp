@@ -1,0 +1,182 @@
+#include "plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "superagent/base/text.hpp"
+#include "superagent/os/tcp.hpp"
+
+namespace superagent::machine {
+namespace {
+
+namespace fs = std::filesystem;
+using Variables = std::map<std::string, std::string>;
+
+// Above the ports that the kernel hands out. The credentials' ports follow it.
+constexpr int proxy_port = 61080;
+
+// The operator's choice of certificates, as the common tools take it.
+constexpr const char* certificate_variables[] = {
+    "SSL_CERT_FILE",      "SSL_CERT_DIR", "CURL_CA_BUNDLE",      "GIT_SSL_CAINFO",
+    "REQUESTS_CA_BUNDLE", "PIP_CERT",     "NODE_EXTRA_CA_CERTS", "CARGO_HTTP_CAINFO"};
+
+// By variable. Variables that name the same file share one target.
+std::map<std::string, wire::Mount> certificates() {
+  std::map<std::string, std::string> targets;
+  std::map<std::string, wire::Mount> mounts;
+  for (const std::string name : certificate_variables) {
+    const char* path = std::getenv(name.c_str());
+    std::error_code missing;
+    const std::string source = fs::canonical(path != nullptr ? path : "", missing);
+    if (missing) continue;
+    mounts[name] = {source, targets.try_emplace(source, "/etc/certificates/" + name).first->second};
+  }
+  return mounts;
+}
+
+bool lies_in(const fs::path& inner, const fs::path& outer) {
+  std::error_code ignored;
+  const auto way =
+      fs::weakly_canonical(inner, ignored).lexically_relative(fs::weakly_canonical(outer, ignored));
+  return !way.empty() && *way.begin() != "..";
+}
+
+std::string address_of(const Route& route) {
+  return fmt::format("http://{}:{}", route.listener.address, route.listener.port);
+}
+
+bool is_name_character(char character) {
+  return std::isalnum(static_cast<unsigned char>(character)) != 0 || character == '_';
+}
+
+std::string credential_variable(std::string name) {
+  for (char& character : name) {
+    character = is_name_character(character) ? static_cast<char>(std::toupper(character)) : '_';
+  }
+  return "SUPERAGENT_CREDENTIAL_" + name + "_URL";
+}
+
+// Replaces $NAME and ${NAME} where `known` has NAME.
+std::string expand(std::string_view value, const Variables& known) {
+  std::string result;
+  while (value.contains('$')) {
+    result += value.substr(0, value.find('$'));
+    value.remove_prefix(value.find('$') + 1);
+    const bool braced = value.starts_with('{');
+    const auto start = value.begin() + (braced ? 1 : 0);
+    const auto end = std::find_if_not(start, value.end(), is_name_character);
+    const auto found = known.find({start, end});
+    if (found == known.end() || (braced && (end == value.end() || *end != '}'))) {
+      result += '$';
+      continue;
+    }
+    result += found->second;
+    value = {end + (braced ? 1 : 0), value.end()};
+  }
+  return result.append(value);
+}
+
+Variables own_variables(const Workspace& workspace) {
+  return {{"PATH", "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"},
+          {"HOME", wire::home_path},
+          {"USER", "sandbox"},
+          {"LOGNAME", "sandbox"},
+          {"SHELL", "/bin/bash"},
+          {"LANG", "C.UTF-8"},
+          {"TERM", "dumb"},
+          {"PAGER", "cat"},
+          {"GIT_PAGER", "cat"},
+          {"EDITOR", "true"},
+          {"GIT_EDITOR", "true"},
+          {"GIT_TERMINAL_PROMPT", "0"},
+          {"GIT_AUTHOR_NAME", workspace.author_name},
+          {"GIT_AUTHOR_EMAIL", workspace.author_email},
+          {"GIT_COMMITTER_NAME", workspace.author_name},
+          {"GIT_COMMITTER_EMAIL", workspace.author_email}};
+}
+
+std::vector<std::string> assignments(const Variables& variables) {
+  std::vector<std::string> lines;
+  for (const auto& [name, value] : variables) lines.push_back(name + "=" + value);
+  return lines;
+}
+
+}  // namespace
+
+std::vector<Route> routes_of(const Recipe& recipe) {
+  std::vector<Route> routes{{Route::Kind::proxy, {"127.0.0.1", proxy_port}}};
+  for (const auto& name : recipe.credentials) {
+    routes.push_back(
+        {Route::Kind::credential, {"127.0.0.1", proxy_port + std::ssize(routes)}, name});
+  }
+  // Clients pass a proxy by for loopback addresses, so each listed one is also there inside.
+  for (const auto& entry : recipe.network) {
+    const auto parts = split(lowercase(trim(entry)), ':');
+    if (parts.size() != 2 || !os::is_loopback(parts[0])) continue;
+    routes.push_back(
+        {Route::Kind::loopback,
+         {parts[0] == "localhost" ? "127.0.0.1" : parts[0], std::atoi(parts[1].c_str())}});
+  }
+  return routes;
+}
+
+wire::Limits limits_of(const Options& options) {
+  return {options.job_memory_mb, options.job_processes, options.disk_reserve_mb};
+}
+
+Result<wire::Setup> setup_of(const Workspace& workspace, const Options& options,
+                             const fs::path& directory) {
+  wire::Setup setup{.directory = directory, .limits = limits_of(options)};
+  for (const auto& route : routes_of(workspace.recipe)) setup.listeners.push_back(route.listener);
+  std::vector<std::string> shown = workspace.recipe.mounts;
+  for (const auto& path : shown) {
+    auto target = fs::path{path}.lexically_normal();
+    setup.mounts.push_back({path, target.has_filename() ? target : target.parent_path()});
+  }
+  for (const auto& [name, mount] : certificates()) {
+    if (!mount.target.ends_with("/" + name)) continue;
+    setup.mounts.push_back(mount);
+    shown.push_back(mount.source);
+  }
+  shown.emplace_back("/usr");
+  for (const auto& path : shown) {
+    if (!lies_in(options.directory, path) && !lies_in(path, options.directory)) continue;
+    return fail(ErrorKind::needs_operator,
+                fmt::format("Sandboxes see {}, which would expose the workspaces in {}.", path,
+                            options.directory.string()),
+                "Change `mounts` or `state_dir`.");
+  }
+  setup.mounts.push_back({workspace.mirror, mirror_path});
+  return setup;
+}
+
+std::vector<std::string> own_environment(const Workspace& workspace) {
+  return assignments(own_variables(workspace));
+}
+
+std::vector<std::string> job_environment(const Workspace& workspace, ProxyUse proxy) {
+  auto variables = own_variables(workspace);
+  for (const auto& [name, mount] : certificates()) variables[name] = mount.target;
+  const auto routes = routes_of(workspace.recipe);
+  if (proxy == ProxyUse::always || !workspace.recipe.network.empty()) {
+    for (const char* name : {"http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"}) {
+      variables[name] = address_of(routes.front());
+    }
+    variables["no_proxy"] = variables["NO_PROXY"] = "localhost,127.0.0.1,::1";
+  }
+  for (const auto& route : routes) {
+    if (route.kind != Route::Kind::credential) continue;
+    variables[credential_variable(route.credential)] = address_of(route);
+  }
+  const auto known = variables;
+  for (const auto& [name, value] : workspace.recipe.env) variables[name] = expand(value, known);
+  return assignments(variables);
+}
+
+wire::Run shell_command(std::string command, std::vector<std::string> environment) {
+  return {{"/bin/bash", "-c", std::move(command)}, std::move(environment)};
+}
+
+}  // namespace superagent::machine

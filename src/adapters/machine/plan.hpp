@@ -1,0 +1,36 @@
+#pragma once
+
+#include "superagent/adapters/machine/machine.hpp"
+#include "superagent/wire/messages.hpp"
+
+namespace superagent::machine {
+
+inline constexpr const char* mirror_path = "/.superagent/mirror";
+
+// Where the connections to one listener inside a sandbox lead.
+struct Route {
+  enum class Kind { proxy, credential, loopback };
+
+  Kind kind;
+  wire::Listener listener;
+  std::string credential;
+};
+
+// The same for every start of a workspace's sandbox, so that files may hold the addresses.
+std::vector<Route> routes_of(const Recipe& recipe);
+
+wire::Limits limits_of(const Options& options);
+
+// Fails if the sandbox would show the daemon's own files.
+Result<wire::Setup> setup_of(const Workspace& workspace, const Options& options,
+                             const std::filesystem::path& directory);
+
+// "NAME=value". For the daemon's own commands, on which the recipe has no effect.
+std::vector<std::string> own_environment(const Workspace& workspace);
+
+enum class ProxyUse { if_listed, always };
+std::vector<std::string> job_environment(const Workspace& workspace, ProxyUse proxy);
+
+wire::Run shell_command(std::string command, std::vector<std::string> environment);
+
+}  // namespace superagent::machine

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+
+#include "connection.hpp"
+#include "lifetime.hpp"
+#include "superagent/os/process.hpp"
+
+namespace superagent::machine {
+
+struct Task {
+  wire::Run run;
+  Duration timeout{};  // Zero for none.
+  std::size_t max_output = SIZE_MAX;
+  std::function<void(std::string_view)> on_output;
+};
+
+struct Ending {
+  std::optional<int> exit_code;
+  std::string reason;   // Why there is no exit code.
+  bool closed = false;  // The sandbox was closed under it.
+
+  bool ok() const { return exit_code == 0; }
+  // "exited with code 2", "timed out after 5 s".
+  std::string describe() const;
+};
+
+// One hand, and through it one sandbox. Nothing that the hand sends is trusted. Every Done is
+// posted, so it may destroy this object.
+class Sandbox {
+ public:
+  using TaskId = std::uint32_t;
+  using Accept = std::function<void(std::size_t listener, os::StreamPtr)>;
+
+  Sandbox(os::Loop& loop, Accept accept) : loop_{loop}, accept_{std::move(accept)}, alarm_{loop} {}
+  ~Sandbox();
+
+  // Fails with `needs_operator`.
+  void start(const std::filesystem::path& hand, const wire::Setup& setup, Done<> done);
+  // Fails with `uncertain` if the hand is lost.
+  TaskId run(Task task, Done<Ending> done);
+  // `reason` becomes the Ending's, unless the task ends by itself first.
+  void stop(TaskId task, std::string reason);
+  // Ends all that runs inside.
+  void close();
+  // Calls `then` when no process is left and all tasks' callbacks have run.
+  void when_gone(std::function<void()> then);
+
+  bool is_up() const { return state_ == State::up; }
+
+ private:
+  enum class State { greeting, starting, up, closing, broken, gone };
+
+  struct Running {
+    Running(os::Loop& loop, Task task, Done<Ending> done)
+        : task{std::move(task)}, done{std::move(done)}, timer{loop} {}
+
+    Task task;
+    Done<Ending> done;
+    os::Timer timer;
+    std::string stop_reason;
+    std::size_t received = 0;
+    std::size_t uncredited = 0;
+  };
+
+  void send(wire::Kind kind, std::uint32_t stream, std::string_view payload = {});
+  void read_frames();
+  bool receive(const wire::Frame& frame);
+  bool receive_handshake(const wire::Frame& frame);
+  bool receive_for_task(const wire::Frame& frame);
+  void receive_output(TaskId id, Running& running, std::string_view bytes);
+  bool accept(const wire::Frame& frame);
+  void give_up(std::string cause);
+  void on_exit(const std::string& errors);
+  void abandon_connections();
+  Result<Ending> ending_of_the_lost() const;
+
+  template <class T>
+  void post(Done<T> done, Result<T> result) {
+    loop_.post(
+        lifetime_.guard([done = std::move(done), result = std::move(result)] { done(result); }));
+  }
+
+  os::Loop& loop_;
+  Accept accept_;
+  os::Timer alarm_;
+  std::unique_ptr<os::Child> hand_;
+  State state_ = State::greeting;
+  bool closed_ = false;
+  std::string fault_;
+  Done<> started_;
+  std::vector<std::function<void()>> mourners_;
+  wire::Decoder decoder_{wire::max_data};
+  std::size_t listener_count_ = 0;
+  std::size_t unsent_frames_ = 0;
+  std::map<TaskId, Running> tasks_;
+  std::map<std::uint32_t, std::weak_ptr<Connection>> connections_;
+  TaskId last_task_ = 1;
+  std::uint32_t last_connection_ = 0;
+  Lifetime lifetime_;
+};
+
+}  // namespace superagent::machine

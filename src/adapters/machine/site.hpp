@@ -1,0 +1,28 @@
+#pragma once
+
+#include "storage.hpp"
+
+namespace superagent::machine {
+
+// What all of a machine's workspaces share.
+struct Site {
+  Site(os::Loop& loop, proxy::Proxy& proxy, Options chosen)
+      : loop{loop}, proxy{proxy}, options{std::move(chosen)}, storage{loop, options} {}
+
+  // Calls `done` later, unless the machine is gone by then.
+  template <class T>
+  void post(Done<T> done, std::type_identity_t<Result<T>> result) {
+    loop.post(
+        lifetime.guard([done = std::move(done), result = std::move(result)] { done(result); }));
+  }
+
+  os::Loop& loop;
+  proxy::Proxy& proxy;
+  const Options options;
+  Storage storage;
+  // By repository: the last recipe and commit whose `prepare` could not be run a second time.
+  std::map<std::string, std::string> unrepeatable;
+  Lifetime lifetime;
+};
+
+}  // namespace superagent::machine

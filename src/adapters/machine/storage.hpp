@@ -1,0 +1,59 @@
+#pragma once
+
+#include <set>
+
+#include "superagent/adapters/machine/machine.hpp"
+#include "turns.hpp"
+
+namespace superagent::machine {
+
+// The machine's folders. A workspace is known by its folder's name; what lies in its tree/, home/
+// and tmp/ is touched only by child processes that follow no link, and only while no sandbox runs.
+class Storage {
+ public:
+  // Sweeps up after the last run.
+  Storage(os::Loop& loop, const Options& options);
+  ~Storage();
+
+  static std::string throwaway_name();
+  std::filesystem::path workspace(const std::string& name) const;
+  std::filesystem::path output(JobId job) const;
+  std::filesystem::path bundles(const std::string& name) const;
+
+  // Fails with `needs_operator` if the disk is low.
+  Result<> check_room() const;
+
+  bool is_built(const std::string& name) const;
+  void mark_built(const std::string& name) const;
+
+  // Everything that starts, ends or touches a workspace takes its turn, as the calls below do.
+  void take_turn(const std::string& name, Turns::Step step) { turns_.take(name, std::move(step)); }
+
+  // The name is free again before the deleting is done.
+  void remove(const std::string& name, Done<> done);
+  // Makes the workspace empty but for a copy of the repository's cache as its home. Says whether
+  // there was one.
+  void start_from_cache(const std::string& name, const std::string& repository, Done<bool> done);
+  void start_empty(const std::string& name, Done<bool> done);
+  // Makes a copy of the home the repository's cache, unless that already has `stamp`.
+  void fill_cache(const std::string& name, const std::string& repository, const std::string& stamp,
+                  std::function<void()> then);
+  void invalidate_cache(const std::string& repository);
+
+ private:
+  void sweep();
+  std::filesystem::path cache(const std::string& repository) const;
+  std::filesystem::path new_trash() const;
+  Result<> discard(const std::filesystem::path& path, Done<> deleted = {});
+  void purge(const std::filesystem::path& trash, Done<> deleted);
+  void run_script(const char* script, const std::vector<std::string>& arguments, Done<> done);
+
+  os::Loop& loop_;
+  const Options& options_;
+  int lock_ = -1;
+  Turns turns_;
+  std::set<std::string> filling_;
+  Lifetime lifetime_;
+};
+
+}  // namespace superagent::machine

@@ -1,0 +1,112 @@
+#include "workplace.hpp"
+
+#include "git.hpp"
+
+namespace superagent::machine {
+
+Workplace::Workplace(Site& site, const Workspace& workspace, std::string name, Purpose purpose)
+    : site_{site},
+      purpose_{purpose},
+      enclosure_{std::make_shared<Enclosure>(site, workspace, std::move(name))} {}
+
+void Workplace::when_open(Done<Enclosure*> done) {
+  if (state_ == State::closed) return site_.post(std::move(done), closed_meanwhile());
+  waiters_.push_back(std::move(done));
+  if (state_ == State::opening) return;
+  if (std::exchange(state_, State::opening) == State::open) {
+    return services_ && services_->any_died() ? revive_services() : on_open();
+  }
+  // Whether it is built is known only once its earlier self is out of the way.
+  site_.storage.take_turn(enclosure_->name(),
+                          [open = then([this] { open(); })](const Turns::Release& release) {
+                            open({});
+                            release();
+                          });
+}
+
+void Workplace::close() { give_up(closed_meanwhile().error()); }
+
+bool Workplace::is_usable() const {
+  return state_ == State::open ? enclosure_->is_up() : state_ != State::closed;
+}
+
+Done<> Workplace::then(std::function<void()> step) {
+  return lifetime_.guard([this, step = std::move(step)](const Result<>& result) {
+    if (state_ != State::opening) return;
+    if (!result) return give_up(result.error());
+    step();
+  });
+}
+
+void Workplace::open() {
+  if (site_.storage.is_built(enclosure_->name())) return reopen();
+  if (purpose_ != Purpose::inspect) return build();
+  give_up(refuse("There is no such workspace.").error());
+}
+
+void Workplace::build() {
+  const auto on_built = [this](const Result<std::string>& caveat) {
+    builder_.reset();
+    if (state_ != State::opening) return;
+    if (!caveat) return give_up(caveat.error());
+    add_caveat(*caveat);
+    site_.storage.mark_built(enclosure_->name());
+    start_services(1);
+  };
+  builder_ = std::make_unique<Builder>(*enclosure_,
+                                       purpose_ == Purpose::verify
+                                           ? Builder::Strictness::fail_if_the_commit_is_at_fault
+                                           : Builder::Strictness::tolerate,
+                                       lifetime_.guard(on_built));
+}
+
+void Workplace::reopen() {
+  // A stale pid file may name a process of the first attempt, but none of the second.
+  const auto unlocked =
+      then([this] { purpose_ == Purpose::inspect ? on_open() : start_services(2); });
+  enclosure_->boot(Enclosure::Reach::listed_hosts,
+                   then([this, unlocked] { git::unlock(*enclosure_, unlocked); }));
+}
+
+void Workplace::start_services(int attempts) {
+  services_ = std::make_unique<Services>(*enclosure_);
+  services_->start(attempts, then([this] { on_open(); }));
+}
+
+// Jobs may run meanwhile, and the next one may be the repair, so a failure closes nothing.
+void Workplace::revive_services() {
+  services_->start(1, [caveat = lifetime_.guard([this](const auto& text) { add_caveat(text); }),
+                       opened = then([this] { on_open(); })](const Result<>& result) {
+    caveat(result ? "A service had ended and was started again." : result.error().cause);
+    opened({});
+  });
+}
+
+void Workplace::add_caveat(const std::string& text) {
+  if (!text.empty()) caveats_ += "[superagent: " + text + "]\n";
+}
+
+void Workplace::on_open() {
+  state_ = State::open;
+  for (const auto& waiter : std::exchange(waiters_, {})) admit(waiter);
+}
+
+void Workplace::admit(const Done<Enclosure*>& done) {
+  site_.loop.post(site_.lifetime.guard([weak = weak_from_this(), done] {
+    const auto self = weak.lock();
+    if (!self || self->state_ == State::closed) return done(closed_meanwhile());
+    done(self->enclosure_.get());
+  }));
+}
+
+void Workplace::give_up(const Error& error) {
+  state_ = State::closed;
+  builder_.reset();
+  services_.reset();
+  enclosure_->shut();
+  for (auto& waiter : std::exchange(waiters_, {})) {
+    site_.post(std::move(waiter), std::unexpected{error});
+  }
+}
+
+}  // namespace superagent::machine

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "builder.hpp"
+#include "services.hpp"
+
+namespace superagent::machine {
+
+// A workspace from the moment it is wanted until it is closed or has failed.
+class Workplace : public std::enable_shared_from_this<Workplace> {
+ public:
+  enum class Purpose {
+    work,
+    verify,
+    inspect,  // Builds nothing and starts no service.
+  };
+
+  Workplace(Site& site, const Workspace& workspace, std::string name, Purpose purpose);
+
+  // `done` gets the enclosure once jobs can run in it; it stands for the length of that call.
+  void when_open(Done<Enclosure*> done);
+  // Waiting calls fail. The sandbox is gone by the workspace's next turn.
+  void close();
+
+  bool is_usable() const;
+  Purpose purpose() const { return purpose_; }
+  // What the next job's reader should know, once.
+  std::string take_caveats() { return std::exchange(caveats_, {}); }
+
+ private:
+  enum class State { unopened, opening, open, closed };
+
+  void open();
+  void build();
+  void reopen();
+  void start_services(int attempts);
+  void revive_services();
+  void add_caveat(const std::string& text);
+  void on_open();
+  void give_up(const Error& error);
+  void admit(const Done<Enclosure*>& done);
+  // Calls `step` if the result is good and this is still being opened.
+  Done<> then(std::function<void()> step);
+
+  Site& site_;
+  Purpose purpose_;
+  State state_ = State::unopened;
+  std::shared_ptr<Enclosure> enclosure_;
+  std::unique_ptr<Builder> builder_;
+  std::unique_ptr<Services> services_;
+  std::vector<Done<Enclosure*>> waiters_;
+  std::string caveats_;
+  Lifetime lifetime_;
+};
+
+}  // namespace superagent::machine

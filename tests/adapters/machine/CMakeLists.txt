@@ -1,0 +1,2 @@
+superagent_test(machine)
+add_dependencies(machine_test superagent-hand)

@@ -1,0 +1,274 @@
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "diagnosis.hpp"
+#include "rig.hpp"
+#include "superagent/wire/messages.hpp"
+#include "support/network.hpp"
+
+namespace superagent::machine {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::await;
+using testing::ManualServer;
+using testing::run_until;
+using testing::ScopedVariable;
+using testing::write_file;
+
+class Isolation : public Rig {};
+
+TEST_F(Isolation, JobSeesNoSecretNoStateAndNoOtherWorkspace) {
+  const ScopedVariable key{"MODEL_KEY", "sk-in-the-daemon"};
+  const ScopedVariable home{"HOME", directory / "home"};
+  write_file(directory / "home/hosts.yml", "token");
+  output_of("touch from-one ~/from-one /tmp/from-one");
+  use_ticket(2);
+  EXPECT_THAT(run("env; cat /proc/*/environ /proc/*/cmdline").output, Not(HasSubstr("sk-in-the")));
+  EXPECT_EQ(output_of("ls -A /home ~ /tmp | grep -v : | grep .; ls"), "sandbox\nfile\n");
+  for (const auto& path : {state, directory / "home", fs::path{"/root"}, fs::path{"/etc/shadow"}}) {
+    EXPECT_THAT(run("ls " + path.string()).output, HasSubstr("No such file")) << path;
+  }
+}
+
+TEST_F(Isolation, JobHasNoPrivilegeInsideOrOutside) {
+  EXPECT_EQ(output_of("id -un; grep -E 'CapEff|CapBnd|NoNewPrivs' /proc/self/status; touch mine; "
+                      "for p in / /usr /etc /etc/passwd /dev /proc/sys/kernel/core_pattern; do "
+                      "[ ! -w $p ] || echo $p; done"),
+            "sandbox\nCapEff:\t0000000000000000\nCapBnd:\t0000000000000000\nNoNewPrivs:\t1\n");
+  struct stat status{};
+  ASSERT_EQ(::stat((options.directory / "workspaces/tk1/tree/mine").c_str(), &status), 0);
+  EXPECT_NE(status.st_uid, 0);
+}
+
+TEST_F(Isolation, JobCannotReachTheLinkToTheDaemon) {
+  EXPECT_EQ(output_of("ls /proc/$$/fd; true"), "0\n1\n2\n");
+  for (const char* path : {"/proc/1/fd/1", "/proc/1/mem", "/proc/$PPID/fd/3"}) {
+    EXPECT_THAT(run(std::string{": <"} + path).output, HasSubstr("Permission denied")) << path;
+  }
+}
+
+TEST_F(Isolation, AllDiesWithAKilledDaemon) {
+  const auto marker = "sleeper-" + random_hex(12);
+  const pid_t daemon = ::fork();
+  if (daemon == 0) {
+    os::Loop own_loop;
+    const auto proxy = proxy::make_proxy(own_loop, {});
+    const auto own = make_machine(own_loop, *proxy, options);
+    own->run(workspace, job("exec setsid bash -c 'exec -a " + marker + " sleep 999'"), [](auto) {});
+    own_loop.run();
+    ::_exit(1);
+  }
+  run_until(loop, [&] { return count_processes(marker + '\0') > 0; });
+  ::kill(daemon, SIGKILL);
+  ::waitpid(daemon, nullptr, 0);
+  run_until(loop, [&] { return count_processes(marker) == 0; });
+}
+
+TEST_F(Isolation, MountsAreReadOnlyAndShowNothingBesideThem) {
+  const auto tools = directory / "private/tools";
+  write_file(tools / "hello", "#!/bin/sh\necho hello\n");
+  write_file(directory / "private/credentials", "secret");
+  host("cd ../private; chmod 755 tools tools/hello; chmod 700 .");
+  workspace.recipe.mounts = {tools.string() + "/"};
+  workspace.recipe.env = {{"PATH", tools.string() + ":${PATH}"}, {"KEPT", "$5 ${X} $HOME/$"}};
+  for (int opening = 0; opening < 2; ++opening) {
+    EXPECT_EQ(output_of("hello; echo \"$KEPT\"; cd " + tools.string() + "; ls ..; [ ! -w . ]"),
+              "hello\n$5 ${X} /home/sandbox/$\ntools\n");
+    close();
+  }
+}
+
+TEST_F(Isolation, LinkLeftAtAMountPointIsNotFollowed) {
+  if (directory.path().parent_path() != "/tmp") GTEST_SKIP() << "TMPDIR is not /tmp.";
+  output_of("ln -s /workspace " + directory.path().string());
+  close();
+  workspace.recipe.mounts = {directory / "clone"};
+  EXPECT_EQ(output_of("ls"), "file\n");
+}
+
+TEST_F(Isolation, BadMountsAreNamed) {
+  workspace.recipe.mounts = {directory / "missing"};
+  EXPECT_THAT(verdict(open()),
+              AllOf(StartsWith("needs_operator"), HasSubstr("missing"), HasSubstr("`mounts`")));
+  workspace.recipe.mounts = {directory.path()};
+  EXPECT_THAT(verdict(open()), AllOf(StartsWith("needs_operator"), HasSubstr("would expose")));
+}
+
+TEST_F(Isolation, OperatorsCertificatesAreVisible) {
+  host("echo certificate >../ca.pem");
+  const ScopedVariable file{"SSL_CERT_FILE", directory / "ca.pem"};
+  const ScopedVariable node{"NODE_EXTRA_CA_CERTS", directory / "ca.pem"};
+  EXPECT_EQ(output_of("cat $SSL_CERT_FILE $NODE_EXTRA_CA_CERTS"), "certificate\ncertificate\n");
+}
+
+class Network : public Rig {
+ protected:
+  // Gives the request's head.
+  std::string answer(const std::string& body) {
+    const auto client = server.accept();
+    const auto request = testing::read_until(loop, *client, "\r\n\r\n");
+    client->write("HTTP/1.1 200 OK\r\nContent-Length: " + std::to_string(body.size()) +
+                      "\r\nConnection: close\r\n\r\n" + body,
+                  {});
+    client->finish();
+    return request;
+  }
+
+  ManualServer server{loop};
+  const std::string url = " http://" + server.address() + "/package";
+};
+
+TEST_F(Network, IsAbsentByDefault) {
+  EXPECT_EQ(output_of("env | grep -i proxy || true"), "");
+  EXPECT_NE(run("curl -sS" + url).exit_code, 0);
+  EXPECT_EQ(server.connections(), 0);
+}
+
+TEST_F(Network, ListedLoopbackServerIsReachedDirectlyAndByProxy) {
+  workspace.recipe.network = {server.address()};
+  for (const std::string way : {"", " --noproxy ''", " --noproxy '' --proxytunnel"}) {
+    const auto pending = start(job("curl -sS" + way + url + " | wc -c"));
+    answer(std::string(5'000'000, 'x'));
+    EXPECT_EQ(finish(pending).output, "5000000\n") << way;
+  }
+}
+
+TEST_F(Network, UploadAndHalfCloseArriveWhole) {
+  workspace.recipe.network = {server.address()};
+  const auto pending =
+      start(job("head -c 3000000 /dev/zero >/dev/tcp/127.0.0.1/" + std::to_string(server.port())));
+  EXPECT_EQ(testing::read_until(loop, *server.accept()).size(), 3'000'000);
+  EXPECT_EQ(finish(pending).exit_code, 0);
+}
+
+TEST_F(Network, MoreConnectionsThanTheCapAreServedInTurn) {
+  workspace.recipe.network = {server.address()};
+  const auto pending = start(
+      job("for i in $(seq 150); do exec {fd}<>/dev/tcp/127.0.0.1/" + std::to_string(server.port()) +
+          "; all+=\" $fd\"; done; for fd in $all; do read -u $fd; exec {fd}<&-; done; true"));
+  for (int index = 0; index < 150; ++index) server.accept()->close();
+  EXPECT_EQ(finish(pending).exit_code, 0);
+}
+
+TEST_F(Network, RefusalNamesTheHostToWorkerAndOperator) {
+  std::vector<std::string> told;
+  options.on_refusal = [&](auto repository, auto host) { told.push_back(repository + " " + host); };
+  const ManualServer listed{loop};
+  workspace.recipe.network = {listed.address()};
+  const auto outcome = run("curl -fsS --noproxy ''" + url);
+  EXPECT_NE(outcome.exit_code, 0);
+  EXPECT_THAT(outcome.refused_hosts, ElementsAre(server.address()));
+  EXPECT_THAT(told, ElementsAre("acme/widgets " + server.address()));
+  EXPECT_THAT(run("true").refused_hosts, ElementsAre());
+  EXPECT_EQ(server.connections(), 0);
+}
+
+TEST_F(Network, CredentialIsAddedOutsideTheSandbox) {
+  credentials["my-api"] = {.upstream = "http://" + server.address(), .secret = "hunter2-token"};
+  workspace.recipe.credentials = {"my-api"};
+  workspace.recipe.env = {{"API", "${SUPERAGENT_CREDENTIAL_MY_API_URL}/v1"}};
+  const auto pending = start(job("curl -sS $API/items; env"));
+  EXPECT_THAT(answer("items\n"),
+              AllOf(StartsWith("GET /v1/items"), HasSubstr("Bearer hunter2-token")));
+  EXPECT_THAT(finish(pending).output, AllOf(StartsWith("items\n"), Not(HasSubstr("hunter2"))));
+}
+
+// Notes what each connection would have been allowed, and hangs up.
+class RecordingProxy final : public proxy::Proxy {
+ public:
+  void serve(os::StreamPtr client, proxy::Access access) override {
+    any_public_host.push_back(access.any_public_host);
+    client->close();
+  }
+  void serve_credential(os::StreamPtr client, const std::string&) override { client->close(); }
+
+  std::vector<bool> any_public_host;
+};
+
+TEST_F(Network, OnlyPrepareOnTheTrustedCommitMayReachAnyPublicHost) {
+  RecordingProxy recorder;
+  const auto recorded = make_machine(loop, recorder, options);
+  const std::string knock = "cat </dev/tcp/127.0.0.1/${http_proxy##*:}";
+  workspace.recipe = {.prepare = knock, .network = {"registry.example"}};
+  workspace.commit = push("echo stranger >file");
+  await<JobOutcome>(loop, [&](auto done) { recorded->run(workspace, job(knock), done); }).value();
+  EXPECT_THAT(recorder.any_public_host, ElementsAre(true, false, false));
+}
+
+class Start : public Rig {
+ protected:
+  std::string check() {
+    return verdict(await<void>(loop, [&](auto done) { check_sandbox(loop, options, done); }));
+  }
+
+  // A stand-in for a faulty hand, which sends `frames` whatever it is told.
+  void use_hand_that_sends(std::initializer_list<wire::Frame> frames) {
+    std::string bytes;
+    for (const auto& frame : frames) wire::append_frame(bytes, frame);
+    write_file(directory / "frames", bytes);
+    options.hand = directory / "hand";
+    write_file(options.hand,
+               "#!/bin/sh\ncat " + (directory / "frames").string() + "; exec cat >/dev/null\n");
+    fs::permissions(options.hand, fs::perms::owner_all);
+    restart();
+  }
+};
+
+TEST_F(Start, CheckPassesHere) { EXPECT_EQ(check(), "ok"); }
+
+TEST_F(Start, WithoutBubblewrapNothingRuns) {
+  const ScopedVariable path{"PATH", directory.path()};
+  const auto explained = AllOf(StartsWith("needs_operator"), HasSubstr("Install bubblewrap"));
+  EXPECT_THAT(check(), explained);
+  EXPECT_THAT(verdict(open()), explained);
+}
+
+TEST_F(Start, MissingHandIsNamed) {
+  options.hand = directory / "no-hand";
+  EXPECT_THAT(check(), AllOf(StartsWith("needs_operator"), HasSubstr("no-hand")));
+}
+
+TEST(Diagnosis, RecognisesAppArmorsBlock) {
+  for (const char* errors : {"bwrap: setting up uid map: Permission denied\n",
+                             "bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted\n"}) {
+    EXPECT_THAT(explain_failed_start(errors, true).remedy, HasSubstr("apparmor/superagent-bwrap"));
+    EXPECT_THAT(explain_failed_start(errors, false).remedy, HasSubstr("Allow user namespaces"));
+  }
+}
+
+TEST_F(Start, HandOfAnotherVersionIsRefused) {
+  use_hand_that_sends({{wire::Kind::hello, 0, "superagent-hand 0"}});
+  EXPECT_THAT(check(), AllOf(StartsWith("needs_operator"), HasSubstr("another version")));
+}
+
+TEST_F(Start, HandThatSendsNonsenseIsDropped) {
+  const std::string oversized(wire::max_data + 1, 'x');
+  const auto no_such_listener = wire::encode(99);
+  for (const wire::Frame nonsense : {wire::Frame{wire::Kind::data, 999, "x"},
+                                     {wire::Kind::data, 3, oversized},
+                                     {wire::Kind::data, 2, "x"},
+                                     {wire::Kind::accepted, 2, no_such_listener},
+                                     {wire::Kind::ended, 3, "x"},
+                                     {static_cast<wire::Kind>(200), 0, ""}}) {
+    use_hand_that_sends({{wire::Kind::hello, 0, wire::version}, {wire::Kind::ready}, nonsense});
+    EXPECT_THAT(verdict(open()), AllOf(StartsWith("uncertain"), HasSubstr("broke the protocol")));
+  }
+}
+
+TEST_F(Start, LostHandIsUncertainAndTheNextCallStartsAnother) {
+  // The wrapper notes the id that the hand, and then bubblewrap, will have.
+  const auto real = std::exchange(options.hand, directory / "hand");
+  write_file(options.hand,
+             "#!/bin/sh\necho $$ >" + (directory / "id").string() + "; exec " + real.string());
+  fs::permissions(options.hand, fs::perms::owner_all);
+  const auto pending = start_and_wait(job("touch kept; echo started; sleep 999"));
+  ::kill(std::stoi(testing::read_file(directory / "id")), SIGKILL);
+  run_until(loop, [&] { return pending->has_value(); });
+  EXPECT_THAT(verdict(**pending), StartsWith("uncertain"));
+  EXPECT_EQ(output_of("ls"), "file\nkept\n");
+}
+
+}  // namespace
+}  // namespace superagent::machine
