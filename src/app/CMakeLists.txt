@@ -1,0 +1,6 @@
+find_package(CLI11 REQUIRED)
+pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
+superagent_module(app USES engine os git github llm machine proxy survey
+                  LIBRARIES Boost::url CLI11::CLI11 PkgConfig::tomlplusplus)
+set_source_files_properties(cli/cli.cpp PROPERTIES
+                            COMPILE_DEFINITIONS SUPERAGENT_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,192 @@
+#include "superagent/app/cli.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <clocale>
+
+#include "cli/command.hpp"
+#include "cli/terminal.hpp"
+#include "config/files.hpp"
+#include "config/schema.hpp"
+#include "daemon/state_dir.hpp"
+#include "superagent/base/text.hpp"
+
+namespace superagent::app {
+namespace {
+
+constexpr std::string_view footer = R"(Examples:
+  superagent init               Write a first config
+  superagent run                Start the daemon
+  superagent ask "fix the typo in the README"
+  superagent help ask           More on one command
+
+Exit codes: 0 fine, 1 failed or not running, 2 bad usage or config, 3 setup incomplete.)";
+
+Commands all_commands() {
+  Commands all;
+  for (const auto group : {commands::init, commands::doctor, commands::run, commands::status,
+                           commands::reading, commands::ask, commands::emit, commands::operating}) {
+    std::ranges::move(group(), std::back_inserter(all));
+  }
+  return all;
+}
+
+bool takes_words(const Parameter& parameter) {
+  return parameter.takes == Takes::words || parameter.takes == Takes::any_words;
+}
+
+void declare(CLI::App& parser, const Parameter& parameter) {
+  // As a positional list, words in brackets would be split at commas.
+  if (takes_words(parameter)) {
+    parser.allow_extras();
+  } else if (parameter.takes == Takes::nothing) {
+    parser.add_flag(parameter.name)->description(parameter.help);
+  } else {
+    auto* option = parser.add_option(parameter.name)->description(parameter.help);
+    option->type_name(parameter.name.starts_with('-') ? "VALUE" : "");
+    option->required(parameter.takes == Takes::argument);
+    if (parameter.takes == Takes::values) option->take_all();
+  }
+}
+
+CLI::App* declare(CLI::App& root, const Command& command, std::string& config_file) {
+  const auto names = split(command.name, ' ');
+  CLI::App* parser = &root;
+  for (const auto& name : names) {
+    const auto known =
+        parser->get_subcommands([&](CLI::App* sub) { return sub->check_name(name); });
+    parser = known.empty() ? parser->require_subcommand(0, 1)->add_subcommand(name) : known.front();
+  }
+  parser->description(command.summary);
+  parser->add_option("--config", config_file)->group("");
+  std::string notes;
+  for (const auto& parameter : command.parameters) {
+    declare(*parser, parameter);
+    if (takes_words(parameter)) notes = fmt::format("{}: {}\n\n", parameter.name, parameter.help);
+  }
+  notes += "Examples:";
+  for (const auto& example : command.examples) notes += "\n  " + example;
+  return parser->footer(notes);
+}
+
+Result<std::vector<std::string>> words_of(const CLI::App& parser, const Parameter& parameter) {
+  auto words = parser.remaining();
+  const auto literal = std::ranges::find(words, "--");
+  for (auto word = words.begin(); word != literal && parameter.takes == Takes::words; ++word) {
+    if (!word->starts_with("--") || word->contains(' ')) continue;
+    return refuse(fmt::format("Unknown option {}.", *word), "If it is text, put -- before it.");
+  }
+  if (literal != words.end() && words.size() > 1) words.erase(literal);
+  const auto text = valid_utf8(join(words, " "));
+  if (words.empty() || (parameter.takes == Takes::words && trim(text).empty())) {
+    return refuse(fmt::format("{} is missing.", parameter.name), "See --help.");
+  }
+  return std::vector{text};
+}
+
+Result<> read_values(const CLI::App& parser, const Command& command, Invocation& invocation) {
+  for (const auto& parameter : command.parameters) {
+    auto values = takes_words(parameter) ? words_of(parser, parameter)
+                                         : parser.get_option(parameter.name)->results();
+    if (!values) return std::unexpected{values.error()};
+    if (!values->empty()) invocation.values[parameter.name] = std::move(*values);
+  }
+  return {};
+}
+
+Result<> read_config(const Command& command, Invocation& invocation) {
+  if (command.needs == Needs::nothing) return {};
+  auto config = load_config(invocation.config_file);
+  if (config) {
+    invocation.state_dir = config->state_dir;
+    invocation.config = std::move(*config);
+    return {};
+  }
+  // A slip in the file must not keep the operator from a daemon that is running.
+  const auto state_dir = state_dir_despite_errors(invocation.config_file);
+  if (command.needs == Needs::config || !state_dir || !daemon_is_running(*state_dir)) {
+    return std::unexpected{config.error()};
+  }
+  print_note("The daemon is running on an earlier config. " + config.error().message());
+  invocation.state_dir = *state_dir;
+  return {};
+}
+
+Exit execute(const CLI::App& parser, const Command& command, const std::string& config_file) {
+  Invocation invocation{.config_file = expand_path(config_file, std::filesystem::current_path())};
+  auto ready = read_values(parser, command, invocation);
+  if (ready) ready = read_config(command, invocation);
+  if (!ready) return complain(Exit::bad_usage, ready.error());
+  const auto exit = command.run(invocation);
+  if (exit) return *exit;
+  const bool for_operator = exit.error().kind == ErrorKind::needs_operator;
+  return complain(for_operator ? Exit::setup_incomplete : Exit::failed, exit.error());
+}
+
+Exit explain(CLI::App& root, const CLI::ParseError& error) {
+  if (error.get_exit_code() == 0) return static_cast<Exit>(root.exit(error));
+  const auto unknown = root.remaining();
+  if (unknown.empty() || unknown[0].starts_with('-') || !root.get_subcommands().empty()) {
+    return complain(Exit::bad_usage,
+                    {.cause = error.what() + std::string{"."}, .remedy = "See --help."});
+  }
+  std::vector<std::string> names;
+  for (const auto* command : root.get_subcommands({})) names.push_back(command->get_name());
+  return complain(Exit::bad_usage,
+                  {.cause = fmt::format("Unknown command \"{}\".", unknown[0]),
+                   .remedy = fmt::format("Did you mean \"{}\"?", nearest(unknown[0], names))});
+}
+
+Exit dispatch(std::vector<std::string> arguments) {
+  CLI::App root{"An always-on coding teammate.", "superagent"};
+  auto config_file = environment("SUPERAGENT_CONFIG");
+  if (config_file.empty()) config_file = "~/.config/superagent/config.toml";
+  root.add_option("--config", config_file,
+                  "Default: $SUPERAGENT_CONFIG, else ~/.config/superagent/config.toml")
+      ->type_name("FILE");
+  root.set_version_flag("--version", "superagent " SUPERAGENT_VERSION, "Print the version");
+  root.get_formatter()->column_width(26);
+  root.get_formatter()->label("SUBCOMMAND", "COMMAND");
+
+  const auto commands = all_commands();
+  std::vector<CLI::App*> parsers;
+  for (const auto& command : commands) parsers.push_back(declare(root, command, config_file));
+  const CLI::App* help = root.add_subcommand("help", "Show how to use a command")->prefix_command();
+  root.footer(std::string{footer});
+
+  try {
+    root.parse(std::vector<std::string>{arguments.rbegin(), arguments.rend()});
+  } catch (const CLI::ParseError& error) {
+    return explain(root, error);
+  }
+  if (help->parsed()) {
+    arguments = help->remaining();
+    arguments.emplace_back("--help");
+    return dispatch(std::move(arguments));
+  }
+  // The last, since "memory add" counts as "memory" too.
+  for (auto index = commands.size(); index-- > 0;) {
+    if (parsers[index]->parsed()) return execute(*parsers[index], commands[index], config_file);
+  }
+  print_note(root.help());
+  return Exit::bad_usage;
+}
+
+}  // namespace
+
+Exit complain(Exit exit, const Error& error) {
+  print_note("superagent: " + error.message());
+  return exit;
+}
+
+int run_cli(int argc, const char* const* argv) {
+  std::setlocale(LC_CTYPE, "C.UTF-8");  // For the widths of characters.
+  try {
+    return static_cast<int>(dispatch({argv + 1, argv + argc}));
+  } catch (const std::exception& error) {
+    return static_cast<int>(complain(Exit::failed, {.cause = error.what()}));
+  }
+}
+
+}  // namespace superagent::app

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/config.hpp"
+
+namespace superagent::app {
+
+enum class Exit { fine = 0, failed = 1, bad_usage = 2, setup_incomplete = 3 };
+
+enum class Takes {
+  nothing,    // --flag
+  value,      // --option VALUE
+  values,     // --option VALUE, repeatable
+  argument,   // NAME
+  optional,   // [NAME]
+  words,      // All that is left, as one text.
+  any_words,  // The same, even where it looks like an option.
+};
+
+struct Parameter {
+  std::string name;
+  Takes takes;
+  std::string help;
+};
+
+struct Invocation {
+  std::filesystem::path config_file;
+  std::filesystem::path state_dir;  // Unless the command needs nothing.
+  std::optional<Config> config;     // If the command needs it.
+  std::map<std::string, std::vector<std::string>> values;
+
+  bool has(const std::string& name) const { return values.contains(name); }
+  std::string operator[](const std::string& name) const {
+    return has(name) ? values.at(name).back() : std::string{};
+  }
+};
+
+enum class Needs { nothing, state_dir, config };
+
+struct Command {
+  std::string name;  // "status" or "memory add".
+  std::string summary;
+  std::vector<Parameter> parameters;
+  std::vector<std::string> examples;
+  // An error is printed, and ends with 3 if it is `needs_operator`, else with 1.
+  std::function<Result<Exit>(Invocation&)> run;
+  Needs needs = Needs::state_dir;
+};
+
+inline const Parameter json_flag{"--json", Takes::nothing, "Print JSON"};
+
+// Prints `error` and gives `exit`.
+Exit complain(Exit exit, const Error& error);
+
+using Commands = std::vector<Command>;
+
+namespace commands {
+
+Commands run();
+Commands init();
+Commands doctor();
+Commands status();
+Commands reading();
+Commands ask();
+Commands emit();
+Commands operating();
+
+}  // namespace commands
+}  // namespace superagent::app

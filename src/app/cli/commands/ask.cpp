@@ -1,0 +1,93 @@
+#include <fmt/core.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include <set>
+#include <thread>
+
+#include "cli/client.hpp"
+#include "cli/command.hpp"
+#include "cli/terminal.hpp"
+#include "daemon/operations.hpp"
+#include "superagent/base/json.hpp"
+#include "superagent/base/text.hpp"
+
+namespace superagent::app {
+namespace {
+
+constexpr Duration poll_interval = 100ms;
+constexpr int polls_between_hindrances = 30;
+
+std::string user_name() {
+  const passwd* user = getpwuid(getuid());
+  return user ? user->pw_name : std::to_string(getuid());
+}
+
+// Says, once each, what may be holding the answer up.
+void note_hindrances(const std::filesystem::path& state_dir, std::set<std::string>& noted) {
+  const auto status = read_view(state_dir, "status", Json::object());
+  if (!status) return;
+  const auto note = [&](const std::string& text) {
+    if (noted.insert(text).second) print_note("Waiting. " + first_words(text, 400));
+  };
+  if (flag_at(*status, "paused")) note("All work is paused; see `superagent resume`.");
+  for (const Json& problem : member(*status, "problems")) note(string_at(problem, "text"));
+  for (const Json& effect : member(*status, "stuck")) {
+    if (!flag_at(effect, "dead")) note(string_at(effect, "error"));
+  }
+}
+
+Result<> print_replies(const Invocation& invocation, const Json& request, std::size_t earlier) {
+  std::set<std::string> noted;
+  std::size_t printed = earlier;
+  for (int polls = 1;; ++polls) {
+    const auto conversation = read_view(invocation.state_dir, "conversation", request);
+    if (!conversation) return std::unexpected{conversation.error()};
+    for (const Json& replies = member(*conversation, "replies"); printed < replies.size();) {
+      print((printed > earlier ? "\n" : "") + replies[printed].get<std::string>());
+      ++printed;
+    }
+    if (flag_at(*conversation, "settled")) return {};
+    if (printed > earlier && invocation.has("--no-wait")) return {};
+    if (!daemon_is_running(invocation.state_dir)) {
+      return refuse("The daemon has stopped.", "The work goes on when it is started again.");
+    }
+    if (polls % polls_between_hindrances == 0) note_hindrances(invocation.state_dir, noted);
+    std::this_thread::sleep_for(poll_interval);
+  }
+}
+
+Result<Exit> converse(Invocation& invocation) {
+  const auto thread = invocation.has("--thread") ? invocation["--thread"] : random_hex(8);
+  const Json request{{"thread", thread},
+                     {"sender", user_name()},
+                     {"text", invocation["TEXT"]},
+                     {"repository", invocation["--repository"]}};
+  const auto before = read_view(invocation.state_dir, "conversation", request);
+  if (!before) return std::unexpected{before.error()};
+  if (auto sent = Client{invocation.state_dir}.call("ask", request); !sent) {
+    return std::unexpected{sent.error()};
+  }
+  if (!invocation.has("--thread")) {
+    print_note(fmt::format("(To say more here: superagent ask --thread {} TEXT)", thread));
+  }
+  const auto printed = print_replies(invocation, request, member(*before, "replies").size());
+  if (!printed) return std::unexpected{printed.error()};
+  return Exit::fine;
+}
+
+}  // namespace
+
+Commands commands::ask() {
+  return {{.name = "ask",
+           .summary = "Speak to the agent and print its replies",
+           .parameters = {{"TEXT", Takes::words, "What to say"},
+                          {"--thread", Takes::value, "Go on in this thread, or start it"},
+                          {"--repository", Takes::value, "The repository that it is about"},
+                          {"--no-wait", Takes::nothing, "Return after the first reply"}},
+           .examples = {"superagent ask \"fix the off-by-one in parse()\"",
+                        "superagent ask --thread parser \"add a test for it too\""},
+           .run = converse}};
+}
+
+}  // namespace superagent::app

@@ -1,0 +1,224 @@
+#include <fmt/core.h>
+
+#include <set>
+
+#include "cli/checkup.hpp"
+#include "cli/client.hpp"
+#include "cli/render.hpp"
+#include "cli/trial.hpp"
+#include "config/spelling.hpp"
+#include "superagent/base/json.hpp"
+#include "superagent/base/text.hpp"
+#include "superagent/os/process.hpp"
+
+namespace superagent::app {
+namespace {
+
+using Answer = Result<std::string>;
+
+class Findings {
+ public:
+  explicit Findings(bool as_json) : as_json_{as_json} {}
+
+  // Says whether it passed.
+  bool add(const std::string& subject, const Answer& answer) {
+    const auto text = log::redact(answer ? *answer : answer.error().cause);
+    const auto remedy = answer ? "" : answer.error().remedy;
+    all_.push_back(
+        {{"subject", subject}, {"ok", answer.has_value()}, {"text", text}, {"remedy", remedy}});
+    failures_ += answer ? 0 : 1;
+    if (as_json_) return answer.has_value();
+    print(fmt::format("{:<5} {}: {}", answer ? "ok" : "FAIL", subject, text),
+          answer ? Colour::none : Colour::red);
+    if (!remedy.empty()) print("      " + remedy);
+    return answer.has_value();
+  }
+
+  Exit finish() const {
+    if (as_json_) {
+      print_json(all_);
+    } else if (failures_ == 0) {
+      print("\nAll is well.", Colour::green);
+    } else {
+      print(fmt::format("\n{} of {} checks failed.", failures_, all_.size()), Colour::red);
+    }
+    return failures_ == 0 ? Exit::fine : Exit::setup_incomplete;
+  }
+
+ private:
+  bool as_json_;
+  Json all_ = Json::array();
+  int failures_ = 0;
+};
+
+Answer check_state_dir(const Config& config) {
+  if (auto ready = prepare_state_dir(config.state_dir); !ready)
+    return std::unexpected{ready.error()};
+  if (auto store = Store::open_read_only(store_file(config.state_dir)); !store) {
+    return std::unexpected{store.error()};
+  }
+  const auto free_mb = static_cast<std::int64_t>(space(config.state_dir).available >> 20);
+  const auto text = fmt::format("{} has {} MB free.", config.state_dir.string(), free_mb);
+  if (free_mb >= config.machine.disk_reserve_mb) return text;
+  return refuse(text, "No job runs below workers.disk_reserve_mb. Free some space.");
+}
+
+// The first line that git prints.
+Answer ask_git(Trial& trial, std::vector<std::string> arguments, std::string remedy) {
+  arguments.insert(arguments.begin(), "git");
+  const auto exit = wait_for<os::Exit>(
+      trial.loop, [&](auto done) { os::run(trial.loop, {.arguments = arguments}, {}, done); });
+  if (exit && exit->ok()) return first_words(exit->output, 200);
+  return refuse(exit ? first_words(exit->errors, 300) : exit.error().cause, std::move(remedy));
+}
+
+void check_git(Trial& trial, const Config& config, Findings& findings) {
+  if (!findings.add("git", ask_git(trial, {"--version"}, "Install git."))) return;
+  for (const auto& [name, path] : config.local_repositories) {
+    findings.add("local " + name,
+                 ask_git(trial, {"-C", path, "log", "-1", "--no-show-signature", "--format=at %h"},
+                         "List a git repository that has a commit."));
+  }
+}
+
+void check_github(Trial& trial, const Config&, Findings& findings) {
+  if (!trial.adapters.github()) return;
+  const auto found = wait_for<std::vector<github::Finding>>(
+      trial.loop, [&](auto done) { trial.adapters.github()->diagnose(done); });
+  if (!found) return;
+  for (const auto& finding : *found) findings.add(finding.subject, finding.result);
+}
+
+void check_sandbox(Trial& trial, const Config&, Findings& findings) {
+  const auto works = wait_for(
+      trial.loop, [&](auto done) { machine::check_sandbox(trial.loop, trial.options, done); });
+  findings.add("sandbox", works ? Answer{"It starts."} : std::unexpected{works.error()});
+}
+
+Answer ask_model(Trial& trial, const ModelConfig& config) {
+  auto options = config.options;
+  options.stall = std::min<Duration>(options.stall, 60s);
+  os::HttpClient http{trial.loop};
+  const auto model = llm::make_model(trial.loop, http, options);
+  const Message question{.text = "Reply with the word ok."};
+  const auto started = system_now();
+  const auto reply = wait_for<ModelReply>(trial.loop, [&](auto done) {
+    model->complete({.system = "This is a connection test.", .messages = {&question, 1}}, done);
+  });
+  if (reply) {
+    return fmt::format("{} answered in {} ms.", options.name, (system_now() - started).count());
+  }
+  const Error& error = reply.error();
+  return refuse(error.cause, error.remedy.empty() ? "Check `api`, `base_url` and `name`, and that "
+                                                    "the server is up."
+                                                  : error.remedy);
+}
+
+void check_models(Trial& trial, const Config& config, Findings& findings) {
+  std::set<std::string> asked;
+  const auto check = [&](const std::string& subject, const ModelConfig& model) {
+    const auto& options = model.options;
+    const bool lacks_key = !model.key.variable.empty() && options.api_key.empty();
+    const auto identity =
+        fmt::format("{} {} {} {} {}", static_cast<int>(options.api), options.base_url, options.name,
+                    model.key.variable, options.extra_body);
+    if (lacks_key || trial.interrupted || !asked.insert(identity).second) return;
+    findings.add(subject, ask_model(trial, model));
+  };
+  for (const char* role : {"router", "worker", "watchdog"}) {
+    const auto& model = config.models.at(role);
+    check(fmt::format("{} model", role), model);
+    for (const auto& fallback : model.fallback) check(fmt::format("{} fallback", role), fallback);
+  }
+}
+
+Answer try_recipe(Trial& trial, const Config& config, const std::string& repository) {
+  const auto checkout = trial.checkout(repository);
+  if (!checkout) return std::unexpected{checkout.error()};
+  const Workspace workspace{.ticket = TicketId{1},
+                            .repository = repository,
+                            .mirror = checkout->mirror,
+                            .branch = "agent/doctor",
+                            .commit = checkout->base_commit,
+                            .trusted_commit = checkout->base_commit,
+                            .author_name = checkout->author_name,
+                            .author_email = checkout->author_email,
+                            .recipe = config.settings.of(repository).recipe};
+  const auto& test = workspace.recipe.test;
+  const JobSpec job{JobId{1}, test.empty() ? "true" : test, 1h, 8000};
+  print_note("Running prepare, services and test in a sandbox ...");
+  const auto outcome = wait_for<JobOutcome>(
+      trial.loop, [&](auto done) { trial.adapters.machine().verify(workspace, job, done); });
+  if (!outcome) return std::unexpected{outcome.error()};
+  if (outcome->exit_code != 0) return std::unexpected{explain_failure(repository, *outcome)};
+  if (test.empty()) return "The workspace was set up, but no `test` is configured.";
+  return fmt::format("`{}` passed on {}.", test, checkout->default_branch);
+}
+
+Result<Exit> examine(Invocation& invocation) {
+  std::string repository;
+  if (invocation.has("REPO")) {
+    const auto name = spell::repository(invocation["REPO"]);
+    if (!name) return complain(Exit::bad_usage, name.error());
+    if (auto known = check_repository(*invocation.config, *name); !known) {
+      return complain(Exit::bad_usage, known.error());
+    }
+    repository = *name;
+  }
+  return run_checkup(*invocation.config, repository, invocation.has("--json"));
+}
+
+}  // namespace
+
+Error explain_failure(const std::string& repository, const JobOutcome& outcome) {
+  const auto ending =
+      outcome.exit_code ? fmt::format("`test` exited with {}", *outcome.exit_code) : outcome.ending;
+  const auto section = fmt::format("[repositories.\"{}\"]", repository);
+  std::vector<std::string> remedies;
+  if (!outcome.refused_hosts.empty()) {
+    remedies.push_back(fmt::format("The proxy refused {}: add what is needed to `network` in {}.",
+                                   join(outcome.refused_hosts, ", "), section));
+  }
+  if (outcome.exit_code == 127 || outcome.output.contains(": not found") ||
+      outcome.output.contains("command not found")) {
+    remedies.push_back(fmt::format(
+        "A program is missing. The sandbox sees only /usr: install it there, or add its folder to "
+        "`mounts`, and to PATH in `env`, in {}.",
+        section));
+  }
+  if (remedies.empty()) {
+    remedies.push_back(fmt::format("Correct `prepare`, `services` or `test` in {}.", section));
+  }
+  return {.cause = fmt::format("{}. The output ends:\n{}", trim(ending),
+                               trim(tail(outcome.output, 3000))),
+          .remedy = join(remedies, " ")};
+}
+
+Result<Exit> run_checkup(Config config, const std::string& repository, bool as_json) {
+  Findings findings{as_json};
+  findings.add("config", config.file.string());
+  for (const auto& error : load_secrets(config)) findings.add("secret", std::unexpected{error});
+  if (!findings.add("state", check_state_dir(config))) return findings.finish();
+
+  Trial trial{config};
+  for (const auto check : {check_git, check_github, check_sandbox, check_models}) {
+    if (!trial.interrupted) check(trial, config, findings);
+  }
+  if (!repository.empty() && !trial.interrupted) {
+    findings.add(repository, try_recipe(trial, config, repository));
+  }
+  if (trial.interrupted) return refuse("Interrupted.");
+  return findings.finish();
+}
+
+Commands commands::doctor() {
+  return {{.name = "doctor",
+           .summary = "Check each dependency and name the remedy",
+           .parameters = {{"REPO", Takes::optional, "Also run its prepare, services and test"},
+                          json_flag},
+           .examples = {"superagent doctor", "superagent doctor acme/widgets"},
+           .run = examine,
+           .needs = Needs::config}};
+}
+
+}  // namespace superagent::app

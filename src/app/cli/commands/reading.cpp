@@ -1,0 +1,115 @@
+#include <fmt/core.h>
+
+#include "cli/command.hpp"
+#include "cli/render.hpp"
+#include "daemon/operations.hpp"
+#include "superagent/base/json.hpp"
+#include "superagent/base/text.hpp"
+
+// The commands that show one view of the store.
+namespace superagent::app {
+namespace {
+
+// Passes the command's one argument, if it has one, under its name in lower case.
+auto showing(const char* view, void (*print_view)(const Json&), const char* when_empty = "") {
+  return [=](Invocation& invocation) -> Result<Exit> {
+    auto arguments = Json::object();
+    for (const auto& [name, values] : invocation.values)
+      arguments[lowercase(name)] = trim(values[0]);
+    const auto result = read_view(invocation.state_dir, view, arguments);
+    if (!result) return std::unexpected{result.error()};
+    if (invocation.has("--json")) {
+      print_json(*result);
+    } else if (result->empty()) {
+      print(when_empty);
+    } else {
+      print_view(*result);
+    }
+    return Exit::fine;
+  };
+}
+
+void print_matches(const Json& matches) {
+  std::vector<Row> rows{{"ID", "TYPE", "TEXT"}};
+  for (const Json& match : matches) {
+    rows.push_back(
+        {text_at(match, "id"), text_at(match, "type"), first_words(text_at(match, "text"), 160)});
+  }
+  print_table(rows);
+}
+
+void print_memories(const Json& memories) {
+  std::vector<Row> rows{{"ID", "SCOPE", "ADDED", "TEXT"}};
+  for (const Json& memory : memories) {
+    rows.push_back({text_at(memory, "id"), text_at(memory, "scope"),
+                    relative_time(text_at(memory, "at")), text_at(memory, "text")});
+  }
+  print_table(rows);
+}
+
+void print_triggers(const Json& triggers, std::initializer_list<const char*> keys) {
+  const char* gap = "";
+  for (const Json& trigger : triggers) {
+    print(fmt::format("{}{} from {}, {}", std::exchange(gap, "\n"), text_at(trigger, "id"),
+                      first_words(text_at(trigger, "sender"), 60),
+                      relative_time(text_at(trigger, "at"))),
+          Colour::bold);
+    std::vector<Row> rows;
+    for (const char* key : keys) {
+      if (auto text = text_at(trigger, key); !text.empty()) rows.push_back({key, clip(text, 300)});
+    }
+    print_table(rows, /*headed=*/false);
+  }
+}
+
+void print_fates(const Json& triggers) {
+  print_triggers(triggers, {"url", "text", "role", "standing", "fate", "reason", "ticket"});
+}
+
+void print_observed(const Json& triggers) {
+  print_triggers(triggers, {"url", "text", "decision", "name", "mandate", "reason"});
+}
+
+}  // namespace
+
+Commands commands::reading() {
+  return {
+      {"tickets",
+       "List the tickets",
+       {json_flag},
+       {"superagent tickets"},
+       showing("tickets", print_tickets, "There are no tickets yet.")},
+      {"show",
+       "Show one ticket, trigger, thread, report, job or memory",
+       {{"ID", Takes::argument, "As other commands print it"}, json_flag},
+       {"superagent show tk12"},
+       showing("show", print_object)},
+      {"search",
+       "Search all that is stored",
+       {{"QUERY", Takes::any_words, "Any text"}, json_flag},
+       {"superagent search login timeout"},
+       showing("search", print_matches, "Nothing matches.")},
+      {"why",
+       "Tell what became of a message, and by which rule or reason",
+       {{"SUBJECT", Takes::argument, "The id, key or address of a message or thread"}, json_flag},
+       {"superagent why tg40", "superagent why https://github.com/acme/widgets/issues/7"},
+       showing("why", print_fates, "Nothing was received there.")},
+      {"observed",
+       "List what observe mode would have done",
+       {json_flag},
+       {"superagent observed"},
+       showing("observed", print_observed, "Nothing has been observed yet.")},
+      {"memory",
+       "List, add or forget long-term memories",
+       {json_flag},
+       {"superagent memory list", "superagent memory add \"We indent with tabs\""},
+       showing("memories", print_memories, "Nothing is remembered yet.")},
+      {"memory list",
+       "List the memories",
+       {json_flag},
+       {"superagent memory list"},
+       showing("memories", print_memories, "Nothing is remembered yet.")},
+  };
+}
+
+}  // namespace superagent::app

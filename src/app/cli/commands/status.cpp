@@ -1,0 +1,130 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/command.hpp"
+#include "cli/render.hpp"
+#include "daemon/operations.hpp"
+#include "superagent/base/json.hpp"
+#include "superagent/base/text.hpp"
+
+namespace superagent::app {
+namespace {
+
+// What keeps it to one screen. --json has the rest.
+constexpr std::size_t max_troubles = 6;
+constexpr std::size_t max_tickets = 10;
+constexpr std::size_t max_spenders = 3;
+
+void print_headline(const Json& status) {
+  if (!flag_at(status, "running")) {
+    print("superagent is not running. Start it with `superagent run`.", Colour::red);
+  } else if (flag_at(status, "paused")) {
+    print("superagent is running, but paused. Go on with `superagent resume`.", Colour::yellow);
+  } else if (!flag_at(status, "ready")) {
+    print("superagent is running, but has not reached all its sources yet.", Colour::yellow);
+  } else {
+    print("superagent is running.", Colour::green);
+  }
+}
+
+std::string describe_counts(const Json& counts, std::initializer_list<std::string_view> keys) {
+  std::vector<std::string> parts;
+  for (const auto key : keys) {
+    if (const auto count = integer_at(counts, key))
+      parts.push_back(fmt::format("{} {}", count, key));
+  }
+  return parts.empty() ? "none" : join(parts, ", ");
+}
+
+void add_spenders(std::vector<Row>& rows, const char* label, const Json& spenders) {
+  std::vector<std::pair<std::pair<Json, Json>, std::string>> ranked;
+  for (const auto& [name, spend] : spenders.items()) {
+    if (!name.empty())
+      ranked.push_back({{member(spend, "usd"), member(spend, "input_tokens")}, name});
+  }
+  std::ranges::sort(ranked, [](const auto& left, const auto& right) { return right < left; });
+  ranked.resize(std::min(ranked.size(), max_spenders));
+  for (const auto& [amount, name] : ranked) {
+    rows.push_back({std::exchange(label, ""), name + ": " + describe_spend(spenders[name])});
+  }
+}
+
+void print_totals(const Json& status) {
+  const Json& spend = member(status, "spend");
+  std::vector<Row> rows{
+      {"Tickets", describe_counts(member(status, "tickets"),
+                                  {"working", "queued", "waiting", "done", "stopped", "failed"})},
+      {"Triggers", describe_counts(member(status, "triggers"), {"total", "pending"})},
+      {"Effects", describe_counts(member(status, "effects"), {"pending", "dead"})},
+      {"Spent today", describe_spend(member(spend, "today"))},
+      {"This month", describe_spend(member(spend, "month"))},
+  };
+  add_spenders(rows, "By repository", member(spend, "by_repository"));
+  add_spenders(rows, "By requester", member(spend, "by_requester"));
+  print_table(rows, /*headed=*/false);
+}
+
+Row problem_row(const Json& problem) {
+  return {{text_at(problem, "part"), Colour::red},
+          relative_time(text_at(problem, "since")),
+          text_at(problem, "text")};
+}
+
+Row stuck_row(const Json& effect) {
+  const auto id = text_at(effect, "id");
+  const bool dead = flag_at(effect, "dead");
+  const auto next = dead ? fmt::format("Gave up; try again with `superagent retry {}`.", id)
+                         : fmt::format("Next try {}.", relative_time(text_at(effect, "retry_at")));
+  return {{fmt::format("{} {} {}", id, text_at(effect, "kind"), text_at(effect, "ticket")),
+           dead ? Colour::red : Colour::yellow},
+          fmt::format("tried {}x", integer_at(effect, "attempts")),
+          first_words(text_at(effect, "error"), 300) + " " + next};
+}
+
+void print_troubles(std::string_view title, const Json& troubles, Row (*row_of)(const Json&)) {
+  if (troubles.empty()) return;
+  std::vector<Row> rows;
+  for (const Json& trouble : troubles) {
+    if (rows.size() < max_troubles) rows.push_back(row_of(trouble));
+  }
+  print(fmt::format("\n{}", title), Colour::bold);
+  print_table(rows, /*headed=*/false);
+  if (troubles.size() > rows.size()) print("There are more: `superagent status --json`.");
+}
+
+void print_active(const Json& active) {
+  if (active.empty()) return;
+  print("");
+  const auto shown = static_cast<std::ptrdiff_t>(std::min(active.size(), max_tickets));
+  print_tickets(Json::array_t(active.begin(), active.begin() + shown));
+  if (active.size() > max_tickets) print("There are more: `superagent tickets`.");
+}
+
+Result<Exit> show_status(Invocation& invocation) {
+  const auto status = read_view(invocation.state_dir, "status", Json::object());
+  if (!status) return std::unexpected{status.error()};
+  if (invocation.has("--json")) {
+    print_json(*status);
+  } else {
+    print_headline(*status);
+    print("");
+    print_totals(*status);
+    print_troubles("Problems", member(*status, "problems"), problem_row);
+    print_troubles("Stuck", member(*status, "stuck"), stuck_row);
+    print_active(member(*status, "active"));
+  }
+  return flag_at(*status, "running") ? Exit::fine : Exit::failed;
+}
+
+}  // namespace
+
+Commands commands::status() {
+  return {{.name = "status",
+           .summary = "Show what runs, what is stuck and why, and what it cost",
+           .parameters = {json_flag},
+           .examples = {"superagent status", "superagent status --json | jq .tickets"},
+           .run = show_status}};
+}
+
+}  // namespace superagent::app

@@ -1,0 +1,62 @@
+#include "cli/draft.hpp"
+
+#include <fmt/core.h>
+
+#include "config/node.hpp"
+#include "superagent/base/text.hpp"
+
+namespace superagent::app {
+namespace {
+
+std::string line(std::string_view key, std::string_view value) {
+  return value.empty() ? "" : fmt::format("{} = {}\n", key, value);
+}
+
+std::string text(std::string_view key, const std::string& value) {
+  return value.empty() ? "" : line(key, in_quotes(value));
+}
+
+std::string list(std::string_view key, std::vector<std::string> values) {
+  for (auto& value : values) value = in_quotes(value);
+  return values.empty() ? "" : line(key, "[" + join(values, ", ") + "]");
+}
+
+std::string section(std::string_view name, const std::string& lines) {
+  return lines.empty() ? "" : fmt::format("\n[{}]\n{}", name, lines);
+}
+
+std::string recipe_sections(const std::string& repository, const Recipe& recipe) {
+  const auto name = "repositories." + in_quotes(repository);
+  std::string env;
+  for (const auto& [variable, value] : recipe.env) env += line(variable, in_quotes(value));
+  auto toml = section(name, text("prepare", recipe.prepare) + text("test", recipe.test) +
+                                list("network", recipe.network) + list("mounts", recipe.mounts)) +
+              section(name + ".env", env);
+  for (const auto& service : recipe.services) {
+    toml += section("[" + name + ".services]", text("name", service.name) +
+                                                   text("command", service.command) +
+                                                   text("ready", service.ready));
+  }
+  return toml;
+}
+
+}  // namespace
+
+std::string to_toml(const Draft& draft) {
+  const auto model = text("api", draft.api) + text("base_url", draft.base_url) +
+                     text("name", draft.model) + text("api_key_env", draft.api_key_env) +
+                     line("context_tokens", draft.context_tokens) + line("prices", draft.prices);
+  auto toml = "# docs/configuration.md lists every key. `superagent doctor` checks this file.\n" +
+              text("state_dir", draft.state_dir) + section("models.router", model) +
+              section("models.worker", model) +
+              section("github", list("repositories", draft.github_repositories) +
+                                    text("api_url", draft.github_api_url)) +
+              section("local", list("repositories", draft.local_repositories)) +
+              section("workers", line("max", draft.max_workers)) +
+              section("budget", line("daily_usd", draft.daily_usd));
+  for (const auto& [repository, recipe] : draft.recipes)
+    toml += recipe_sections(repository, recipe);
+  return toml;
+}
+
+}  // namespace superagent::app

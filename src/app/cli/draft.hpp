@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "superagent/domain/workspace.hpp"
+
+namespace superagent::app {
+
+// A first config. What is empty is left out.
+struct Draft {
+  std::string state_dir;
+  std::string api;
+  std::string base_url;
+  std::string model;
+  std::string api_key_env;
+  std::string context_tokens;
+  std::string prices;  // A TOML table.
+  std::string daily_usd;
+  std::string github_api_url;
+  std::vector<std::string> github_repositories;
+  std::vector<std::string> local_repositories;
+  std::string max_workers;
+  std::map<std::string, Recipe> recipes;
+};
+
+std::string to_toml(const Draft& draft);
+
+}  // namespace superagent::app

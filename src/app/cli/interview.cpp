@@ -1,0 +1,172 @@
+#include "cli/interview.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <iostream>
+
+#include "cli/terminal.hpp"
+#include "config/files.hpp"
+#include "config/spelling.hpp"
+#include "config/types.hpp"
+#include "superagent/base/text.hpp"
+
+namespace superagent::app {
+namespace {
+
+Result<std::string> as_typed(std::string_view typed) { return std::string{typed}; }
+
+Result<std::string> amount(std::string_view typed) {
+  if (typed.starts_with('$')) typed.remove_prefix(1);
+  double value = 0;
+  const auto [end, error] = std::from_chars(typed.begin(), typed.end(), value);
+  if (error == std::errc{} && end == typed.end() && value >= 0) return fmt::format("{}", value);
+  return refuse("This is not a number.", "Write it like 20 or 0.5.");
+}
+
+Result<std::string> prices(std::string_view typed) {
+  std::string spaced{typed};
+  std::ranges::replace(spaced, ',', ' ');
+  std::vector<std::string> amounts;
+  for (const auto& part : split(spaced, ' ')) amounts.push_back(amount(part).value_or(""));
+  if (amounts.size() != 3 || std::ranges::count(amounts, "") > 0) {
+    return refuse("These are not three prices.", "Give input, cached and output: 0.3,0.03,1.2");
+  }
+  return fmt::format("{{ input = {}, cached = {}, output = {} }}", amounts[0], amounts[1],
+                     amounts[2]);
+}
+
+Result<std::string> absolute(std::string_view typed) {
+  return expand_path(typed, std::filesystem::current_path()).string();
+}
+
+Result<std::string> folder(std::string_view typed) {
+  const auto path = *absolute(typed);
+  if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) return path;
+  return refuse(fmt::format("There is no folder {}.", path), "Give a git repository's path.");
+}
+
+struct Question {
+  std::string flag;
+  std::string text;
+  Spelling spell;
+  std::string Draft::* answer;
+  enum { never_asked, optional, required } need;
+};
+
+std::vector<Question> questions() {
+  using enum decltype(Question::need);
+  return {
+      {"--api", "The model's API: openai-chat (the default), openai-responses or anthropic",
+       types::one_of({"openai-chat", "openai-responses", "anthropic"}), &Draft::api, optional},
+      {"--base-url", "Its address, such as https://api.deepseek.com", spell::url, &Draft::base_url,
+       required},
+      {"--model", "The model's name", as_typed, &Draft::model, required},
+      {"--api-key-env", "The name of the environment variable that holds its key",
+       spell::secret_variable, &Draft::api_key_env, optional},
+      {"--context-tokens", "The size of its window", amount, &Draft::context_tokens, never_asked},
+      {"--prices", "US dollars per million tokens: input,cached,output", prices, &Draft::prices,
+       optional},
+      {"--daily-usd", "The most to spend in a day, in US dollars", amount, &Draft::daily_usd,
+       optional},
+      {"--github-api-url", "For GitHub Enterprise", spell::url, &Draft::github_api_url,
+       never_asked},
+      {"--state-dir", "Where to keep the store and workspaces", absolute, &Draft::state_dir,
+       never_asked},
+  };
+}
+
+// Asks until `spell` takes the answer. An empty one will do unless it is `needed`.
+Result<std::string> prompt(const std::string& text, const Spelling& spell, bool needed) {
+  while (true) {
+    print_raw(fmt::format("{}{}\n> ", text, needed ? "" : " (Enter to skip)"));
+    std::string line;
+    if (!std::getline(std::cin, line)) return refuse("The input ended.", "Nothing was written.");
+    if (trim(line).empty() && needed) continue;
+    auto answer = trim(line).empty() ? "" : spell(trim(line));
+    if (answer) return answer;
+    print(answer.error().message(), Colour::red);
+  }
+}
+
+Result<std::string> from_flag(const std::string& flag, std::string_view typed,
+                              const Spelling& spell) {
+  auto answer = spell(trim(typed));
+  if (!answer) answer.error().cause.insert(0, flag + ": ");
+  return answer;
+}
+
+Result<std::string> answer_to(const Question& question, const Invocation& invocation,
+                              bool may_ask) {
+  const auto typed = invocation[question.flag];
+  if (!trim(typed).empty()) return from_flag(question.flag, typed, question.spell);
+  const bool needed = question.need == Question::required;
+  if (may_ask && question.need != Question::never_asked) {
+    return prompt(question.text, question.spell, needed);
+  }
+  if (!needed) return "";
+  return refuse(fmt::format("{} is missing.", question.flag),
+                "Give it, or run `superagent init` on a terminal to be asked.");
+}
+
+Result<> add_from_flags(const Invocation& invocation, const std::string& flag,
+                        const Spelling& spell, std::vector<std::string>& repositories) {
+  if (!invocation.has(flag)) return {};
+  for (const auto& typed : invocation.values.at(flag)) {
+    const auto repository = from_flag(flag, typed, spell);
+    if (!repository) return std::unexpected{repository.error()};
+    repositories.push_back(*repository);
+  }
+  return {};
+}
+
+Result<std::string> folder_or_github(std::string_view typed) {
+  const bool is_path = typed.starts_with('/') || typed.starts_with('.') || typed.starts_with('~');
+  return is_path ? folder(typed) : spell::github_repository(typed);
+}
+
+Result<> add_repositories(const Invocation& invocation, bool may_ask, Draft& draft) {
+  auto& github = draft.github_repositories;
+  auto& local = draft.local_repositories;
+  auto added = add_from_flags(invocation, "--repository", spell::github_repository, github);
+  if (added) added = add_from_flags(invocation, "--local", folder, local);
+  if (!added || !github.empty() || !local.empty()) return added;
+  if (!may_ask) return refuse("No repository is named.", "Give --repository or --local.");
+  for (bool first = true;; first = false) {
+    const auto answer = prompt(first ? "A repository: owner/name on GitHub, or a path such as ~/app"
+                                     : "Another repository",
+                               folder_or_github, first);
+    if (!answer) return std::unexpected{answer.error()};
+    if (answer->empty()) return {};
+    (answer->starts_with('/') ? local : github).push_back(*answer);
+  }
+}
+
+}  // namespace
+
+std::vector<Parameter> interview_flags() {
+  std::vector<Parameter> flags{
+      {"--repository", Takes::values, "owner/name on GitHub; may be repeated"},
+      {"--local", Takes::values, "The path of a repository on this machine; may be repeated"}};
+  for (const auto& question : questions())
+    flags.push_back({question.flag, Takes::value, question.text});
+  return flags;
+}
+
+Result<Draft> interview(const Invocation& invocation, bool may_ask) {
+  Draft draft;
+  for (const auto& question : questions()) {
+    const bool pointless = question.answer == &Draft::daily_usd && draft.prices.empty();
+    const auto answer = answer_to(question, invocation, may_ask && !pointless);
+    if (!answer) return std::unexpected{answer.error()};
+    if (pointless && !answer->empty()) return refuse("--daily-usd needs --prices.", "Give both.");
+    draft.*question.answer = *answer;
+  }
+  if (auto added = add_repositories(invocation, may_ask, draft); !added) {
+    return std::unexpected{added.error()};
+  }
+  return draft;
+}
+
+}  // namespace superagent::app

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+
+#include "daemon/adapters.hpp"
+
+namespace superagent::app {
+
+// Removed, with all in it, when this ends.
+class ScratchDirectory {
+ public:
+  explicit ScratchDirectory(const std::filesystem::path& parent);
+  ScratchDirectory(const ScratchDirectory&) = delete;
+  ~ScratchDirectory();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+// The real adapters in a folder of their own, which is safe beside a running daemon. It lies in the
+// state directory, which must exist. Ctrl-C ends the wait in progress and sets `interrupted`.
+struct Trial {
+  explicit Trial(const Config& config);
+
+  // Mirrors the repository, saying so while it does.
+  Result<Checkout> checkout(const std::string& repository);
+
+  ScratchDirectory directory;
+  os::Loop loop;
+  machine::Options options;
+  Adapters adapters;
+  bool interrupted = false;
+};
+
+}  // namespace superagent::app

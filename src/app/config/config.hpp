@@ -1,0 +1,81 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "superagent/adapters/github/github.hpp"
+#include "superagent/adapters/llm/llm.hpp"
+#include "superagent/adapters/machine/machine.hpp"
+#include "superagent/adapters/proxy/proxy.hpp"
+#include "superagent/base/log.hpp"
+#include "superagent/domain/settings.hpp"
+
+namespace superagent::app {
+
+// The environment variable that holds a secret.
+struct SecretName {
+  std::string variable;  // Empty if there is no secret.
+  std::string place;     // Where the config names it.
+};
+
+struct ModelConfig {
+  llm::Options options;
+  SecretName key;
+  std::int64_t context_tokens = 0;
+  bool priced = false;
+  std::vector<ModelConfig> fallback;  // At most one.
+};
+
+struct RepositoryConfig {
+  RepositorySettings settings;
+  std::vector<std::string> ignore_checks;
+};
+
+struct CredentialConfig {
+  proxy::Credential credential;
+  SecretName secret;
+};
+
+// The config file, checked. Secrets' fields are empty until `load_secrets`.
+struct Config {
+  std::filesystem::path file;
+  std::filesystem::path state_dir;
+  log::Level log_level = log::Level::info;
+  Settings settings;
+  std::map<std::string, ModelConfig> models;  // "router", "worker" and "watchdog".
+  Duration model_stall{};
+  github::Options github;
+  github::App github_app;
+  SecretName webhook_secret;
+  std::map<std::string, std::filesystem::path> local_repositories;
+  RepositoryConfig defaults;
+  machine::Options machine;
+  std::map<std::string, CredentialConfig> credentials;
+  std::string http_listen;
+  Duration watchdog_interval{};
+  std::vector<std::filesystem::path> secret_files;  // No mount may expose them.
+  std::map<std::string, std::string> fixed_values;  // Of keys that only a restart applies.
+};
+
+// `file` is absolute. An error names the line, the cause and the remedy.
+Result<Config> load_config(const std::filesystem::path& file);
+Result<Config> parse_config(std::string_view text, const std::filesystem::path& file);
+// For reaching a daemon whose config has been given a mistake since it started.
+std::optional<std::filesystem::path> state_dir_despite_errors(const std::filesystem::path& file);
+
+// Fills in secrets from the environment and has logs mask them. Gives an error for each that is
+// missing.
+std::vector<Error> load_secrets(Config& config);
+
+std::string local_name(const std::filesystem::path& folder);
+// Fails unless the config lets the agent work in `repository`, or in part of "owner/*".
+Result<> check_repository(const Config& config, const std::string& repository);
+// Fails if the live part of `edited` would be unsafe beside the part of `running` that stays.
+Result<> check_reloadable(const Config& running, const Config& edited);
+// The keys whose change from `running` to `edited` only a restart applies.
+std::vector<std::string> keys_needing_restart(const Config& running, const Config& edited);
+
+}  // namespace superagent::app

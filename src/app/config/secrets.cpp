@@ -1,0 +1,40 @@
+#include <fmt/core.h>
+
+#include <set>
+
+#include "config/config.hpp"
+#include "config/files.hpp"
+#include "superagent/base/text.hpp"
+
+namespace superagent::app {
+
+std::vector<Error> load_secrets(Config& config) {
+  std::vector<Error> missing;
+  std::set<std::string> reported;
+  const auto load = [&](const SecretName& name, std::string& secret) {
+    if (name.variable.empty()) return;
+    // A file of variables that was saved on Windows leaves "\r" on each value.
+    secret = trim(environment(name.variable));
+    log::add_secret(secret);
+    if (!secret.empty() || !reported.insert(name.variable).second) return;
+    missing.push_back({ErrorKind::needs_operator,
+                       fmt::format("{}: The variable {} is not set.", name.place, name.variable),
+                       fmt::format("Run `export {}=...` first.", name.variable)});
+  };
+
+  for (auto& [role, model] : config.models) {
+    load(model.key, model.options.api_key);
+    for (auto& fallback : model.fallback) load(fallback.key, fallback.options.api_key);
+  }
+  for (auto& [name, entry] : config.credentials) load(entry.secret, entry.credential.secret);
+  load(config.webhook_secret, config.github.webhook_secret);
+
+  log::add_secret(config.github_app.private_key);
+  for (const char* variable :
+       {"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"}) {
+    log::add_secret(environment(variable));
+  }
+  return missing;
+}
+
+}  // namespace superagent::app

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "config/config.hpp"
+#include "config/schema.hpp"
+
+namespace superagent::app {
+
+inline constexpr std::string_view default_state_dir = R"("~/.local/state/superagent")";
+
+// Every key of the file.
+const Type<Config>& config_keys();
+
+namespace sections {
+
+Type<Config> models();
+Type<Config> github();
+Type<Config> local();
+Type<Policy> policy();
+Type<Config> workers();
+Type<Config> repositories();
+Type<std::map<std::string, CredentialConfig>> credentials();
+Type<Budget> budget();
+Type<Config> schedules();
+Type<Prompts> prompts();
+Type<Config> timing();
+Type<Config> http();
+Type<Config> watchdog();
+
+}  // namespace sections
+
+// Fails if `settings` has a cap in dollars and one of `models` has no prices.
+Result<> check_prices(const Settings& settings, const std::map<std::string, ModelConfig>& models);
+// Fails if a sandbox that sees `mount` would see a secret, the state directory or a whole home.
+Result<> check_mount(const Config& config, const std::filesystem::path& mount);
+
+}  // namespace superagent::app

@@ -1,0 +1,155 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "config/sections.hpp"
+#include "config/spelling.hpp"
+#include "config/types.hpp"
+#include "superagent/base/json.hpp"
+
+namespace superagent::app {
+namespace {
+
+using namespace types;
+
+struct Endpoint {
+  std::string_view api_name;
+  llm::Api api;
+  std::string_view path;
+};
+
+constexpr std::array endpoints{
+    Endpoint{"openai-chat", llm::Api::openai_chat, "/chat/completions"},
+    Endpoint{"openai-responses", llm::Api::openai_responses, "/responses"},
+    Endpoint{"anthropic", llm::Api::anthropic, "/v1/messages"},
+};
+
+Type<llm::Api> api() {
+  std::vector<std::pair<std::string, llm::Api>> options;
+  for (const auto& endpoint : endpoints) options.emplace_back(endpoint.api_name, endpoint.api);
+  return choice(std::move(options));
+}
+
+Type<Prices> prices() {
+  using Target = Prices;
+  const auto price = number(0, 100'000);
+  auto keys = table<Target>({
+      {"input", price, required, FIELD(input), "For input tokens."},
+      {"cached", price, unset, FIELD(cached), "For cached input tokens; by default, as `input`."},
+      {"output", price, required, FIELD(output), "For output tokens."},
+  });
+  return then(std::move(keys), [](const Node& node, Prices& read) -> Result<> {
+    if (!node.find("cached")) read.cached = read.input;
+    return {};
+  });
+}
+
+Type<std::string> json_object() {
+  return {{.name = "table"}, [](const Node& node, std::string& value) -> Result<> {
+            const Json object = parse_json(node.kind == NodeKind::text ? node.text : node.json());
+            if (!object.is_object()) {
+              return node.reject("This is not a JSON object.",
+                                 "Write a table, such as { temperature = 0.2 }.");
+            }
+            value = dump_json(object);
+            return {};
+          }};
+}
+
+// The adapter adds the endpoint's path, which providers' pages often show as part of the address.
+Result<> strip_endpoint(const Node& node, llm::Options& options) {
+  auto& url = options.base_url;
+  if (options.api == llm::Api::anthropic && url.ends_with("/v1")) url += "/messages";
+  for (const auto& endpoint : endpoints) {
+    if (!url.ends_with(endpoint.path)) continue;
+    if (endpoint.api != options.api) {
+      return node.closest({"base_url"})
+          .reject(fmt::format("{} belongs to another API.", endpoint.path),
+                  fmt::format("Set api = \"{}\", or correct the address.", endpoint.api_name));
+    }
+    url.resize(url.size() - endpoint.path.size());
+  }
+  return {};
+}
+
+Type<ModelConfig> model(std::vector<Key<ModelConfig>> more_keys) {
+  using Target = ModelConfig;
+  std::vector<Key<Target>> keys{
+      {"api", api(), R"("openai-chat")", FIELD(options.api), "The provider's protocol."},
+      {"base_url", spelt("address", spell::url), required, FIELD(options.base_url),
+       "The provider's address; `/chat/completions`, `/responses` or `/v1/messages` is added."},
+      {"name", words(), required, FIELD(options.name), "The provider's name for the model."},
+      {"api_key_env", secret_name(), unset, FIELD(key),
+       "The variable that holds the key. Leave it out for a server without keys."},
+      {"context_tokens", integer(1000), "128000", FIELD(context_tokens),
+       "The size of the model's window."},
+      {"max_output_tokens", integer(1), unset, FIELD(options.max_output_tokens),
+       "The longest reply to ask for."},
+      {"images", boolean(), "false", FIELD(options.images), "Whether the model takes images."},
+      {"extra_body", json_object(), unset, FIELD(options.extra_body), "Merged into each request."},
+      {"anthropic_version", words(), R"("2023-06-01")", FIELD(options.anthropic_version),
+       "The `anthropic-version` header."},
+      {"prices", prices(), unset, FIELD(options.prices), "US dollars per million tokens."},
+  };
+  keys.insert(keys.end(), more_keys.begin(), more_keys.end());
+  return then(table(std::move(keys)), [](const Node& node, ModelConfig& read) {
+    read.priced = node.find("prices") != nullptr;
+    return strip_endpoint(node, read.options);
+  });
+}
+
+Type<ModelConfig> model_with_fallback() {
+  using Target = ModelConfig;
+  auto fallback = model({});
+  fallback.shape.keys.clear();  // The manual lists them once.
+  return model({{"fallback", fallback, unset, FIELD(fallback.emplace_back()),
+                 "A model with these same keys, asked while this one is down. The smaller of the "
+                 "two windows applies."}});
+}
+
+ModelLimits limits_of(const ModelConfig& model) {
+  auto tokens = model.context_tokens;
+  for (const auto& fallback : model.fallback) tokens = std::min(tokens, fallback.context_tokens);
+  return {.context_tokens = tokens};
+}
+
+Result<> finish(const Node& node, Config& config) {
+  for (const char* role : {"router", "worker"}) {
+    if (config.models.contains(role)) continue;
+    return node.reject(fmt::format("[models.{}] is missing.", role),
+                       "Add it, with `base_url` and `name`. Both roles may use one model.");
+  }
+  config.models.emplace("watchdog", config.models.at("router"));
+  for (auto& [role, model] : config.models) {
+    model.options.stall = config.model_stall;
+    for (auto& fallback : model.fallback) fallback.options.stall = config.model_stall;
+  }
+  config.settings.router_model = limits_of(config.models.at("router"));
+  config.settings.worker_model = limits_of(config.models.at("worker"));
+  return {};
+}
+
+}  // namespace
+
+Type<Config> sections::models() {
+  const auto roles =
+      map_of("ROLE", one_of({"router", "worker", "watchdog"}), model_with_fallback());
+  return {roles.shape, [read = roles.read](const Node& node, Config& config) {
+            auto result = read(node, config.models);
+            return result ? finish(node, config) : result;
+          }};
+}
+
+Result<> check_prices(const Settings& settings, const std::map<std::string, ModelConfig>& models) {
+  const Budget& budget = settings.budget;
+  if (!budget.ticket_usd && !budget.daily_usd && !budget.monthly_usd) return {};
+  for (const auto& [role, model] : models) {
+    if (model.priced && std::ranges::all_of(model.fallback, &ModelConfig::priced)) continue;
+    return refuse(fmt::format("A cap in dollars cannot be kept: [models.{}{}] has no prices.", role,
+                              model.priced ? ".fallback" : ""),
+                  "Add prices = { input = ..., cached = ..., output = ... } there.");
+  }
+  return {};
+}
+
+}  // namespace superagent::app

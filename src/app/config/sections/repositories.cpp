@@ -1,0 +1,199 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "config/sections.hpp"
+#include "config/spelling.hpp"
+#include "config/types.hpp"
+#include "superagent/base/text.hpp"
+
+// Where work is done, and in what kind of sandbox.
+namespace superagent::app {
+namespace {
+
+using namespace types;
+
+Type<std::vector<std::string>> hosts() { return list_of(spelt("hosts", spell::host)); }
+
+Type<Service> service() {
+  using Target = Service;
+  return table<Target>({
+      {"name", spelt("name", spell::name), required, FIELD(name), "What messages call it."},
+      {"command", words(), required, FIELD(command), "Runs it in the foreground."},
+      {"ready", text(), unset, FIELD(ready), "Repeated until it exits 0, before any job runs."},
+  });
+}
+
+// A repository's own rules go ahead of those that it inherits.
+Type<Policy> nested_policy() {
+  return {{.name = "table"},
+          [read = sections::policy().read](const Node& node, Policy& policy) -> Result<> {
+            Policy own;
+            if (auto result = read(node, own); !result) return result;
+            if (node.find("mode")) policy.mode = own.mode;
+            policy.rules.insert(policy.rules.begin(), own.rules.begin(), own.rules.end());
+            return {};
+          }};
+}
+
+Type<RepositoryConfig> repository() {
+  using Target = RepositoryConfig;
+  return table<Target>({
+      {"prepare", text(), unset, FIELD(settings.recipe.prepare), "As in [workers]."},
+      {"test", text(), unset, FIELD(settings.recipe.test), "As in [workers]."},
+      {"network", hosts(), unset, FIELD(settings.recipe.network), "As in [workers]."},
+      {"env", map_of("NAME", spell::variable, scalar()), unset, FIELD(settings.recipe.env),
+       "Variables for jobs, added to those of `owner/*`. Models can read them."},
+      {"mounts", list_of(existing_path()), unset, FIELD(settings.recipe.mounts),
+       "Toolchains outside /usr, which jobs see read-only at the same place."},
+      {"services", list_of(service()), unset, FIELD(settings.recipe.services),
+       "Programs that run for as long as the sandbox does, such as a database."},
+      {"credentials", list_of(spelt("names", spell::name)), unset,
+       FIELD(settings.recipe.credentials), "The [credentials.NAME] that jobs may use."},
+      {"audience", spelt("name", spell::name), unset, FIELD(settings.audience),
+       "Repositories with one audience share a Router. By default `public` or `team`."},
+      {"instructions", text(), unset, FIELD(settings.instructions),
+       "Given to each worker, beside the repository's AGENTS.md."},
+      {"protected_paths", list_of(spelt("paths", spell::repository_path)), unset,
+       FIELD(settings.protected_paths), "As in [github]."},
+      {"ignore_checks", list_of(words()), unset, FIELD(ignore_checks), "As in [github].",
+       Applies::on_restart},
+      {"draft_until_green", boolean(), unset, FIELD(settings.draft_until_green), "As in [github]."},
+      {"merge", boolean(), unset, FIELD(settings.merge), "As in [github]."},
+      {"merge_max_lines", integer(1), unset, FIELD(settings.merge_max_lines), "As in [github]."},
+      {"policy", nested_policy(), unset, FIELD(settings.policy),
+       "`mode` and `rules`, as in [policy]. These rules are tried first."},
+  });
+}
+
+Result<> check_recipe(const Node& node, const Recipe& recipe, const Config& config) {
+  for (const auto& mount : recipe.mounts) {
+    if (auto safe = check_mount(config, mount); !safe) {
+      return node.closest({"mounts"}).reject(safe.error());
+    }
+  }
+  for (const auto& name : recipe.credentials) {
+    if (config.credentials.contains(name)) continue;
+    return node.closest({"credentials"})
+        .reject(fmt::format("There is no [credentials.{}].", clip(name, 20)),
+                "Add that section, or correct the name.");
+  }
+  return {};
+}
+
+Result<> read_repositories(const Reader<RepositoryConfig>& read, const Node& node, Config& config) {
+  const auto members = named_members(node, spell::repository);
+  if (!members) return std::unexpected{members.error()};
+  config.settings.defaults = config.defaults.settings;
+  config.github.ignore_checks["*"] = config.defaults.ignore_checks;
+
+  // "owner/*" sorts ahead of that owner's repositories, which start from it.
+  std::map<std::string, RepositoryConfig> entries;
+  for (const auto& [name, member] : *members) {
+    if (auto known = check_repository(config, name); !known) return member->reject(known.error());
+    const auto owner = entries.find(name.substr(0, name.find('/') + 1) + "*");
+    auto entry = owner == entries.end() ? config.defaults : owner->second;
+    if (auto result = read(*member, entry); !result) return result;
+    if (auto safe = check_recipe(*member, entry.settings.recipe, config); !safe) return safe;
+    config.settings.repositories[name] = entry.settings;
+    config.github.ignore_checks[name] = entry.ignore_checks;
+    entries[name] = std::move(entry);
+  }
+  return {};
+}
+
+Result<> check_credential(const Node& node, CredentialConfig& entry) {
+  auto credential = entry.credential;
+  credential.secret = entry.secret.variable;  // Stands in for the secret, which is read later.
+  if (auto usable = proxy::check_credential(credential); !usable)
+    return node.reject(usable.error());
+  return {};
+}
+
+using LocalRepositories = std::map<std::string, std::filesystem::path>;
+
+Result<> read_local_repositories(const Node& node, LocalRepositories& repositories) {
+  std::vector<std::string> paths;
+  if (auto result = list_of(existing_path()).read(node, paths); !result) return result;
+  for (const std::filesystem::path path : paths) {
+    const auto& [name, taken] = *repositories.emplace(local_name(path), path).first;
+    if (taken == path) continue;
+    return node.reject(
+        fmt::format("{} and {} would both be called \"{}\".", taken.string(), path.string(), name),
+        "List one of them through a symbolic link with another name.");
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string local_name(const std::filesystem::path& folder) {
+  return lowercase(folder.filename().string());
+}
+
+Type<Config> sections::repositories() {
+  const auto entry = repository();
+  return {{.name = "table", .keys = entry.shape.keys, .placeholder = "\"R\""},
+          std::bind_front(read_repositories, entry.read)};
+}
+
+Type<Config> sections::local() {
+  using Target = Config;
+  return table<Target>({
+      {"repositories", Type<LocalRepositories>{{.name = "list of path"}, read_local_repositories},
+       "[]", FIELD(local_repositories),
+       "Git repositories on this machine, each named by its folder in lower case. Work arrives "
+       "there as a branch."},
+  });
+}
+
+Type<Config> sections::workers() {
+  using Target = Config;
+  using enum Applies;
+  return table<Target>({
+      {"max", integer(1, 10'000), "8", FIELD(settings.max_workers),
+       "How many work at once. The rest queue."},
+      {"inline_ms", duration(1ms, 0, 3'600'000), "2000", FIELD(settings.inline_wait),
+       "How long `start` waits for a quick command."},
+      {"prepare", text(), unset, FIELD(defaults.settings.recipe.prepare),
+       "Run once in each new workspace. It may reach any public host."},
+      {"test", text(), unset, FIELD(defaults.settings.recipe.test),
+       "Run on each commit before it is published."},
+      {"network", hosts(), "[]", FIELD(defaults.settings.recipe.network),
+       "What jobs may reach: `host`, `*.domain` or `address:port`."},
+      {"job_memory_mb", integer(16), "4096", FIELD(machine.job_memory_mb),
+       "A job that uses more is stopped.", on_restart},
+      {"job_processes", integer(4), "1024", FIELD(machine.job_processes),
+       "The most processes that a job may have.", on_restart},
+      {"disk_reserve_mb", integer(0), "1024", FIELD(machine.disk_reserve_mb),
+       "No job runs while less than this is free.", on_restart},
+      {"prepare_timeout_seconds", duration(1s, 0.1, 86'400), "1800", FIELD(machine.prepare_timeout),
+       "The time limit of `prepare`.", on_restart},
+      {"evict_after_hours", duration(1h, 0, 100'000), "24", FIELD(settings.evict_after),
+       "How long a waiting ticket keeps a workspace whose work is all published."},
+  });
+}
+
+Type<std::map<std::string, CredentialConfig>> sections::credentials() {
+  using Target = CredentialConfig;
+  const auto method = one_of({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"});
+  const auto prefix = [](std::string_view typed) -> Result<std::string> {
+    return "/" + join(split(trim(typed), '/'), "/");
+  };
+  auto entry = table<Target>({
+      {"upstream", spelt("address", spell::url), required, FIELD(credential.upstream),
+       "The one server to which requests go."},
+      {"secret_env", secret_name(), required, FIELD(secret), "The variable that holds the secret."},
+      {"header", words(), R"("Authorization")", FIELD(credential.header),
+       "The header that carries it."},
+      {"prefix", text(), R"("Bearer ")", FIELD(credential.prefix),
+       "Put before the secret in that header."},
+      {"methods", list_of(spelt("methods", method)), R"(["GET", "HEAD"])",
+       FIELD(credential.methods), "The methods that jobs may use."},
+      {"paths", list_of(spelt("paths", prefix)), R"(["/"])", FIELD(credential.paths),
+       "The paths below which jobs may ask."},
+  });
+  return map_of("NAME", spell::name, then(std::move(entry), check_credential));
+}
+
+}  // namespace superagent::app

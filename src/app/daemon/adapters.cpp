@@ -1,0 +1,73 @@
+#include "daemon/adapters.hpp"
+
+#include "superagent/adapters/git/local_forge.hpp"
+
+namespace superagent::app {
+namespace {
+
+std::unique_ptr<Model> model_for(os::Loop& loop, os::HttpClient& http, const ModelConfig& config) {
+  auto model = llm::make_model(loop, http, config.options);
+  if (config.fallback.empty()) return model;
+  return llm::with_fallback(std::move(model), model_for(loop, http, config.fallback.front()));
+}
+
+std::map<std::string, proxy::Credential> credentials_of(const Config& config) {
+  std::map<std::string, proxy::Credential> credentials;
+  for (const auto& [name, entry] : config.credentials) credentials[name] = entry.credential;
+  return credentials;
+}
+
+void announce_local_repositories(const Config& config, Intake& intake) {
+  Delivery delivery;
+  for (const auto& [name, path] : config.local_repositories) {
+    delivery.repositories.push_back({.name = name, .forge = std::string{local_forge_name}});
+  }
+  intake.receive(std::move(delivery), [&intake](Result<Tally> stored) {
+    intake.set_problem(std::string{local_forge_name},
+                       stored ? std::nullopt : std::optional{stored.error()});
+  });
+}
+
+}  // namespace
+
+machine::Options machine_options(const Config& config, const std::filesystem::path& directory) {
+  auto options = config.machine;
+  options.hand = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "superagent-hand";
+  options.directory = directory;
+  return options;
+}
+
+Adapters::Adapters(os::Loop& loop, const Config& config, machine::Options options)
+    : config_{config},
+      http_{loop},
+      router_{model_for(loop, http_, config.models.at("router"))},
+      worker_{model_for(loop, http_, config.models.at("worker"))},
+      mirrors_{git::make_mirrors(loop, options.directory / "mirrors")},
+      local_{git::make_local_forge(loop, *mirrors_, config.local_repositories)},
+      proxy_{proxy::make_proxy(loop, credentials_of(config))},
+      machine_{machine::make_machine(loop, *proxy_, std::move(options))} {
+  if (!config.github.repositories.empty()) {
+    github_ = github::make_github(loop, http_, *mirrors_, config.github);
+  }
+}
+
+Ports Adapters::ports(Clock& clock) {
+  Ports ports{clock, *router_, *worker_, *machine_};
+  ports.forges.emplace(local_forge_name, local_.get());
+  if (github_) {
+    ports.channels.emplace(github::source_name, &github_->channel());
+    ports.forges.emplace(github::source_name, &github_->forge());
+  }
+  return ports;
+}
+
+Result<> Adapters::start(Intake& intake) {
+  if (!config_.local_repositories.empty()) announce_local_repositories(config_, intake);
+  return github_ ? github_->start(intake) : Result<>{};
+}
+
+Forge& Adapters::forge_of(const std::string& repository) {
+  return github_ && !config_.local_repositories.contains(repository) ? github_->forge() : *local_;
+}
+
+}  // namespace superagent::app

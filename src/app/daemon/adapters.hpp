@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+
+#include "config/config.hpp"
+#include "superagent/engine/engine.hpp"
+
+namespace superagent::app {
+
+inline constexpr std::string_view local_forge_name = "local";
+
+// The config's machine options, with the hand beside our own program.
+machine::Options machine_options(const Config& config, const std::filesystem::path& directory);
+
+// Every adapter that the config asks for, wired together. Making them contacts nothing.
+class Adapters {
+ public:
+  // Mirrors and workspaces go in `options.directory`.
+  Adapters(os::Loop& loop, const Config& config, machine::Options options);
+
+  Ports ports(Clock& clock);
+  // Starts the sources.
+  Result<> start(Intake& intake);
+
+  github::GitHub* github() { return github_.get(); }
+  Machine& machine() { return *machine_; }
+  Forge& forge_of(const std::string& repository);
+
+ private:
+  const Config& config_;
+  os::HttpClient http_;
+  std::unique_ptr<Model> router_;
+  std::unique_ptr<Model> worker_;
+  std::unique_ptr<git::Mirrors> mirrors_;
+  std::unique_ptr<github::GitHub> github_;
+  std::unique_ptr<Forge> local_;
+  std::unique_ptr<proxy::Proxy> proxy_;
+  std::unique_ptr<Machine> machine_;
+};
+
+}  // namespace superagent::app

@@ -1,0 +1,186 @@
+#include "daemon/daemon.hpp"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "daemon/adapters.hpp"
+#include "daemon/operations.hpp"
+#include "daemon/refusals.hpp"
+#include "daemon/state_dir.hpp"
+#include "superagent/base/text.hpp"
+
+namespace superagent::app {
+namespace {
+
+constexpr Duration sandbox_recheck = 30s;
+constexpr unsigned shutdown_seconds = 4;
+
+class LoopClock final : public Clock {
+ public:
+  explicit LoopClock(os::Loop& loop) : timer_{loop} {}
+
+  Time now() const override { return system_now(); }
+  void wake_after(Duration delay, std::function<void()> wake) override {
+    timer_.start(delay, std::move(wake));
+  }
+
+ private:
+  os::Timer timer_;
+};
+
+// Each active workspace and connection takes a few.
+void raise_descriptor_limit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+// All that matters is already durable, so a lookup or child that lingers need not be waited for.
+void limit_shutdown() {
+  std::signal(SIGALRM, [](int) { _exit(0); });
+  alarm(shutdown_seconds);
+}
+
+void serve_web(const os::ServerRequest& request, const os::HttpServer::Respond& respond) {
+  const bool health = request.target.substr(0, request.target.find('?')) == "/healthz";
+  respond({health ? 200 : 404, {{"content-type", "text/plain"}}, health ? "ok\n" : "not found\n"});
+}
+
+class Daemon {
+ public:
+  Daemon(os::Loop& loop, const Config& config, Store& store)
+      : loop_{loop},
+        config_{config},
+        clock_{loop},
+        adapters_{loop, config, watched_machine_options()},
+        engine_{Engine::start(store, adapters_.ports(clock_), config.settings)},
+        controls_{config, *engine_, [this] { return reload(); }},
+        socket_path_{config.state_dir},
+        sandbox_timer_{loop} {}
+
+  Result<> run(StateLock& lock) {
+    if (auto listening = listen(); !listening) return listening;
+    if (auto started = adapters_.start(*engine_); !started) return started;
+    check_sign_in();
+    check_sandbox();
+    loop_.on_signal(SIGHUP, [this] { std::ignore = reload(); });
+    // An empty delivery ends after the engine's first commit, which replaces the last run's status.
+    engine_->receive({}, [&lock](const Result<Tally>&) { lock.announce(); });
+    log::info("Started as process {} in {}", getpid(), config_.state_dir.string());
+    loop_.run();
+    return outcome_;
+  }
+
+ private:
+  machine::Options watched_machine_options() {
+    auto options = machine_options(config_, config_.state_dir);
+    options.on_refusal = [this](const std::string& repository, const std::string& host) {
+      refusals_.add(*engine_, repository, host);
+    };
+    return options;
+  }
+
+  Result<> listen_on(const std::string& address, std::size_t max_body,
+                     os::HttpServer::Handler handler) {
+    auto server = os::HttpServer::listen(loop_, address, max_body, std::move(handler));
+    if (!server) return std::unexpected{server.error()};
+    servers_.push_back(std::move(*server));
+    return {};
+  }
+
+  Result<> listen() {
+    auto control = listen_on("unix:" + socket_path_.str(), max_request_bytes,
+                             std::bind_front(serve_operation, std::ref(controls_)));
+    if (!control || config_.http_listen.empty()) return control;
+    return listen_on(config_.http_listen, 4096, serve_web);
+  }
+
+  // Beside the work, since only a refusal is the operator's to mend; polls outlast an outage.
+  void check_sign_in() {
+    if (!adapters_.github()) return;
+    adapters_.github()->sign_in([this](const Result<std::string>& login) {
+      if (login) return log::info("Signed in to GitHub as {}", *login);
+      if (login.error().kind != ErrorKind::needs_operator) return;
+      outcome_ = std::unexpected{login.error()};
+      loop_.stop();
+    });
+  }
+
+  void check_sandbox() {
+    machine::check_sandbox(
+        loop_, machine_options(config_, config_.state_dir), [this](Result<> works) {
+          engine_->set_problem("sandbox", works ? std::nullopt : std::optional{works.error()});
+          if (!works) sandbox_timer_.start(sandbox_recheck, [this] { check_sandbox(); });
+        });
+  }
+
+  Result<std::string> reload() {
+    auto said = apply_edited_config();
+    if (said) {
+      log::info("{}", *said);
+    } else {
+      said.error().cause = "Kept the old config. " + said.error().cause;
+      log::error("{}", said.error().message());
+    }
+    engine_->set_problem("config", said ? std::nullopt : std::optional{said.error()});
+    return said;
+  }
+
+  Result<std::string> apply_edited_config() {
+    auto edited = load_config(config_.file);
+    if (!edited) return std::unexpected{edited.error()};
+    if (auto usable = check_reloadable(config_, *edited); !usable) {
+      return std::unexpected{usable.error()};
+    }
+    // The models stay as they were until a restart, and so must what is known of them.
+    edited->settings.router_model = config_.settings.router_model;
+    edited->settings.worker_model = config_.settings.worker_model;
+    engine_->reconfigure(edited->settings);
+    refusals_.clear_all(*engine_);
+    const auto waiting = keys_needing_restart(config_, *edited);
+    if (waiting.empty()) return "Reloaded.";
+    return fmt::format("Reloaded. These changes need a restart: {}.", join(waiting, ", "));
+  }
+
+  os::Loop& loop_;
+  const Config& config_;  // As it was at the start.
+  LoopClock clock_;
+  Refusals refusals_;
+  Adapters adapters_;
+  std::unique_ptr<Engine> engine_;
+  Controls controls_;
+  SocketPath socket_path_;
+  std::vector<std::unique_ptr<os::HttpServer>> servers_;
+  os::Timer sandbox_timer_;
+  Result<> outcome_;
+};
+
+}  // namespace
+
+Result<> run_daemon(const Config& config) {
+  if (auto prepared = prepare_state_dir(config.state_dir); !prepared) return prepared;
+  auto lock = StateLock::take(config.state_dir);
+  if (!lock) return std::unexpected{lock.error()};
+  log::open(config.state_dir / "logs" / "superagent.log", config.log_level);
+  raise_descriptor_limit();
+
+  // Declared ahead of the loop, whose unfinished tasks may still refer to it.
+  Result<std::unique_ptr<Store>> store;
+  os::Loop loop;
+  for (const int signal : {SIGTERM, SIGINT}) {
+    loop.on_signal(signal, [&loop] {
+      log::info("Stopping");
+      limit_shutdown();
+      loop.stop();
+    });
+  }
+  store = Store::open(store_file(config.state_dir));
+  if (!store) return std::unexpected{store.error()};
+  return Daemon{loop, config, **store}.run(*lock);
+}
+
+}  // namespace superagent::app
