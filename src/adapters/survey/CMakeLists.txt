@@ -1,1 +1,2 @@
-superagent_module(survey USES domain os)
+find_package(tomlplusplus REQUIRED)
+superagent_module(survey USES domain os LIBRARIES tomlplusplus::tomlplusplus)

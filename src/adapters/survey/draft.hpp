@@ -1,0 +1,68 @@
+#pragma once
+
+#include <set>
+
+#include "project.hpp"
+#include "superagent/domain/workspace.hpp"
+
+namespace superagent::survey {
+
+// One word for the shell.
+std::string shell_word(const std::string& word);
+// Without user, password and query.
+std::string without_login(const std::string& url);
+// The entry of `network` that lets jobs reach `url`. Empty unless it is http(s), perhaps after a
+// prefix such as "sparse+".
+std::string network_entry(const std::string& url);
+
+// A recipe in the making, to which each kind of project adds its part.
+class Draft {
+ public:
+  void prepare(const Project& project, const Words& commands);
+  void test(const Project& project, const Words& commands);
+  // A step of `prepare` that comes before every project's.
+  void set_up(const std::string& command);
+  // Keeps what the commands leave in the tree out of `git status`.
+  void ignore(const Project& project, const Words& patterns);
+
+  void set(const std::string& name, const std::string& value) { recipe_.env[name] = value; }
+  void add_service(Service service) { recipe_.services.push_back(std::move(service)); }
+
+  void allow(const std::string& url);
+  void allow(const Words& urls);
+  // Allows a registry, and gives its address as it may be written down.
+  std::string registry(const std::string& url);
+
+  // Says whether sandboxes now see `path`. They never get a home or a folder of credentials.
+  bool mount(const std::filesystem::path& path);
+  bool sees(const std::filesystem::path& path) const;
+  // Mounts these parts of the folder above `program`'s, or all of it if none is named, and puts
+  // `program` in PATH.
+  bool add_toolchain(const std::filesystem::path& program, const Words& parts = {});
+  void add_to_path(const std::string& folder);
+
+  Recipe finish() &&;
+
+  bool wants_postgres = false;
+
+ private:
+  Recipe recipe_;
+  Words set_up_;
+  Words prepare_;
+  Words test_;
+  Words path_;
+  std::set<std::string> ignored_;
+  std::set<std::string> hosts_;
+};
+
+// Each adds nothing, and says so, unless the project is of its kind.
+bool survey_node(const Project& project, Draft& draft);
+bool survey_python(const Project& project, Draft& draft);
+bool survey_cargo(const Project& project, Draft& draft);
+bool survey_go(const Project& project, Draft& draft);
+bool survey_cmake(const Project& project, Draft& draft);
+
+// Adds nothing unless a server is installed.
+void add_postgres(Draft& draft);
+
+}  // namespace superagent::survey
