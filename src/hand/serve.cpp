@@ -42,7 +42,6 @@ class Server {
     };
     watch({STDIN_FILENO, POLLIN, 0}, [this] { read_frames(); });
     if (!uplink_.idle()) watch({STDOUT_FILENO, POLLOUT, 0}, [this] { uplink_.flush(); });
-    // Pipes and sockets in turn, so that a flood from one does not starve those behind it.
     for (auto& entry : jobs_) {
       watch(entry.second.output_interest(), [&entry] { entry.second.on_output(); });
       watch(entry.second.report_interest(), [&entry] { entry.second.on_report(); });
@@ -57,6 +56,7 @@ class Server {
       if (errno == EINTR) return;
       die(with_errno("cannot poll"));
     }
+    // Each turn starts elsewhere, so that a flood from one source does not starve the others.
     ++turns_;
     for (std::size_t step = 0; step < interests.size(); ++step) {
       const auto index = (turns_ + step) % interests.size();

@@ -2,6 +2,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "connection.hpp"
 #include "diagnosis.hpp"
 #include "rig.hpp"
 #include "superagent/wire/messages.hpp"
@@ -255,6 +256,14 @@ TEST_F(Start, HandThatSendsNonsenseIsDropped) {
     use_hand_that_sends({{wire::Kind::hello, 0, wire::version}, {wire::Kind::ready}, nonsense});
     EXPECT_THAT(verdict(open()), AllOf(StartsWith("uncertain"), HasSubstr("broke the protocol")));
   }
+}
+
+TEST(Connection, TakesNoMoreThanItsWindowAndNoUnearnedCredit) {
+  os::Loop loop;
+  const auto connection = std::make_shared<Connection>(loop, [](wire::Kind, std::string_view) {});
+  EXPECT_TRUE(connection->receive({wire::Kind::data, 2, std::string(wire::window, 'x')}));
+  EXPECT_FALSE(connection->receive({wire::Kind::data, 2, "x"}));
+  EXPECT_FALSE(connection->receive({wire::Kind::credit, 2, wire::encode(1)}));
 }
 
 TEST_F(Start, LostHandIsUncertainAndTheNextCallStartsAnother) {

@@ -286,6 +286,19 @@ TEST_F(WithServices, OneThatDiedIsStartedAgain) {
   EXPECT_THAT(output_of("kill -0 $(cat /run/pid)"), HasSubstr("started again"));
 }
 
+TEST_F(WithServices, StalePidFileThatNamesALiveProcessDoesNotStopOne) {
+  workspace.recipe.services = {
+      {"a", "echo $$ >/run/a; exec sleep 999", ""},
+      {"b", "kill -0 $(cat stale) && echo refused >log && exit 1; touch /run/b; exec sleep 999",
+       "[ -e /run/b ]"}};
+  output_of("true");
+  close();
+  // Each reopening hands out the same first process ids.
+  output_of("until cp /run/a stale && [ -s stale ]; do sleep 0.05; done");
+  close();
+  EXPECT_EQ(output_of("cat log; ls /run/b"), "refused\n/run/b\n");
+}
+
 TEST_F(WithServices, PostgresKeepsItsDataAcrossAKilledSandbox) {
   const auto programs = host("ls -d /usr/lib/postgresql/*/bin 2>/dev/null | tail -n 1");
   if (programs.empty()) GTEST_SKIP() << "Postgres is not installed.";
