@@ -17,6 +17,8 @@ auto calling(const char* operation) {
   return [operation](Invocation& invocation) -> Result<Exit> {
     auto arguments = Json::object();
     for (const auto& [name, values] : invocation.values) {
+      // An unset shell variable must not turn `pause "$TICKET"` into `pause`.
+      if (trim(values[0]).empty()) return complain(Exit::bad_usage, {.cause = name + " is empty."});
       arguments[lowercase(name.substr(name.find_first_not_of('-')))] = trim(values[0]);
     }
     const auto result = Client{invocation.state_dir}.call(operation, arguments);
@@ -51,7 +53,7 @@ Commands commands::operating() {
       {"memory add",
        "Remember something",
        {{"TEXT", Takes::words, "What to remember"},
-        {"--scope", Takes::value, "team (the default), a repository, or person:NAME"}},
+        {"--scope", Takes::value, "team (the default), a repository, or person:SOURCE:LOGIN"}},
        {"superagent memory add --scope acme/widgets \"Run make check before publishing\""},
        calling("remember")},
       {"memory forget",
@@ -66,7 +68,7 @@ Commands commands::operating() {
        calling("stop")},
       {"retry",
        "Try again what has failed",
-       {{"ID", Takes::argument, "From `status`"}},
+       {{"ID", Takes::argument, "An effect from `status`, or a failed or stopped ticket"}},
        {"superagent retry ef31"},
        calling("retry")},
       {"pause",

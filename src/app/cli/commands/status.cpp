@@ -74,8 +74,9 @@ Row problem_row(const Json& problem) {
 Row stuck_row(const Json& effect) {
   const auto id = text_at(effect, "id");
   const bool dead = flag_at(effect, "dead");
-  const auto next = dead ? fmt::format("Gave up; try again with `superagent retry {}`.", id)
-                         : fmt::format("Next try {}.", relative_time(text_at(effect, "retry_at")));
+  const auto due = text_at(effect, "retry_at");
+  auto next = due.empty() ? "Trying again now." : fmt::format("Next try {}.", relative_time(due));
+  if (dead) next = fmt::format("Gave up; try again with `superagent retry {}`.", id);
   return {{fmt::format("{} {} {}", id, text_at(effect, "kind"), text_at(effect, "ticket")),
            dead ? Colour::red : Colour::yellow},
           fmt::format("tried {}x", integer_at(effect, "attempts")),
