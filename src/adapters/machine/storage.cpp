@@ -90,7 +90,7 @@ void Storage::sweep() {
     const auto used = fs::last_write_time(path, ignored);
     if (used < fs::file_time_type::clock::now() - unused_cache_age) leftovers.push_back(path);
   }
-  for (const auto& path : leftovers) discard(path);
+  for (const auto& path : leftovers) discard_or_warn(path);
 }
 
 std::string Storage::throwaway_name() { return std::string{throwaway_prefix} + random_hex(12); }
@@ -141,7 +141,7 @@ void Storage::mark_built(const std::string& name) const {
 
 void Storage::remove(const std::string& name, Done<> done) {
   take_turn(name, [this, name, done = std::move(done)](const Turns::Release& release) {
-    discard(bundles(name));
+    discard_or_warn(bundles(name));
     if (const auto moved = discard(workspace(name), done); !moved) done(moved);
     release();
   });
@@ -215,6 +215,10 @@ Result<> Storage::discard(const fs::path& path, Done<> deleted) {
     loop_.post(lifetime_.guard([deleted] { deleted({}); }));
   }
   return {};
+}
+
+void Storage::discard_or_warn(const fs::path& path) {
+  if (const auto moved = discard(path, {}); !moved) log::warning("{}", moved.error().cause);
 }
 
 // One at a time: deleting is not urgent, and a sweep may find hundreds.

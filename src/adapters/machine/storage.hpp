@@ -45,6 +45,7 @@ class Storage {
   std::filesystem::path cache(const std::string& repository) const;
   std::filesystem::path new_trash() const;
   Result<> discard(const std::filesystem::path& path, Done<> deleted = {});
+  void discard_or_warn(const std::filesystem::path& path);
   void purge(const std::filesystem::path& trash, Done<> deleted);
   void run_script(const char* script, const std::vector<std::string>& arguments, Done<> done);
 

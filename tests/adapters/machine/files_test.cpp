@@ -76,7 +76,7 @@ TEST_F(FileTool, ReachesNothingOutside) {
   output_of("ln -s " + outside.string() + " link");
   for (const std::string path : {"link", "../../../../../outside", outside.c_str()}) {
     EXPECT_THAT(text(ReadFile{path}), HasSubstr("No such file")) << path;
-    call(WriteFile{path, "changed"});
+    text(WriteFile{path, "changed"});
   }
   EXPECT_EQ(testing::read_file(outside), "private");
 }

@@ -270,11 +270,12 @@ TEST_F(WithServices, StartAfterPrepareInOrderAndAtEveryOpening) {
 }
 
 TEST_F(WithServices, FailureAndHangGiveTheEndOfTheOutput) {
-  options.service_timeout = 3s;
   workspace.recipe.services = {{"db", "echo port taken; exit 1", "false"}};
   EXPECT_EQ(
       verdict(open()),
       "permanent: The service \"db\" failed: exited with code 1. Its output ends:\nport taken");
+  options.service_timeout = 3s;
+  restart();
   workspace.recipe.services = {{"db", "echo recovering; sleep 999", "false"}};
   EXPECT_THAT(verdict(open()), AllOf(HasSubstr("was not ready after 3s"), EndsWith("recovering")));
 }
