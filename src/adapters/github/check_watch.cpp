@@ -51,7 +51,9 @@ std::set<std::string> attempts_of(const std::vector<Check>& checks) {
 std::string state_of(const Checks& checks) {
   auto state = std::to_string(checks.green());
   for (const auto* list : {&checks.runs, &checks.statuses}) {
-    for (const Check& check : list->others) state += " " + check.attempt;
+    for (const Check& check : list->others) {
+      state += fmt::format(" {} {}", check.attempt, static_cast<int>(check.state));
+    }
   }
   return digest(state);
 }

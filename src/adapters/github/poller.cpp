@@ -83,6 +83,8 @@ void Poller::update_watches() {
 
   for (const FollowedPull& pull : intake_.followed_pulls()) {
     if (pull.number == 0 || !watches_.contains(pull.repository)) continue;
+    // One that has left its owner's list stays, so that `status` says what became of it.
+    watches_[pull.repository].wanted = true;
     Watch& watch = watches_[fmt::format("{}#{}", pull.repository, pull.number)];
     watch.wanted = true;
     watch.pace.active_at =
