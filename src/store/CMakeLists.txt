@@ -1,1 +1,3 @@
-superagent_module(store USES domain)
+find_package(SQLite3 3.40 REQUIRED)
+superagent_module(store USES domain LIBRARIES SQLite::SQLite3)
+superagent_embed(store migration_1 ${CMAKE_CURRENT_SOURCE_DIR}/migrations/1.sql)

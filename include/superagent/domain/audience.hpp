@@ -1,8 +1,6 @@
 #pragma once
 
-#include <string>
 #include <string_view>
-#include <vector>
 
 namespace superagent {
 
@@ -11,7 +9,6 @@ inline constexpr std::string_view public_audience = "public";
 inline constexpr std::string_view team_audience = "team";
 
 // A narrower audience may read a wider one, never the reverse.
-std::vector<std::string> audiences_readable_by(std::string_view reader);
 bool may_read(std::string_view reader, std::string_view audience);
 
 }  // namespace superagent

@@ -17,5 +17,6 @@ using InputId = Id<'i', 'n'>;
 using PostId = Id<'p', 'o'>;
 using PullId = Id<'p', 'u'>;
 using EffectId = Id<'e', 'f'>;
+using BriefId = Id<'b', 'r'>;
 
 }  // namespace superagent

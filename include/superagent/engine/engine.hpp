@@ -39,7 +39,7 @@ class Engine : public Intake {
 
   // An operator's command; `done` gets a sentence for them once it is durable.
   //   stop {ticket}    pause {ticket?}    resume {ticket?}    retry {id}
-  //   remember {text, scope?}    forget {id}
+  //   note {ticket, text}    remember {text, scope?}    forget {id}
   virtual void command(const std::string& name, const Json& arguments, Done<std::string> done) = 0;
 };
 

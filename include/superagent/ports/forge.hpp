@@ -41,6 +41,7 @@ struct PullText {
   std::string base_branch;
   std::string title;
   std::string body;
+  std::string footer;    // The daemon's own words, which nothing in `body` may hide.
   bool draft = false;    // An open pull request is turned into a draft, or out of one, to match.
   std::string assignee;  // Optional; failing to assign is no error.
 };

@@ -1,12 +1,28 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <map>
 #include <memory>
+#include <stdexcept>
 
 #include "superagent/base/error.hpp"
+#include "superagent/store/records.hpp"
 
 namespace superagent {
 
+class Database;
+
+// The disk is full or failing, or the file is locked. The transaction is lost and no event is to
+// blame. Any other exception from the store is a bug.
+struct StorageFailure : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+enum class Searchable { trigger, job, thread, report, ticket, memory, schedule };
+enum class SpendBy { day, repository, requester };
+
+// All the SQL. Lists are oldest first unless their name or comment says otherwise.
 class Store {
  public:
   // Creates or migrates the file. One from a newer version is refused untouched.
@@ -18,6 +34,121 @@ class Store {
 
   // A consistent copy, also while the daemon runs.
   Result<> backup(const std::filesystem::path& file);
+
+  // Keeps all of `work` or, if it throws, none. The outermost call commits; inner ones are
+  // savepoints.
+  void atomically(const std::function<void()>& work);
+
+  // Any record that has an id.
+  template <class Record>
+  std::optional<Record> find(decltype(Record::id) id);
+  template <class Record>
+  Record get(decltype(Record::id) id);
+  // Gives it an id if it has none.
+  template <class Record>
+  void insert(Record& record);
+  template <class Record>
+  void update(const Record& record);
+  template <class Record>
+  void erase(decltype(Record::id) id);
+
+  // Small named values: cursors, switches, and what has been said once.
+  std::optional<std::string> fact(const std::string& key);
+  void set_fact(const std::string& key, const std::string& value);
+  void erase_facts(const std::string& prefix);
+
+  void put_repository(const RepositoryRecord& repository);
+  std::optional<RepositoryRecord> repository(const std::string& name);
+  std::vector<RepositoryRecord> repositories();
+
+  void put_problem(const Problem& problem);
+  void erase_problem(const std::string& part);
+  std::vector<Problem> problems();
+
+  // Threads and triggers.
+  std::optional<ThreadRecord> thread_by_key(const std::string& source, const std::string& key);
+  std::vector<ThreadRecord> threads_named(const std::string& key_or_url);
+  bool has_trigger(const std::string& source, const std::string& key);
+  std::vector<TriggerRecord> triggers_by_key(const std::string& key);
+  // The last `limit` below `before`, if given. Leaves out edits.
+  std::vector<TriggerRecord> latest_triggers(ThreadId thread, int limit, TriggerId before = {});
+  std::vector<TriggerRecord> latest_observed(int limit);
+  std::vector<TriggerRecord> undecided_triggers(ThreadId thread);
+  std::vector<Sighting> sightings(ThreadId thread, const std::string& item);
+  std::int64_t count_triggers();
+  std::int64_t count_undecided_triggers();
+  std::vector<PostRecord> posts_in(ThreadId thread);
+
+  // Tickets.
+  std::vector<Ticket> tickets();
+  std::vector<Ticket> tickets_in(TicketState state);
+  // Newest first, within that those that wait for a person, then working, queued and in review.
+  std::vector<Ticket> open_tickets(int limit);
+  std::optional<Ticket> next_queued_ticket();
+  std::optional<Ticket> working_silent_ticket();  // The newest.
+  std::int64_t count_tickets(TicketState state);
+  std::int64_t count_speculative_tickets(Time since);
+  bool has_ticket_named(const std::string& repository, const std::string& name);
+  // An ended subscription still says that the ticket was given the thread.
+  void set_subscription(TicketId ticket, ThreadId thread, bool active);
+  std::vector<Ticket> subscribers(ThreadId thread);  // Open tickets only.
+  std::vector<Ticket> latest_tickets_of(ThreadId thread, int limit);
+  std::vector<ThreadRecord> threads_of(TicketId ticket);
+  std::vector<PullRecord> pulls_of(TicketId ticket);
+  std::vector<PullRecord> followed_pulls();
+  std::vector<Job> running_jobs(TicketId ticket);
+  std::vector<Job> latest_jobs(TicketId ticket, int limit);
+  std::vector<Report> latest_reports(TicketId ticket, int limit);
+  bool has_unrelayed_report(ThreadId thread);
+
+  // Sessions.
+  std::optional<Session> router_of(const std::string& audience);
+  std::vector<Session> routers();
+  std::vector<Message> history(SessionId session, MessageId first);
+  std::vector<MessageRecord> latest_messages(SessionId session, int limit, MessageId before = {});
+  bool has_call_id(SessionId session, const std::string& call_id);
+  std::vector<Input> inputs(SessionId session, InputState state, int limit = -1);
+  std::vector<Input> inputs_of(TriggerId trigger);
+  std::vector<Input> inputs_of(ReportId report);
+  bool has_waking_input(SessionId session);
+  void erase_settled_inputs(SessionId session);
+  // Drops all but the newest `keep` of the unread notices that wake nobody.
+  void trim_notices(SessionId session, int keep);
+
+  std::vector<Memory> memories();
+  std::vector<Memory> memories_in(const std::string& scope);
+  std::vector<Schedule> schedules();
+
+  // Effects.
+  std::vector<EffectRecord> effects_in(EffectState state, int limit = -1);
+  std::vector<EffectRecord> effects_of(TicketId ticket);
+  std::vector<EffectRecord> due_effects(Time now, int limit);
+  std::vector<EffectRecord> failing_effects(int limit);
+  std::optional<EffectRecord> first_in_lane(const std::string& lane);  // That is not dead.
+  std::optional<Time> next_effect_time();
+  std::int64_t count_pending_effects();  // Alarms are not work, so they do not count.
+  std::int64_t count_dead_effects();
+
+  // Spend. A day is "2027-01-02"; a month, "2027-01", stands for all its days.
+  void add_spend(const std::string& day, const Ticket& ticket, const Spend& spend);
+  Spend spend_in(const std::string& day_or_month);
+  Spend spend_of(TicketId ticket);
+  std::map<std::string, Spend> spend_by(SpendBy key, const std::string& month);
+
+  // Full-text search.
+  void index(Searchable kind, std::int64_t id, std::string_view text);
+  // Newest first: those that hold every word of `query`, or with `any_word`, at least one.
+  std::vector<std::int64_t> search(Searchable kind, std::string_view query, bool any_word,
+                                   int limit);
+
+ private:
+  explicit Store(std::unique_ptr<Database> database);
+  void write_index();
+
+  std::unique_ptr<Database> database_;
+  int depth_ = 0;
+  // FTS5 writes a segment at each savepoint, so entries wait here for the commit.
+  std::vector<std::pair<std::int64_t, std::string>> unindexed_;
 };
 
 }  // namespace superagent

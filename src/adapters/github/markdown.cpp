@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -218,6 +219,32 @@ std::string publishable(std::string_view text, std::string_view marker) {
     if (!marker.empty()) body += "\n\n" + hidden(marker);
     if (first_characters(body, max_body_characters).size() == body.size()) return body;
   }
+}
+
+std::string with_footer(std::string_view text, std::string_view footer) {
+  constexpr std::string_view probe = "<hr />\n<p>footer</p>\n";
+  auto body = publishable(text);
+  if (footer.empty()) return body;
+
+  const auto whole = body + "\n\n---\nfooter";
+  const std::unique_ptr<char, decltype(&std::free)> rendered{
+      cmark_markdown_to_html(whole.data(), whole.size(), CMARK_OPT_UNSAFE), std::free};
+  const auto html = lowercase(rendered.get());
+  const auto count = [&](std::string_view part) {
+    return std::ranges::distance(std::views::split(html, part));
+  };
+  // Raw HTML that stays open is shown as text.
+  if (!html.ends_with(probe) || count("<!--") > count("-->") ||
+      count("<details") > count("</details")) {
+    std::string escaped;
+    for (const char letter : body) escaped += letter == '<' ? "&lt;" : std::string{letter};
+    body = publishable(escaped);
+  }
+  const auto room = max_body_characters - footer.size() - 100;
+  if (first_characters(body, room).size() < body.size()) {
+    return with_footer(first_characters(text, std::min(text.size(), room) / 2), footer);
+  }
+  return body + "\n\n---\n" + publishable(footer);
 }
 
 bool has_marker(std::string_view body, std::string_view marker) {

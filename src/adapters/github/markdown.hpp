@@ -20,6 +20,8 @@ inline constexpr std::size_t max_body_characters = 65'536;
 // `text` as it may be published: within the limit, pinging no team or crowd, and ending in our
 // hidden `marker`, if one is given, and in no other.
 std::string publishable(std::string_view text, std::string_view marker = {});
+// The same, followed by a short `footer` that no construct left open in `text` can swallow.
+std::string with_footer(std::string_view text, std::string_view footer);
 bool has_marker(std::string_view body, std::string_view marker);
 std::string without_markers(std::string_view text);
 

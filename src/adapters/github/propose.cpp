@@ -53,7 +53,7 @@ class Proposal : public std::enable_shared_from_this<Proposal> {
   Json words() const {
     const auto prefix = api_.is_gitea() && text_.draft ? draft_prefix : "";
     return {{"title", std::string{prefix} + publishable(first_words(text_.title, max_title))},
-            {"body", publishable(text_.body)}};
+            {"body", with_footer(text_.body, text_.footer)}};
   }
 
   void on_list(const Reply& list) {

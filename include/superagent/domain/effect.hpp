@@ -1,0 +1,190 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "superagent/base/error.hpp"
+#include "superagent/domain/ticket.hpp"
+
+namespace superagent {
+
+// The tool call that waits for an effect. Once the session's serial has moved on, nobody does.
+struct CallRef {
+  SessionId session;
+  std::int64_t serial = 0;
+};
+
+BOOST_DEFINE_ENUM_CLASS(AlarmKind, end_wait, new_day, relay_report, show_progress, evict, schedule)
+
+// What a request for a summary is shown.
+BOOST_DEFINE_ENUM_CLASS(SummaryOf, history, transcript)
+
+// Things to do outside the store, as plain data. `kind` is the name in the store and in `status`.
+// An effect with `writes` changes something remote, so a doubtful try is left to settle first.
+namespace effect {
+
+struct RouteTrigger {
+  static constexpr std::string_view kind = "route";
+  TriggerId trigger;
+};
+struct Identify {
+  static constexpr std::string_view kind = "identify";
+  TriggerId trigger;
+};
+struct FetchBrief {
+  static constexpr std::string_view kind = "brief";
+  TriggerId trigger;
+};
+// Accepts a trigger for another repository than its own, if its sender may ask there too.
+struct CheckAccess {
+  static constexpr std::string_view kind = "check_access";
+  TriggerId trigger;
+  std::string repository;
+  std::string reply;
+};
+struct React {
+  static constexpr std::string_view kind = "react";
+  TriggerId trigger;
+};
+struct SendPost {
+  static constexpr std::string_view kind = "post";
+  static constexpr bool writes = true;
+  PostId post;
+};
+struct ShowProgress {
+  static constexpr std::string_view kind = "progress";
+  TicketId ticket;
+};
+
+struct Advance {
+  static constexpr std::string_view kind = "advance";
+  SessionId session;
+};
+struct AskModel {
+  static constexpr std::string_view kind = "model";
+  SessionId session;
+};
+struct Summarise {
+  static constexpr std::string_view kind = "summary";
+  SessionId session;
+  SummaryOf of = SummaryOf::history;
+};
+
+struct CheckOut {
+  static constexpr std::string_view kind = "checkout";
+  TicketId ticket;
+};
+struct OpenWorkspace {
+  static constexpr std::string_view kind = "open_workspace";
+  TicketId ticket;
+};
+struct CloseWorkspace {
+  static constexpr std::string_view kind = "close_workspace";
+  TicketId ticket;
+};
+struct EvictWorkspace {
+  static constexpr std::string_view kind = "evict_workspace";
+  TicketId ticket;
+};
+struct RemoveWorkspace {
+  static constexpr std::string_view kind = "remove_workspace";
+  TicketId ticket;
+};
+
+struct RunJob {
+  static constexpr std::string_view kind = "job";
+  JobId job;
+};
+struct StopJob {
+  static constexpr std::string_view kind = "stop_job";
+  JobId job;
+};
+// The call's name and arguments say what to do.
+struct UseFile {
+  static constexpr std::string_view kind = "file";
+  CallRef call;
+};
+struct Fetch {
+  static constexpr std::string_view kind = "fetch";
+  CallRef call;
+};
+
+// The steps of `publish`, in order.
+struct CheckPull {
+  static constexpr std::string_view kind = "check_pull";
+  CallRef call;
+  Publication publication;
+};
+struct Admit {
+  static constexpr std::string_view kind = "admit";
+  CallRef call;
+  Publication publication;
+};
+struct Verify {
+  static constexpr std::string_view kind = "test";
+  CallRef call;
+  Publication publication;
+  JobId job;
+};
+struct Push {
+  static constexpr std::string_view kind = "push";
+  static constexpr bool writes = true;
+  CallRef call;
+  Publication publication;
+};
+struct Propose {
+  static constexpr std::string_view kind = "pull_request";
+  static constexpr bool writes = true;
+  CallRef call;
+  Publication publication;
+};
+
+// The call's arguments hold the review.
+struct PostReview {
+  static constexpr std::string_view kind = "review";
+  static constexpr bool writes = true;
+  CallRef call;
+};
+struct Rerun {
+  static constexpr std::string_view kind = "rerun";
+  CallRef call;
+  PullId pull;
+};
+struct MarkReady {
+  static constexpr std::string_view kind = "mark_ready";
+  PullId pull;
+};
+struct Merge {
+  static constexpr std::string_view kind = "merge";
+  static constexpr bool writes = true;
+  PullId pull;
+  std::string commit;
+};
+
+// Nothing but a moment to act at.
+struct Alarm {
+  static constexpr std::string_view kind = "alarm";
+  AlarmKind what = AlarmKind::new_day;
+  std::int64_t subject = 0;
+};
+
+}  // namespace effect
+
+using Effect =
+    std::variant<effect::RouteTrigger, effect::Identify, effect::FetchBrief, effect::CheckAccess,
+                 effect::React, effect::SendPost, effect::ShowProgress, effect::Advance,
+                 effect::AskModel, effect::Summarise, effect::CheckOut, effect::OpenWorkspace,
+                 effect::CloseWorkspace, effect::EvictWorkspace, effect::RemoveWorkspace,
+                 effect::RunJob, effect::StopJob, effect::UseFile, effect::Fetch, effect::CheckPull,
+                 effect::Admit, effect::Verify, effect::Push, effect::Propose, effect::PostReview,
+                 effect::Rerun, effect::MarkReady, effect::Merge, effect::Alarm>;
+
+std::string_view kind_of(const Effect& effect);
+bool writes_remotely(const Effect& effect);
+
+// The wait after the `attempts`-th failure. `entropy` spreads callers that fail together.
+Duration retry_delay(const Error& error, int attempts, Duration base, std::uint64_t entropy);
+
+}  // namespace superagent

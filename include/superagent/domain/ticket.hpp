@@ -1,0 +1,89 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "superagent/domain/brief.hpp"
+#include "superagent/domain/ids.hpp"
+
+namespace superagent {
+
+BOOST_DEFINE_ENUM_CLASS(TicketState, queued, working, waiting, done, stopped, failed)
+BOOST_DEFINE_ENUM_CLASS(WaitReason, none, review, blocked, budget, paused, machine)
+BOOST_DEFINE_ENUM_CLASS(ReportStatus, progress, ready, blocked, failed, dropped)
+
+// Who gets a free slot first.
+BOOST_DEFINE_ENUM_CLASS(Priority, asked, upkeep, speculative)
+
+// One `publish` call on its way to a pull request.
+struct Publication {
+  std::string title;
+  std::string body;
+  bool draft = false;
+  std::string commit;
+  std::string evidence;  // What the daemon's own test run showed.
+  bool tests_failed = false;
+  std::string remarks;                // For the worker.
+  std::optional<std::string> report;  // The `ready` report that released a held publication.
+};
+
+struct Ticket {
+  TicketId id;
+  std::string name;
+  std::string repository;
+  std::string audience;
+  TriggerId origin;
+  ThreadId thread;
+  std::string requester;
+  std::string mandate;
+  SessionId session;
+
+  TicketState state = TicketState::queued;
+  WaitReason reason = WaitReason::none;
+  std::string detail;  // Why it waits or how it ended.
+  Priority priority = Priority::asked;
+  bool speculative = false;  // Nobody asked for it.
+  bool silent = false;       // Speculative, and still invisible outside.
+  bool launched = false;     // Its worker has the mandate.
+
+  // Spent since the budget was last renewed.
+  std::int64_t requests = 0;
+  double usd = 0;
+
+  std::string mirror;
+  std::string branch;
+  std::string base_branch;
+  std::string commit;  // Where the work started, then what was last published.
+  std::string trusted_commit;
+  std::string author_name;
+  std::string author_email;
+  std::optional<PullHead> subject;  // The pull request that it was asked about, as confirmed.
+
+  PostId acknowledgement;
+  std::string progress;
+  Time progress_shown_at{};
+  bool warned_of_tests = false;  // A failing test run has refused a publication.
+  std::optional<Publication> held;
+  int red_pushes = 0;
+  int bot_rounds = 0;
+
+  Time created_at{};
+  Time updated_at{};
+
+  bool open() const { return state <= TicketState::waiting; }
+  // Only a person's say-so, or a new day's budget, lets it go on.
+  bool held_back() const { return reason == WaitReason::budget || reason == WaitReason::paused; }
+};
+
+// Where a ticket comes to rest after a report that ends its worker's turn.
+struct Rest {
+  TicketState state;
+  WaitReason reason = WaitReason::none;
+};
+Rest rest_after(ReportStatus status, bool has_open_pull, bool silent);
+
+// Lower-case letters, digits and inner dashes, so it is safe in a branch name. Never empty.
+std::string ticket_name(std::string_view wish);
+
+}  // namespace superagent

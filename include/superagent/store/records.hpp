@@ -1,0 +1,265 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "superagent/domain/effect.hpp"
+#include "superagent/domain/message.hpp"
+#include "superagent/domain/ticket.hpp"
+#include "superagent/domain/trigger.hpp"
+
+// One struct for each table. A new field also goes into src/store/shapes.hpp and a migration.
+namespace superagent {
+
+struct ThreadRecord {
+  ThreadId id;
+  std::string source;
+  std::string key;
+  std::string audience;
+  std::string repository;
+  std::string title;
+  std::string url;
+
+  Thread address() const { return {source, key, audience, repository, title, url}; }
+};
+
+// What became of a trigger.
+BOOST_DEFINE_ENUM_CLASS(Fate,
+                        pending,  // Waits for a lookup.
+                        offered,  // Waits for the Router.
+                        filtered, context,
+                        delivered,  // Went straight to workers.
+                        handled,    // By code alone.
+                        accepted, attached, stopped, ignored, answered, observed,
+                        unconfirmed,  // A stranger's text may have changed under the request.
+                        undecided, set_aside)
+
+struct TriggerRecord {
+  TriggerId id;
+  ThreadId thread;
+  std::string source;
+  std::string key;
+  TriggerKind kind = TriggerKind::message;
+  std::string sender;
+  Role role = Role::unknown;
+  Addressee addressee = Addressee::nobody;
+  std::string words;
+  std::string item;
+  std::string version;
+  std::string url;
+  Time at{};
+  Verdict verdict = Verdict::none;
+  std::string commit;
+  std::optional<Standing> given;
+
+  Time received_at{};
+  Standing standing = Standing::ignore;
+  Fate fate = Fate::pending;
+  std::string reason;
+  TicketId ticket;
+  bool reacted = false;
+  std::string returned;  // Why a ticket gave it back to the Router.
+  std::string decision;  // The Router's, with the two below.
+  std::string name;
+  std::string mandate;
+
+  std::vector<InlineComment> comments;
+  std::string text;
+
+  bool is_explicit() const { return standing == Standing::explicit_; }
+};
+
+struct BriefRecord {
+  BriefId id;  // Has its trigger's number.
+  Brief brief;
+};
+
+struct RepositoryRecord {
+  std::string name;
+  std::string forge;
+  bool is_public = false;
+  bool listed = true;  // If not, it has left the config and takes no new work.
+};
+
+// A pull request that a ticket has published to.
+struct PullRecord {
+  PullId id;
+  TicketId ticket;
+  std::string repository;
+  int number = 0;
+  std::string branch;
+  ThreadId thread;
+  std::string url;
+  bool open = true;
+  bool merged = false;
+  bool announced = false;
+  bool awaits_green = false;  // A draft only until its checks pass.
+  std::string evidence;
+  std::string head;                     // Our last push.
+  std::vector<std::string> superseded;  // Our earlier ones.
+  // The latest commit of which each is known.
+  std::string green;
+  std::string red;
+  std::string approved;
+  std::string rerun;
+  Time active_at{};
+};
+
+BOOST_DEFINE_ENUM_CLASS(SessionRole, router, worker)
+BOOST_DEFINE_ENUM_CLASS(SessionState,
+                        idle,      // Until an input wakes it.
+                        due,       // Needs a request, with or without new input.
+                        thinking,  // A request is out.
+                        calling)   // Works through the calls of `step`.
+
+struct Session {
+  SessionId id;
+  SessionRole role = SessionRole::router;
+  std::string audience;
+  TicketId ticket;
+  SessionState state = SessionState::idle;
+
+  MessageId step;  // The latest assistant message.
+  int next_call = 0;
+  bool call_pending = false;
+  std::int64_t serial = 0;  // Counts finished calls.
+  JobId awaited_job;
+  std::int64_t step_bytes = 0;  // Of this step's results so far.
+  bool step_was_valid = false;  // Some call named a tool and fit its schema.
+  bool step_looked_up = false;
+
+  int strikes = 0;  // Steps in a row with nothing usable.
+  int lookups = 0;  // Steps in a row spent only on recall.
+  bool reminded = false;
+
+  MessageId first_message;  // Earlier ones have been compacted away.
+  std::string summary;
+  std::int64_t tokens = 0;  // The estimated size of the next request.
+  std::int64_t bytes = 0;
+  std::int64_t window = 0;  // If the provider has shown it to be smaller than configured.
+  int overflows = 0;
+};
+
+struct MessageRecord {
+  MessageId id;
+  SessionId session;
+  Speaker speaker = Speaker::user;
+  std::string call_id;
+  std::vector<ToolCall> calls;
+  std::string text;
+  std::string reasoning;
+  std::vector<Image> images;
+};
+
+// From `job` on they are owed no answer, and are deleted once read.
+BOOST_DEFINE_ENUM_CLASS(InputKind, trigger, report, mandate, note, job, memory, notice)
+BOOST_DEFINE_ENUM_CLASS(InputState, unread,
+                        open,  // Read, and owed an answer.
+                        settled)
+
+struct Input {
+  InputId id;
+  SessionId session;
+  InputKind kind = InputKind::notice;
+  InputState state = InputState::unread;
+  bool wakes = true;
+  TriggerId trigger;
+  ReportId report;
+  int offers = 0;
+  bool excused = false;  // Its sender has been told of a delay.
+  std::string line;      // JSON, as the model sees it.
+  std::vector<Image> images;
+};
+
+struct Job {
+  JobId id;
+  TicketId ticket;
+  std::string command;
+  Duration timeout{};
+  bool running = true;
+  std::optional<int> exit_code;
+  std::string ending;
+  std::int64_t output_bytes = 0;
+  Time started_at{};
+  Time ended_at{};
+  std::vector<std::string> refused_hosts;
+  std::string output;  // Its head and tail.
+};
+
+// A worker's report, as it goes to one thread.
+struct Report {
+  ReportId id;
+  TicketId ticket;
+  ThreadId thread;
+  ReportStatus status = ReportStatus::ready;
+  std::string text;
+  std::vector<std::string> links;  // Code adds those that the reply lacks.
+  bool relayed = false;
+  Time at{};
+};
+
+struct PostRecord {
+  PostId id;
+  ThreadId thread;
+  TicketId ticket;
+  std::string text;
+  std::string reply_to;
+  std::string item;  // Once it is out.
+  Time at{};
+};
+
+struct Memory {
+  MemoryId id;
+  std::string scope;  // "team", "repository:NAME" or "person:NAME".
+  std::string audience;
+  std::string text;
+  TriggerId cause;  // None for the operator's own.
+  Time at{};
+};
+
+struct Schedule {
+  ScheduleId id;
+  std::string name;  // Of one from the config.
+  ThreadId thread;
+  std::string sender;
+  TriggerId cause;
+  std::string text;
+  std::string cron;  // Empty for a one-off.
+  std::string time_zone;
+  Time next_at{};
+};
+
+BOOST_DEFINE_ENUM_CLASS(EffectState,
+                        behind,  // Another is ahead of it in its lane.
+                        ready, running, dead)
+
+struct EffectRecord {
+  EffectId id;
+  std::string lane;
+  std::string kind;
+  EffectState state = EffectState::ready;
+  TicketId ticket;  // Cancelled when this ticket is interrupted.
+  Time not_before{};
+  int attempts = 0;       // That failed.
+  int faults = 0;         // Times that our own code threw.
+  bool doubtful = false;  // An earlier try may have happened.
+  std::string error;
+  Effect effect;
+};
+
+struct Spend {
+  std::int64_t requests = 0;
+  std::int64_t input_tokens = 0;
+  std::int64_t cached_tokens = 0;
+  std::int64_t output_tokens = 0;
+  double usd = 0;
+};
+
+struct Problem {
+  std::string part;
+  std::string text;
+  Time since{};
+};
+
+}  // namespace superagent

@@ -1,0 +1,34 @@
+#include "core/attempt.hpp"
+#include "router/schedules.hpp"
+#include "sessions/budget.hpp"
+#include "tickets/reports.hpp"
+#include "tickets/workspace.hpp"
+#include "worker/jobs.hpp"
+
+namespace superagent::engine {
+namespace {
+
+void ring(Context& context, const effect::Alarm& alarm) {
+  switch (alarm.what) {
+    case AlarmKind::end_wait:
+      return end_wait(context, SessionId{alarm.subject});
+    case AlarmKind::new_day:
+      return review_budgets(context);
+    case AlarmKind::relay_report:
+      return post_report_as_written(context, ReportId{alarm.subject});
+    case AlarmKind::show_progress:
+      return show_progress(context, TicketId{alarm.subject});
+    case AlarmKind::evict:
+      return evict_workspace(context, TicketId{alarm.subject});
+    case AlarmKind::schedule:
+      return fire_schedule(context, ScheduleId{alarm.subject});
+  }
+}
+
+}  // namespace
+
+void perform(Context& context, const Attempt& attempt, const effect::Alarm& alarm) {
+  attempt.finish([&context, alarm] { ring(context, alarm); });
+}
+
+}  // namespace superagent::engine

@@ -1,0 +1,128 @@
+#include "core/executor.hpp"
+
+#include "core/attempt.hpp"
+#include "core/queue.hpp"
+#include "core/trouble.hpp"
+#include "sessions/budget.hpp"
+#include "superagent/base/log.hpp"
+#include "superagent/base/text.hpp"
+
+namespace superagent::engine {
+namespace {
+
+constexpr int max_faults = 3;
+constexpr int max_claims = 256;
+constexpr std::size_t max_error_bytes = 2000;
+
+std::string shown(const Error& error) {
+  return clip(log::redact(error.message()), max_error_bytes);
+}
+
+void try_later(Context& context, EffectId id, const Error& error) {
+  const auto later = context.change<EffectRecord>(id, [&](EffectRecord& record) {
+    ++record.attempts;
+    const auto entropy = static_cast<std::uint64_t>(id.value() * 1000 + record.attempts);
+    Duration delay = retry_delay(error, record.attempts, context.settings.retry_base, entropy);
+    if (error.kind == ErrorKind::uncertain) {
+      record.doubtful = true;
+      if (writes_remotely(record.effect)) delay = std::max(delay, context.settings.settle);
+    }
+    record.state = EffectState::ready;
+    record.not_before = context.now() + delay;
+    record.error = shown(error);
+  });
+  log::warning("{} {} failed; trying again in {}: {}", id.str(), later.kind,
+               format_duration(later.not_before - context.now()), later.error);
+  report_delay(context, later, error);
+}
+
+void conclude(Context& context, EffectId id, const Outcome& outcome) {
+  if (context.is_cancelled(id)) {
+    if (outcome.if_cancelled) outcome.if_cancelled();
+    return;
+  }
+  const Next next = outcome.handle();
+  // The handler may have interrupted the effect's own ticket.
+  if (context.is_cancelled(id)) return;
+
+  if (next && !*next) {
+    retire(context, id);
+  } else if (next) {
+    context.change<EffectRecord>(id, [&](EffectRecord& record) {
+      record = {.id = id,
+                .lane = record.lane,
+                .kind = std::string{kind_of(**next)},
+                .ticket = record.ticket,
+                .effect = **next};
+    });
+  } else if (next.error().kind == ErrorKind::permanent) {
+    log::error("{} is dead: {}", id.str(), next.error().message());
+    bury(context, id, shown(next.error()));
+  } else {
+    try_later(context, id, next.error());
+  }
+}
+
+void count_fault(Context& context, EffectId id, const std::string& fault) {
+  if (context.is_cancelled(id)) return;
+  const auto faulty =
+      context.change<EffectRecord>(id, [](EffectRecord& record) { ++record.faults; });
+  const Error error{ErrorKind::uncertain, "Internal fault: " + fault + "."};
+  if (faulty.faults < max_faults) return try_later(context, id, error);
+
+  context.change<EffectRecord>(id, [](EffectRecord& record) { record.doubtful = true; });
+  bury(context, id, shown(error) + " Set aside.");
+  try {
+    context.store.atomically([&] { report_set_aside(context, faulty); });
+  } catch (const StorageFailure&) {
+    throw;
+  } catch (const std::exception& again) {
+    log::error("nobody could be told that {} was set aside: {}", id.str(), again.what());
+  }
+}
+
+}  // namespace
+
+void recover_effects(Context& context) {
+  for (EffectRecord& record : context.store.effects_in(EffectState::running)) {
+    record.state = EffectState::ready;
+    record.doubtful = true;
+    if (writes_remotely(record.effect)) record.not_before = context.now() + context.settings.settle;
+    context.store.update(record);
+    if (const auto* ask = std::get_if<effect::AskModel>(&record.effect)) {
+      charge_lost_request(context, ask->session);
+    } else if (const auto* summary = std::get_if<effect::Summarise>(&record.effect)) {
+      charge_lost_request(context, summary->session);
+    }
+  }
+}
+
+std::vector<EffectRecord> claim_effects(Context& context) {
+  auto due = context.store.due_effects(context.now(), max_claims);
+  for (EffectRecord& record : due) {
+    record.state = EffectState::running;
+    context.store.update(record);
+  }
+  return due;
+}
+
+void start_effect(Context& context, const EffectRecord& record, const EventSink& sink) {
+  const EffectId id = record.id;
+  const auto on_fault = [&context, id](const std::string& fault) {
+    count_fault(context, id, fault);
+  };
+  const Attempt attempt{
+      record, [&context, id, sink, on_fault](Outcome outcome) {
+        sink({[&context, id, outcome = std::move(outcome)] { conclude(context, id, outcome); },
+              on_fault});
+      }};
+  try {
+    std::visit([&](const auto& effect) { perform(context, attempt, effect); }, record.effect);
+  } catch (const StorageFailure& failure) {
+    attempt.fail({ErrorKind::transient, std::string{"The store failed: "} + failure.what()});
+  } catch (const std::exception& fault) {
+    sink({[on_fault, text = std::string{fault.what()}] { on_fault(text); }});
+  }
+}
+
+}  // namespace superagent::engine

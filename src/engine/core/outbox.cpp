@@ -1,0 +1,42 @@
+#include "core/outbox.hpp"
+
+#include "core/attempt.hpp"
+#include "core/queue.hpp"
+#include "superagent/base/log.hpp"
+
+namespace superagent::engine {
+
+PostId say(Context& context, ThreadId thread, const std::string& text, TicketId ticket,
+           const std::string& reply_to) {
+  PostRecord post{.thread = thread,
+                  .ticket = ticket,
+                  .text = log::redact(text),
+                  .reply_to = reply_to,
+                  .at = context.now()};
+  context.store.insert(post);
+  if (context.channel_of(context.store.get<ThreadRecord>(thread).source)) {
+    enqueue(context, outbox_lane(thread), effect::SendPost{post.id});
+  }
+  return post.id;
+}
+
+void perform(Context& context, const Attempt& attempt, const effect::SendPost& effect) {
+  const auto record = context.store.get<PostRecord>(effect.post);
+  const Thread thread = context.store.get<ThreadRecord>(record.thread).address();
+  Channel* channel = context.channel_of(thread.source);
+  if (!channel) return attempt.fail({.cause = thread.source + " is no longer configured."});
+
+  const Post post{context.marker(record.id.str()), record.text, record.reply_to};
+  const auto sent = attempt.then<std::string>([&context, effect](const std::string& item) {
+    context.change<PostRecord>(effect.post, [&](PostRecord& stored) { stored.item = item; });
+  });
+  if (!attempt.doubtful()) return channel->post(thread, post, sent);
+
+  channel->find(thread, post, [=](const Result<std::optional<std::string>>& found) {
+    if (!found) return sent(std::unexpected{found.error()});
+    if (*found) return sent(**found);
+    channel->post(thread, post, sent);
+  });
+}
+
+}  // namespace superagent::engine

@@ -1,0 +1,64 @@
+#include "core/queue.hpp"
+
+#include <fmt/core.h>
+
+namespace superagent::engine {
+namespace {
+
+void add(Context& context, EffectRecord record) {
+  record.id = {};
+  record.kind = kind_of(record.effect);
+  record.state =
+      context.store.first_in_lane(record.lane) ? EffectState::behind : EffectState::ready;
+  context.store.insert(record);
+}
+
+void release_lane(Context& context, const std::string& lane) {
+  auto next = context.store.first_in_lane(lane);
+  if (!next || next->state != EffectState::behind) return;
+  next->state = EffectState::ready;
+  context.store.update(*next);
+}
+
+std::string alarm_lane(effect::Alarm alarm) {
+  return fmt::format("alarm {} {}", name_of(alarm.what), alarm.subject);
+}
+
+}  // namespace
+
+void enqueue(Context& context, const std::string& lane, Effect effect, TicketId owner) {
+  add(context, {.lane = lane, .ticket = owner, .effect = std::move(effect)});
+}
+
+void retire(Context& context, EffectId id) {
+  const auto record = context.store.find<EffectRecord>(id);
+  if (!record) return;
+  context.store.erase<EffectRecord>(id);
+  release_lane(context, record->lane);
+}
+
+void bury(Context& context, EffectId id, const std::string& error) {
+  const auto buried = context.change<EffectRecord>(id, [&](EffectRecord& record) {
+    record.state = EffectState::dead;
+    record.error = error;
+  });
+  release_lane(context, buried.lane);
+}
+
+void revive(Context& context, EffectId id) {
+  const auto dead = context.store.get<EffectRecord>(id);
+  context.store.erase<EffectRecord>(id);
+  add(context,
+      {.lane = dead.lane, .ticket = dead.ticket, .doubtful = dead.doubtful, .effect = dead.effect});
+}
+
+void set_alarm(Context& context, effect::Alarm alarm, Time at) {
+  clear_alarm(context, alarm);
+  add(context, {.lane = alarm_lane(alarm), .not_before = at, .effect = alarm});
+}
+
+void clear_alarm(Context& context, effect::Alarm alarm) {
+  if (const auto set = context.store.first_in_lane(alarm_lane(alarm))) retire(context, set->id);
+}
+
+}  // namespace superagent::engine

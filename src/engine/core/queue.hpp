@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "core/context.hpp"
+
+// The durable effect queue. Effects of one lane run in order; lanes run side by side.
+namespace superagent::engine {
+
+inline std::string intake_lane(ThreadId thread) { return "intake " + thread.str(); }
+inline std::string outbox_lane(ThreadId thread) { return "outbox " + thread.str(); }
+// Also holds a worker's launch and the closing of its workspace, so that no step overtakes them.
+inline std::string session_lane(SessionId session) { return "session " + session.str(); }
+inline std::string forge_lane(TicketId ticket) { return "forge " + ticket.str(); }
+
+// An effect with an `owner` is cancelled when that ticket is interrupted.
+void enqueue(Context& context, const std::string& lane, Effect effect, TicketId owner = {});
+
+// Deletes it, and lets the next of its lane go. If it is running, its outcome is passed over.
+void retire(Context& context, EffectId id);
+// Keeps it for `status` and `retry`, and lets the next of its lane go.
+void bury(Context& context, EffectId id, const std::string& error);
+void revive(Context& context, EffectId id);
+
+// There is one alarm for each kind and subject; setting it again moves it.
+void set_alarm(Context& context, effect::Alarm alarm, Time at);
+void clear_alarm(Context& context, effect::Alarm alarm);
+
+}  // namespace superagent::engine

@@ -1,0 +1,57 @@
+#include "core/trouble.hpp"
+
+#include "intake/routing.hpp"
+#include "router/router.hpp"
+#include "tickets/lifecycle.hpp"
+
+namespace superagent::engine {
+namespace {
+
+constexpr int failures_before_telling = 60;
+
+// The Router session that the effect serves, if any.
+SessionId router_behind(Context& context, const Effect& effect) {
+  const SessionId id = std::visit(
+      [](const auto& one) {
+        if constexpr (requires { one.session; }) return one.session;
+        return SessionId{};
+      },
+      effect);
+  return id && context.store.get<Session>(id).role == SessionRole::router ? id : SessionId{};
+}
+
+TriggerId trigger_behind(const Effect& effect) {
+  return std::visit(
+      [](const auto& one) {
+        if constexpr (requires { one.trigger; }) return one.trigger;
+        return TriggerId{};
+      },
+      effect);
+}
+
+}  // namespace
+
+void report_delay(Context& context, const EffectRecord& record, const Error& error) {
+  if (error.kind != ErrorKind::needs_operator && record.attempts != failures_before_telling) return;
+  // The cause may name the operator's hosts and accounts, so it stays in `status`.
+  const std::string text =
+      "I cannot go on for now: something that I depend on is failing, and my operator can see what "
+      "in `superagent status`. Your request is kept, and I will carry on once that is mended.";
+  if (record.ticket) {
+    tell_once(context, record.ticket, "trouble", text);
+  } else if (const SessionId router = router_behind(context, record.effect)) {
+    excuse_router(context, router, text);
+  }
+}
+
+void report_set_aside(Context& context, const EffectRecord& record) {
+  if (record.ticket) {
+    fail_ticket(context, record.ticket, "I ran into a fault of my own.");
+  } else if (const SessionId router = router_behind(context, record.effect)) {
+    abandon_batch(context, router);
+  } else if (const TriggerId trigger = trigger_behind(record.effect)) {
+    set_trigger_aside(context, trigger);
+  }
+}
+
+}  // namespace superagent::engine

@@ -1,0 +1,212 @@
+#include "superagent/engine/engine.hpp"
+
+#include <algorithm>
+
+#include "core/executor.hpp"
+#include "intake/intake.hpp"
+#include "operator/commands.hpp"
+#include "router/schedules.hpp"
+#include "sessions/budget.hpp"
+#include "sessions/session.hpp"
+#include "superagent/base/log.hpp"
+#include "superagent/base/text.hpp"
+#include "tickets/slots.hpp"
+
+namespace superagent::engine {
+namespace {
+
+// Bounds how long a step of the wall clock can go unnoticed.
+constexpr Duration longest_sleep = 1min;
+constexpr Duration storage_retry = 1s;
+
+class Turns final : public Engine {
+ public:
+  Turns(Store& store, Ports ports, Settings settings)
+      : context_{store, std::move(ports), std::move(settings)} {
+    for (const auto& [source, channel] : context_.ports.channels) unready_.insert(source);
+    submit({[this] { take_up(); }});
+    if (unready_.empty()) submit({[this] { become_ready(); }});
+  }
+
+  void receive(Delivery delivery, Done<Tally> done) override {
+    for (const Repository& repository : delivery.repositories) listed_.insert(repository.name);
+    ask<Tally>([this, delivery = std::move(delivery)] { return take_in(context_, delivery); },
+               std::move(done));
+  }
+
+  std::optional<std::string> cursor(const std::string& key) override {
+    return store().fact(fact::cursor + key);
+  }
+
+  bool has_trigger(const std::string& source, const std::string& key) override {
+    return store().has_trigger(source, key);
+  }
+
+  std::vector<FollowedPull> followed_pulls() override {
+    std::vector<FollowedPull> pulls;
+    std::set<ThreadId> seen;
+    for (const PullRecord& pull : store().followed_pulls()) {
+      if (seen.insert(pull.thread).second) {
+        pulls.push_back({pull.repository, pull.number, pull.active_at});
+      }
+    }
+    return pulls;
+  }
+
+  void ready(const std::string& source) override {
+    if (unready_.erase(source) > 0 && unready_.empty()) submit({[this] { become_ready(); }});
+  }
+
+  void set_problem(const std::string& part, std::optional<Error> problem) override {
+    if (!problem) {
+      if (problems_.erase(part) > 0) submit({[this, part] { store().erase_problem(part); }});
+      return;
+    }
+    const std::string text = log::redact(problem->message());
+    if (std::exchange(problems_[part], text) == text) return;
+    log::warning("{}: {}", part, text);
+    submit({[this, part, text] { store().put_problem({part, text, context_.now()}); }});
+  }
+
+  void reconfigure(Settings settings) override {
+    context_.settings = std::move(settings);
+    submit({[this] { apply_settings(); }});
+  }
+
+  void command(const std::string& name, const Json& arguments, Done<std::string> done) override {
+    ask<std::string>(prepare_command(context_, name, arguments), std::move(done));
+  }
+
+ private:
+  Store& store() { return context_.store; }
+
+  void take_up() {
+    if (!store().fact(fact::instance)) store().set_fact(fact::instance, random_hex(12));
+    store().erase_facts(fact::ready);
+    for (const Problem& problem : store().problems()) store().erase_problem(problem.part);
+    recover_effects(context_);
+    apply_settings();
+  }
+
+  void apply_settings() {
+    // The model may now be another, with a larger window.
+    for (const Session& router : store().routers()) {
+      context_.change<Session>(router.id, [](Session& session) { session.window = 0; });
+    }
+    adopt_configured_schedules(context_);
+    review_budgets(context_);
+  }
+
+  void become_ready() {
+    store().set_fact(fact::ready, "");
+    for (RepositoryRecord& repository : store().repositories()) {
+      repository.listed = listed_.contains(repository.name);
+      store().put_repository(repository);
+    }
+  }
+
+  // Runs `work` in the next turn, and answers once that is durable.
+  template <class T>
+  void ask(std::function<Result<T>()> work, Done<T> done) {
+    const auto answer = std::make_shared<Result<T>>();
+    submit({.apply = [answer, work = std::move(work)] { *answer = work(); },
+            .on_fault =
+                [answer](const std::string& fault) {
+                  *answer = fail(ErrorKind::transient, "Internal fault: " + fault + ".");
+                },
+            .done =
+                [answer, done = std::move(done)](const Result<>& durable) {
+                  if (done) done(durable ? *answer : std::unexpected{durable.error()});
+                }});
+  }
+
+  void submit(Event event) {
+    events_.push_back(std::move(event));
+    wake_after(0ms);
+  }
+
+  void wake_after(Duration delay) {
+    if (turn_is_due_) return;
+    turn_is_due_ = delay <= 0ms;
+    context_.ports.clock.wake_after(std::clamp(delay, 0ms, longest_sleep), [this] { turn(); });
+  }
+
+  void turn() {
+    turn_is_due_ = false;
+    auto events = std::exchange(events_, {});
+    std::vector<EffectRecord> claimed;
+    std::optional<Time> next;
+    try {
+      store().atomically([&] {
+        for (const Event& event : events) apply(event);
+        settle();
+        claimed = claim_effects(context_);
+        next = store().next_effect_time();
+      });
+    } catch (const std::exception& failure) {
+      return postpone(std::move(events), failure.what());
+    }
+    if (std::exchange(failing_, false)) log::info("the store works again");
+
+    if (next) wake_after(*next - context_.now());
+    for (const Event& event : events) {
+      if (event.done) event.done({});
+    }
+    for (const EffectRecord& record : claimed) {
+      start_effect(context_, record, [this](Event event) { submit(std::move(event)); });
+    }
+  }
+
+  // One event's fault costs no other event anything.
+  void apply(const Event& event) {
+    try {
+      store().atomically(event.apply);
+    } catch (const StorageFailure&) {
+      throw;
+    } catch (const std::exception& fault) {
+      log::error("a handler threw: {}", fault.what());
+      if (event.on_fault) apply({[&] { event.on_fault(fault.what()); }});
+    }
+  }
+
+  // Lets sessions and slots catch up with the turn's events.
+  void settle() {
+    do {
+      for (const SessionId id : std::exchange(context_.stirred, {})) {
+        apply({[&] { advance(context_, id); },
+               [&](const std::string&) { advance_later(context_, id); }});
+      }
+      apply({[&] { fill_slots(context_); }});
+    } while (!context_.stirred.empty());
+  }
+
+  // Nothing was committed. Senders still have what they sent; outcomes exist only here.
+  void postpone(std::vector<Event> events, const std::string& cause) {
+    const Error error{ErrorKind::transient, "The store cannot be written: " + cause + ".",
+                      "Free some space in state_dir; work then goes on by itself."};
+    if (!std::exchange(failing_, true)) log::error("{}", error.message());
+    context_.stirred.clear();
+    std::ranges::copy_if(events, std::back_inserter(events_),
+                         [](const Event& event) { return !event.done; });
+    wake_after(storage_retry);
+    for (const Event& event : events) {
+      if (event.done) event.done(std::unexpected{error});
+    }
+  }
+
+  Context context_;
+  std::vector<Event> events_;
+  bool turn_is_due_ = false;
+  bool failing_ = false;
+  std::set<std::string> unready_;
+  std::set<std::string> listed_;
+  std::map<std::string, std::string> problems_;
+};
+
+}  // namespace
+}  // namespace superagent::engine
+
+std::unique_ptr<superagent::Engine> superagent::Engine::start(Store& store, Ports ports,
+                                                              Settings settings) {
+  return std::make_unique<engine::Turns>(store, std::move(ports), std::move(settings));
+}

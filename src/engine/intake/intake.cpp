@@ -1,0 +1,90 @@
+#include "intake/intake.hpp"
+
+#include "intake/routing.hpp"
+
+namespace superagent::engine {
+namespace {
+
+TriggerRecord record_of(const Trigger& trigger, ThreadId thread, Time now) {
+  return {.thread = thread,
+          .source = trigger.thread.source,
+          .key = trigger.key,
+          .kind = trigger.kind,
+          .sender = trigger.sender,
+          .role = trigger.role,
+          .addressee = trigger.addressee,
+          .words = trigger.words,
+          .item = trigger.item,
+          .version = trigger.version,
+          .url = trigger.url,
+          .at = trigger.at == Time{} ? now : trigger.at,
+          .verdict = trigger.verdict,
+          .commit = trigger.commit,
+          .given = trigger.standing,
+          .received_at = now,
+          .comments = trigger.comments,
+          .text = trigger.text};
+}
+
+void index(Store& store, const TriggerRecord& trigger) {
+  // An edit must not reach a model behind the back of whoever asked about the first text.
+  if (trigger.kind == TriggerKind::edited) return;
+  std::string text = trigger.text + "\n" + trigger.sender;
+  for (const InlineComment& comment : trigger.comments) text += "\n" + comment.text;
+  store.index(Searchable::trigger, trigger.id.value(), text);
+}
+
+}  // namespace
+
+ThreadRecord know_thread(Context& context, const Thread& thread) {
+  Store& store = context.store;
+  const auto repository = store.repository(thread.repository);
+  const bool lives_in_repository = repository && repository->forge == thread.source;
+  const std::string audience =
+      lives_in_repository ? context.audience_of(thread.repository) : thread.audience;
+
+  auto record = store.thread_by_key(thread.source, thread.key)
+                    .value_or(ThreadRecord{.source = thread.source, .key = thread.key});
+  // The first title stays: a stranger can edit one, and models see it.
+  const bool gains_title = record.title.empty() && !thread.title.empty();
+  const bool moves = !thread.url.empty() && record.url != thread.url;
+  const bool gains_repository =
+      !thread.repository.empty() && record.repository != thread.repository;
+  if (record.id && record.audience == audience && !gains_title && !moves && !gains_repository) {
+    return record;
+  }
+  record.audience = audience;
+  if (gains_title) record.title = thread.title;
+  if (moves) record.url = thread.url;
+  if (gains_repository) record.repository = thread.repository;
+  record.id ? store.update(record) : store.insert(record);
+  if (gains_title) store.index(Searchable::thread, record.id.value(), record.title);
+  return record;
+}
+
+Tally take_in(Context& context, const Delivery& delivery) {
+  Store& store = context.store;
+  for (const Repository& repository : delivery.repositories) {
+    store.put_repository({repository.name, repository.forge, repository.is_public});
+  }
+
+  Tally tally;
+  for (const Trigger& trigger : delivery.triggers) {
+    if (store.has_trigger(trigger.thread.source, trigger.key)) {
+      ++tally.duplicate;
+      continue;
+    }
+    const ThreadRecord thread = know_thread(context, trigger.thread);
+    TriggerRecord record = record_of(trigger, thread.id, context.now());
+    const bool filtered = filter_out(context, record, thread);
+    store.insert(record);
+    index(store, record);
+    ++(filtered ? tally.filtered : tally.stored);
+    if (!filtered) begin_routing(context, record);
+  }
+
+  for (const auto& [key, value] : delivery.cursors) store.set_fact(fact::cursor + key, value);
+  return tally;
+}
+
+}  // namespace superagent::engine

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/context.hpp"
+
+namespace superagent::engine {
+
+// Stores each trigger once, with the cursors, and sends the new ones on their way.
+Tally take_in(Context& context, const Delivery& delivery);
+
+// The stored thread, made or brought up to date.
+ThreadRecord know_thread(Context& context, const Thread& thread);
+
+}  // namespace superagent::engine

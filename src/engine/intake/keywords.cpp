@@ -1,0 +1,72 @@
+#include "intake/keywords.hpp"
+
+#include <fmt/core.h>
+
+#include "core/outbox.hpp"
+#include "intake/routing.hpp"
+#include "router/router.hpp"
+#include "sessions/budget.hpp"
+#include "superagent/base/text.hpp"
+#include "superagent/domain/policy.hpp"
+#include "tickets/lifecycle.hpp"
+
+namespace superagent::engine {
+namespace {
+
+void stop_all(Context& context, const TriggerRecord& request) {
+  std::vector<std::string> stopped;
+  bool withdrew = false;
+  for (const TriggerRecord& earlier : context.store.undecided_triggers(request.thread)) {
+    if (earlier.id >= request.id) continue;
+    withdraw_trigger(context, earlier.id);
+    seal(context, earlier.id, Fate::stopped, "withdrawn by " + request.id.str());
+    withdrew = true;
+  }
+  if (withdrew) stopped.emplace_back("what I had not begun yet");
+
+  TicketId last;
+  for (const Ticket& ticket : context.store.subscribers(request.thread)) {
+    stop_ticket(context, ticket.id, request.sender, request.thread);
+    if (!ticket.silent) stopped.push_back(label_of(ticket));
+    last = ticket.id;
+  }
+  seal(context, request.id, Fate::handled, "a request to stop", last);
+  say(context, request.thread,
+      stopped.empty() ? "Nothing of mine is running here."
+                      : "Stopped " + join(stopped, " and ") + ".",
+      last);
+}
+
+bool resume_all(Context& context, const TriggerRecord& request) {
+  std::vector<std::string> answers;
+  TicketId last;
+  for (const Ticket& ticket : context.store.subscribers(request.thread)) {
+    if (!ticket.held_back() || ticket.silent) continue;
+    last = ticket.id;
+    const auto resumed = renew_ticket(context, ticket.id);
+    answers.push_back(resumed ? fmt::format("Continuing with {}.", label_of(ticket))
+                              : resumed.error().message());
+  }
+  if (answers.empty()) return false;
+  seal(context, request.id, Fate::handled, "a request to continue", last);
+  say(context, request.thread, join(answers, " "), last);
+  return true;
+}
+
+}  // namespace
+
+bool obey_keyword(Context& context, const TriggerRecord& request) {
+  if (!request.returned.empty() || !request.comments.empty()) return false;
+  switch (keyword_of(request.words)) {
+    case Keyword::stop:
+      stop_all(context, request);
+      return true;
+    case Keyword::resume:
+      return resume_all(context, request);
+    case Keyword::none:
+      break;
+  }
+  return false;
+}
+
+}  // namespace superagent::engine

@@ -1,0 +1,79 @@
+#include "intake/pass_through.hpp"
+
+#include <fmt/core.h>
+
+#include "intake/routing.hpp"
+#include "recall/describe.hpp"
+#include "router/router.hpp"
+#include "sessions/inbox.hpp"
+#include "sessions/window.hpp"
+#include "superagent/base/text.hpp"
+#include "tickets/follow_through.hpp"
+#include "tickets/lifecycle.hpp"
+
+namespace superagent::engine {
+namespace {
+
+constexpr std::size_t notice_bytes = 120;
+
+// Whether this review bot may wake the worker once more.
+bool spend_bot_round(Context& context, const Ticket& ticket) {
+  if (ticket.bot_rounds >= context.settings.review_bot_rounds) return false;
+  context.change<Ticket>(ticket.id, [](Ticket& stored) { ++stored.bot_rounds; });
+  return true;
+}
+
+// Says whether the worker was woken.
+bool pass_to(Context& context, const Ticket& ticket, const TriggerRecord& trigger, bool wakes) {
+  if (trigger.kind == TriggerKind::check || trigger.kind == TriggerKind::conflict ||
+      trigger.kind == TriggerKind::closed) {
+    return follow_news(context, ticket, trigger);
+  }
+  if (trigger.kind == TriggerKind::review) follow_review(context, ticket, trigger);
+  if (trigger.role == Role::review_bot) wakes = wakes && spend_bot_round(context, ticket);
+  if (trigger.is_explicit() && ticket.silent) acknowledge(context, ticket.id, trigger.thread, "");
+  deliver(context, ticket.id, trigger, wakes,
+          trigger.role == Role::allowed ? Priority::asked : Priority::upkeep);
+  return wakes;
+}
+
+}  // namespace
+
+void deliver(Context& context, TicketId id, const TriggerRecord& trigger, bool wakes,
+             Priority priority) {
+  const auto brief = context.store.find<BriefRecord>(BriefId{trigger.id.value()});
+  const auto ticket = context.change<Ticket>(id, [&](Ticket& stored) {
+    if (trigger.role == Role::allowed && wakes) stored.red_pushes = 0;
+    if (stored.subject && stored.thread == trigger.thread && trigger.is_explicit() && brief &&
+        brief->brief.pull) {
+      stored.subject = brief->brief.pull;
+    }
+  });
+  const auto room = inline_bytes(context, SessionRole::worker);
+  add_input(context, {.session = ticket.session,
+                      .kind = wakes ? InputKind::trigger : InputKind::notice,
+                      .wakes = wakes,
+                      .trigger = wakes ? trigger.id : TriggerId{},
+                      .line = dump_json(describe_trigger(context.store, trigger, room))});
+  if (wakes) wake_ticket(context, id, priority);
+}
+
+void pass_through(Context& context, const TriggerRecord& trigger, bool wakes) {
+  std::vector<std::string> woken;
+  TicketId last;
+  for (const Ticket& ticket : context.store.subscribers(trigger.thread)) {
+    if (pass_to(context, ticket, trigger, wakes)) woken.push_back(ticket.id.str());
+    last = ticket.id;
+  }
+  if (woken.empty()) {
+    return seal(context, trigger.id, Fate::context, trigger.reason + "; it needs no model", last);
+  }
+  seal(context, trigger.id, Fate::delivered, trigger.reason, last);
+  const bool trusted = trigger.role == Role::allowed;
+  tell_router(context, context.store.get<ThreadRecord>(trigger.thread).audience, trigger.id.str(),
+              fmt::format("A {} from {} went straight to {}{}", name_of(trigger.kind),
+                          trigger.sender, join(woken, ", "),
+                          trusted ? ": " + first_words(trigger.text, notice_bytes) : "."));
+}
+
+}  // namespace superagent::engine

@@ -1,0 +1,228 @@
+#include "intake/routing.hpp"
+
+#include <algorithm>
+
+#include "core/attempt.hpp"
+#include "core/outbox.hpp"
+#include "core/queue.hpp"
+#include "intake/keywords.hpp"
+#include "intake/pass_through.hpp"
+#include "router/router.hpp"
+#include "superagent/base/log.hpp"
+#include "superagent/base/text.hpp"
+#include "superagent/domain/policy.hpp"
+
+namespace superagent::engine {
+namespace {
+
+constexpr int caught_up_triggers = 50;
+
+Situation situation_of(Context& context, const TriggerRecord& trigger) {
+  const bool for_router = !trigger.returned.empty() || trigger.kind == TriggerKind::schedule;
+  return {.source = trigger.source,
+          .kind = trigger.kind,
+          .sender = trigger.sender,
+          .role = trigger.role,
+          .addressee = trigger.addressee,
+          .given = trigger.returned.empty() ? trigger.given : trigger.standing,
+          .bare_approval = trigger.verdict == Verdict::approved && trim(trigger.text).empty() &&
+                           trigger.comments.empty(),
+          .subscribed = !for_router && !context.store.subscribers(trigger.thread).empty()};
+}
+
+// A worker on someone's pull request learns of a new head only through a new request there.
+bool confirms_a_head(Context& context, const TriggerRecord& trigger) {
+  return trigger.is_explicit() &&
+         std::ranges::any_of(context.store.subscribers(trigger.thread), [&](const Ticket& ticket) {
+           return ticket.thread == trigger.thread && ticket.subject && ticket.subject->from_fork;
+         });
+}
+
+const Note* changed_under(Context& context, const TriggerRecord& request, const Brief& brief) {
+  for (const Note& note : brief.notes) {
+    if (note.role == Role::stranger &&
+        may_have_changed(note, request.at, context.store.sightings(request.thread, note.item))) {
+      return &note;
+    }
+  }
+  return nullptr;
+}
+
+void ask_to_confirm(Context& context, const TriggerRecord& request, const Note& note) {
+  seal(context, request.id, Fate::unconfirmed, note.author + "'s text may have changed since");
+  say(context, request.thread,
+      fmt::format("What `{}` wrote or pushed here may have changed since you asked, so I have not "
+                  "acted on it. Please look at it as it is now, and mention me again to confirm.",
+                  note.author));
+}
+
+// Does all that can be done now, and gives the lookup that is needed to go on.
+std::optional<Effect> route(Context& context, TriggerId id) {
+  auto trigger = context.store.get<TriggerRecord>(id);
+  if (trigger.fate != Fate::pending) return std::nullopt;
+  const auto thread = context.store.get<ThreadRecord>(trigger.thread);
+  const Policy& policy = context.settings.of(thread.repository).policy;
+  const Situation situation = situation_of(context, trigger);
+  if (needs_identity(situation, policy)) return effect::Identify{id};
+
+  const Ruling ruling = rule_on(situation, policy);
+  const bool in_channel = context.channel_of(trigger.source) && !trigger.item.empty();
+  const bool reacts = ruling.standing == Standing::explicit_ && in_channel && !trigger.reacted;
+  trigger = context.change<TriggerRecord>(id, [&](TriggerRecord& stored) {
+    stored.standing = ruling.standing;
+    stored.reason = ruling.reason;
+    stored.reacted |= reacts;
+    if (ruling.route == Route::drop) stored.fate = Fate::filtered;
+  });
+  if (ruling.route == Route::drop) return std::nullopt;
+  if (reacts) enqueue(context, "react " + id.str(), effect::React{id});
+  if (trigger.is_explicit() && obey_keyword(context, trigger)) return std::nullopt;
+
+  if (in_channel && (ruling.route == Route::router || confirms_a_head(context, trigger))) {
+    const auto brief = context.store.find<BriefRecord>(BriefId{id.value()});
+    if (!brief) return effect::FetchBrief{id};
+    const Note* changed =
+        trigger.is_explicit() ? changed_under(context, trigger, brief->brief) : nullptr;
+    if (changed) {
+      ask_to_confirm(context, trigger, *changed);
+      return std::nullopt;
+    }
+  }
+
+  if (ruling.route == Route::router) {
+    offer_trigger(context, trigger);
+  } else {
+    pass_through(context, trigger, ruling.route == Route::workers);
+  }
+  return std::nullopt;
+}
+
+void route_later(Context& context, const TriggerRecord& trigger) {
+  enqueue(context, intake_lane(trigger.thread), effect::RouteTrigger{trigger.id});
+}
+
+Next keep_brief(Context& context, const TriggerRecord& request, Brief brief) {
+  // Whoever asked cannot have meant what a stranger added afterwards.
+  std::erase_if(brief.notes, [&](const Note& note) {
+    return note.role == Role::stranger && note.created_at > request.at;
+  });
+  BriefRecord record{BriefId{request.id.value()}, std::move(brief)};
+  context.store.insert(record);
+  return route(context, request.id);
+}
+
+}  // namespace
+
+bool filter_out(Context& context, TriggerRecord& trigger, const ThreadRecord& thread) {
+  const Policy& policy = context.settings.of(thread.repository).policy;
+  const Situation situation = situation_of(context, trigger);
+  const Ruling ruling = rule_on(situation, policy);
+  if (ruling.route != Route::drop || needs_identity(situation, policy)) return false;
+  trigger.standing = ruling.standing;
+  trigger.fate = Fate::filtered;
+  trigger.reason = ruling.reason;
+  return true;
+}
+
+void begin_routing(Context& context, const TriggerRecord& trigger) {
+  const std::string lane = intake_lane(trigger.thread);
+  if (context.store.first_in_lane(lane)) return route_later(context, trigger);
+  try {
+    context.store.atomically([&] {
+      if (auto lookup = route(context, trigger.id)) enqueue(context, lane, std::move(*lookup));
+    });
+  } catch (const StorageFailure&) {
+    throw;
+  } catch (const std::exception& fault) {
+    // The queue counts further faults, and sets the trigger aside in the end.
+    log::error("routing {} threw: {}", trigger.id.str(), fault.what());
+    route_later(context, trigger);
+  }
+}
+
+void catch_up_thread(Context& context, const TriggerRecord& request) {
+  for (const auto& later : context.store.latest_triggers(request.thread, caught_up_triggers)) {
+    if (later.id <= request.id || later.fate != Fate::filtered || later.role == Role::self)
+      continue;
+    seal(context, later.id, Fate::pending, later.reason);
+    route_later(context, later);
+  }
+}
+
+void return_to_router(Context& context, TriggerId id, const std::string& why) {
+  route_later(context, context.change<TriggerRecord>(id, [&](TriggerRecord& trigger) {
+    trigger.returned = why;
+    trigger.fate = Fate::pending;
+    trigger.ticket = {};
+  }));
+}
+
+void seal(Context& context, TriggerId id, Fate fate, const std::string& reason, TicketId ticket) {
+  context.change<TriggerRecord>(id, [&](TriggerRecord& trigger) {
+    trigger.fate = fate;
+    trigger.reason = reason;
+    trigger.ticket = ticket;
+  });
+  log::debug("{} is {}: {}", id.str(), name_of(fate), reason);
+}
+
+void set_trigger_aside(Context& context, TriggerId id) {
+  const auto trigger = context.store.get<TriggerRecord>(id);
+  if (trigger.fate != Fate::pending) return;
+  seal(context, id, Fate::set_aside, "its handler kept failing");
+  if (trigger.is_explicit() ||
+      (trigger.role == Role::allowed && trigger.addressee == Addressee::agent)) {
+    say(context, trigger.thread,
+        "I ran into a fault of my own on this message and have set it aside. My operator can see "
+        "it in `superagent status`.");
+  }
+}
+
+void perform(Context& context, const Attempt& attempt, const effect::RouteTrigger& effect) {
+  attempt.finish([&context, effect] { return Next{route(context, effect.trigger)}; });
+}
+
+void perform(Context& context, const Attempt& attempt, const effect::Identify& effect) {
+  const auto trigger = context.store.get<TriggerRecord>(effect.trigger);
+  const auto known = [&context, effect](Role role) {
+    context.change<TriggerRecord>(effect.trigger, [&](TriggerRecord& stored) {
+      stored.role = role == Role::unknown ? Role::stranger : role;
+    });
+    return Next{route(context, effect.trigger)};
+  };
+  Channel* channel = context.channel_of(trigger.source);
+  if (!channel) return attempt.finish([known] { return known(Role::stranger); });
+  channel->identify(context.store.get<ThreadRecord>(trigger.thread).repository, trigger.sender,
+                    attempt.then<Role>(known));
+}
+
+void perform(Context& context, const Attempt& attempt, const effect::FetchBrief& effect) {
+  const auto request = context.store.get<TriggerRecord>(effect.trigger);
+  const Trigger original{.key = request.key,
+                         .thread = context.store.get<ThreadRecord>(request.thread).address(),
+                         .kind = request.kind,
+                         .sender = request.sender,
+                         .role = request.role,
+                         .text = request.text,
+                         .item = request.item,
+                         .at = request.at};
+  const auto keep = attempt.then<Brief>(
+      [&context, request](const Brief& brief) { return keep_brief(context, request, brief); });
+  Channel* channel = context.channel_of(request.source);
+  if (!channel) return keep(Brief{});
+  channel->brief(original, [keep](Result<Brief> brief) {
+    // A thread that cannot be read leaves the request's own words, which still deserve an answer.
+    keep(!brief && brief.error().kind == ErrorKind::permanent ? Brief{} : std::move(brief));
+  });
+}
+
+void perform(Context& context, const Attempt& attempt, const effect::React& effect) {
+  const auto trigger = context.store.get<TriggerRecord>(effect.trigger);
+  Channel* channel = context.channel_of(trigger.source);
+  if (!channel) return attempt.finish([] {});
+  // A message that is gone needs no reaction, and no operator.
+  channel->react(context.store.get<ThreadRecord>(trigger.thread).address(), trigger.item,
+                 attempt.done([](const Error&) {}));
+}
+
+}  // namespace superagent::engine

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/context.hpp"
+
+// Takes a stored trigger through policy and lookups, to workers or to the Router.
+namespace superagent::engine {
+
+// Marks a trigger that is not stored yet as filtered, if policy can tell that without a lookup.
+bool filter_out(Context& context, TriggerRecord& trigger, const ThreadRecord& thread);
+
+// Routes it now, or after the earlier triggers of its thread.
+void begin_routing(Context& context, const TriggerRecord& trigger);
+
+// Routes again what was filtered on `request`'s thread after it, now that a ticket follows there.
+void catch_up_thread(Context& context, const TriggerRecord& request);
+
+// Offers to the Router a trigger that workers were given.
+void return_to_router(Context& context, TriggerId id, const std::string& why);
+
+void seal(Context& context, TriggerId id, Fate fate, const std::string& reason,
+          TicketId ticket = {});
+void set_trigger_aside(Context& context, TriggerId id);
+
+}  // namespace superagent::engine

@@ -1,0 +1,184 @@
+#include "operator/commands.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/queue.hpp"
+#include "intake/routing.hpp"
+#include "recall/memory.hpp"
+#include "router/schedules.hpp"
+#include "sessions/budget.hpp"
+#include "superagent/base/json.hpp"
+#include "superagent/base/text.hpp"
+#include "superagent/domain/audience.hpp"
+#include "tickets/lifecycle.hpp"
+
+namespace superagent::engine {
+namespace {
+
+using Said = Result<std::string>;
+
+template <class Record>
+std::optional<Record> named(Context& context, const Json& arguments, const char* key) {
+  const auto id = decltype(Record::id)::parse(lowercase(trim(string_at(arguments, key))));
+  return id ? context.store.find<Record>(*id) : std::nullopt;
+}
+
+Result<Ticket> open_ticket_in(Context& context, const Json& arguments) {
+  const auto ticket = named<Ticket>(context, arguments, "ticket");
+  if (!ticket) {
+    return refuse(fmt::format("There is no ticket \"{}\".", string_at(arguments, "ticket")),
+                  "`superagent tickets` lists their ids.");
+  }
+  if (!ticket->open())
+    return refuse(
+        fmt::format("{} has already ended: it is {}.", label_of(*ticket), name_of(ticket->state)));
+  return *ticket;
+}
+
+Said stop(Context& context, const Json& arguments) {
+  const auto ticket = open_ticket_in(context, arguments);
+  if (!ticket) return std::unexpected{ticket.error()};
+  stop_ticket(context, ticket->id, "the operator");
+  return fmt::format("Stopped {}.", label_of(*ticket));
+}
+
+Said pause(Context& context, const Json& arguments) {
+  if (string_at(arguments, "ticket").empty()) {
+    context.store.set_fact(fact::paused, "");
+    return "Paused: no model request or worker starts until `superagent resume`. Messages are "
+           "still stored.";
+  }
+  const auto ticket = open_ticket_in(context, arguments);
+  if (!ticket) return std::unexpected{ticket.error()};
+  park_ticket(context, ticket->id, WaitReason::paused, "paused by the operator");
+  return fmt::format("Paused {}.", label_of(*ticket));
+}
+
+Said resume(Context& context, const Json& arguments) {
+  if (string_at(arguments, "ticket").empty()) {
+    context.store.erase_facts(fact::paused);
+    review_budgets(context);
+    return "Resumed.";
+  }
+  const auto ticket = open_ticket_in(context, arguments);
+  if (!ticket) return std::unexpected{ticket.error()};
+  if (auto renewed = renew_ticket(context, ticket->id); !renewed)
+    return std::unexpected{renewed.error()};
+  return fmt::format("{} {} with a renewed budget.", label_of(*ticket),
+                     ticket->held_back() ? "goes on" : "was not paused; it stays as it is,");
+}
+
+Said note(Context& context, const Json& arguments) {
+  const auto ticket = open_ticket_in(context, arguments);
+  if (!ticket) return std::unexpected{ticket.error()};
+  give_note(context, ticket->id, ticket->id.str(),
+            "From the operator: " + string_at(arguments, "text"));
+  return fmt::format("Passed on to {}.", label_of(*ticket));
+}
+
+Said retry_effect(Context& context, const EffectRecord& record) {
+  if (record.state == EffectState::ready && !record.error.empty()) {
+    context.change<EffectRecord>(record.id, [&](EffectRecord& stored) {
+      // A doubtful write is still left to settle.
+      stored.not_before = std::min(
+          stored.not_before, context.now() + (stored.doubtful ? context.settings.settle : 0ms));
+    });
+    return fmt::format("Trying {} again now.", record.id.str());
+  }
+  if (record.state != EffectState::dead)
+    return refuse(record.id.str() + " is under way and has not failed.");
+
+  // Whoever waited for one that was set aside has been told so, and has moved on.
+  const auto* route = std::get_if<effect::RouteTrigger>(&record.effect);
+  const bool stands_alone = route || std::holds_alternative<effect::SendPost>(record.effect);
+  if (record.faults > 0 && !stands_alone) {
+    retire(context, record.id);
+    return fmt::format(
+        "Cleared {}: the work that it belonged to has ended. Ask for that work again.",
+        record.id.str());
+  }
+  if (route) seal(context, route->trigger, Fate::pending, "tried again by the operator");
+  revive(context, record.id);
+  return fmt::format("Queued {} again.", record.id.str());
+}
+
+Said retry(Context& context, const Json& arguments) {
+  if (const auto record = named<EffectRecord>(context, arguments, "id"))
+    return retry_effect(context, *record);
+  auto trigger = named<TriggerRecord>(context, arguments, "id");
+  if (const auto ticket = named<Ticket>(context, arguments, "id")) {
+    if (ticket->open() || ticket->state == TicketState::done)
+      return refuse(label_of(*ticket) + " has not failed or been stopped.");
+    trigger = context.store.get<TriggerRecord>(ticket->origin);
+    if (trigger->ticket != ticket->id)
+      return refuse(label_of(*ticket) + " has already been tried again.");
+  } else if (!trigger || (trigger->fate != Fate::undecided && trigger->fate != Fate::set_aside)) {
+    return refuse(fmt::format("\"{}\" is no failing effect, failed ticket or undecided trigger.",
+                              string_at(arguments, "id")),
+                  "`superagent status` lists what is stuck.");
+  }
+  return_to_router(context, trigger->id, "the operator asked to try it again");
+  return fmt::format("{} goes to the Router again.", trigger->id.str());
+}
+
+Said remember_command(Context& context, const Json& arguments) {
+  std::string scope = lowercase(trim(string_at(arguments, "scope")));
+  if (scope.empty()) scope = team_scope;
+  if (context.store.repository(scope)) scope = repository_scope(scope);
+
+  // The widest audience, if all that the agent does is public anyway.
+  const auto repositories = context.store.repositories();
+  const bool all_public =
+      !repositories.empty() && std::ranges::all_of(repositories, &RepositoryRecord::is_public);
+  std::string audience{all_public ? public_audience : team_audience};
+  const std::string repository = scope.substr(scope.find(':') + 1);
+  if (scope == repository_scope(repository) && context.store.repository(repository)) {
+    audience = context.audience_of(repository);
+  } else if (scope != team_scope &&
+             !(scope.starts_with("person:") && split(scope, ':').size() == 3)) {
+    return refuse(
+        fmt::format("\"{}\" is no scope.", scope),
+        "Use team, repository:NAME with a configured repository, or person:SOURCE:LOGIN.");
+  }
+  const auto id = remember(
+      context, {.scope = scope, .audience = audience, .text = string_at(arguments, "text")});
+  if (!id) return std::unexpected{id.error()};
+  return fmt::format("Remembered as {}, for the audience \"{}\".", id->str(), audience);
+}
+
+Said forget_command(Context& context, const Json& arguments) {
+  if (const auto memory = named<Memory>(context, arguments, "id")) {
+    forget(context, *memory);
+    return fmt::format("Forgot {}.", memory->id.str());
+  }
+  if (const auto schedule = named<Schedule>(context, arguments, "id");
+      schedule && schedule->name.empty()) {
+    cancel_schedule(context, schedule->id);
+    return fmt::format("Cancelled {}.", schedule->id.str());
+  }
+  return refuse(fmt::format("There is no memory \"{}\".", string_at(arguments, "id")),
+                "`superagent memory list` shows their ids.");
+}
+
+}  // namespace
+
+std::function<Result<std::string>()> prepare_command(Context& context, const std::string& name,
+                                                     const Json& arguments) {
+  static const std::map<std::string, Said (*)(Context&, const Json&)> commands{
+      {"stop", stop},
+      {"pause", pause},
+      {"resume", resume},
+      {"note", note},
+      {"retry", retry},
+      {"remember", remember_command},
+      {"forget", forget_command}};
+  return [&context, name, arguments]() -> Said {
+    const auto found = commands.find(name);
+    if (found == commands.end()) return refuse(fmt::format("There is no command \"{}\".", name));
+    return found->second(context, arguments);
+  };
+}
+
+}  // namespace superagent::engine

@@ -1,0 +1,220 @@
+#include "superagent/engine/views.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "recall/describe.hpp"
+#include "recall/reader.hpp"
+#include "sessions/budget.hpp"
+#include "superagent/base/text.hpp"
+
+namespace superagent::views {
+namespace {
+
+using namespace engine;
+
+constexpr int listed = 20;
+constexpr int explained_triggers = 200;
+constexpr int searched_triggers = 10'000;
+constexpr std::size_t room = 100'000;
+constexpr std::size_t text_bytes = 200;
+
+// Reads from one snapshot, so that the parts of a view agree while the daemon writes.
+template <class Read>
+auto snapshot(Store& store, Read read) {
+  decltype(read()) result;
+  store.atomically([&] { result = read(); });
+  return result;
+}
+
+Json json_of(const Spend& spend) {
+  return {{"requests", spend.requests},
+          {"input_tokens", spend.input_tokens},
+          {"cached_tokens", spend.cached_tokens},
+          {"output_tokens", spend.output_tokens},
+          {"usd", spend.usd}};
+}
+
+Json json_of(const std::map<std::string, Spend>& totals) {
+  Json object = Json::object();
+  for (const auto& [name, spend] : totals)
+    object[name.empty() ? "(routers)" : name] = json_of(spend);
+  return object;
+}
+
+Json row_of(Store& store, const Ticket& ticket) {
+  Json row = sketch_ticket(ticket);
+  row.update({{"repository", ticket.repository},
+              {"requester", ticket.requester},
+              {"updated_at", format_time(ticket.updated_at)},
+              {"pulls", Json::array()}});
+  put(row, "detail", ticket.state == TicketState::working ? ticket.progress : ticket.detail);
+  for (const PullRecord& pull : store.pulls_of(ticket.id)) row["pulls"].push_back(pull.url);
+  return row;
+}
+
+Json row_of(const EffectRecord& record) {
+  const bool dead = record.state == EffectState::dead;
+  Json row{{"id", record.id.str()},
+           {"kind", record.kind},
+           {"dead", dead},
+           {"attempts", record.attempts + dead},
+           {"error", record.error}};
+  if (record.ticket) row["ticket"] = record.ticket.str();
+  if (record.state == EffectState::ready) row["retry_at"] = format_time(record.not_before);
+  return row;
+}
+
+Json row_of(const TriggerRecord& trigger) {
+  Json row{{"id", trigger.id.str()},
+           {"url", trigger.url},
+           {"sender", trigger.sender},
+           {"role", name_of(trigger.role)},
+           {"at", format_time(trigger.at)},
+           {"text", first_words(trigger.text, text_bytes)},
+           {"standing", name_of(trigger.standing)},
+           {"fate", name_of(trigger.fate)},
+           {"reason", trigger.reason}};
+  if (trigger.fate == Fate::pending && trigger.reason.empty())
+    row["reason"] = "it waits for a lookup of its sender";
+  if (trigger.ticket) row["ticket"] = trigger.ticket.str();
+  put(row, "decision", trigger.decision);
+  put(row, "name", trigger.name);
+  put(row, "mandate", trigger.mandate);
+  return row;
+}
+
+template <class Records, class Row>
+Json rows(const Records& records, Row row) {
+  Json list = Json::array();
+  for (const auto& record : records) list.push_back(row(record));
+  return list;
+}
+
+Json rows(const std::vector<TriggerRecord>& triggers) {
+  return rows(triggers, [](const TriggerRecord& trigger) { return row_of(trigger); });
+}
+
+Json rows(Store& store, const std::vector<Ticket>& tickets) {
+  return rows(tickets, [&](const Ticket& ticket) { return row_of(store, ticket); });
+}
+
+std::vector<TriggerRecord> triggers_named(Store& store, const std::string& subject) {
+  if (const auto ticket = store.find<Ticket>(TicketId::parse(subject).value_or(TicketId{}))) {
+    return {store.get<TriggerRecord>(ticket->origin)};
+  }
+  if (auto trigger = store.find<TriggerRecord>(TriggerId::parse(subject).value_or(TriggerId{})))
+    return {*trigger};
+  if (auto keyed = store.triggers_by_key(subject); !keyed.empty()) return keyed;
+  if (const auto thread = ThreadId::parse(subject))
+    return store.latest_triggers(*thread, explained_triggers);
+  if (const auto threads = store.threads_named(subject); !threads.empty()) {
+    return store.latest_triggers(threads.front().id, explained_triggers);
+  }
+  // A message's address is its thread's, with a fragment.
+  for (const ThreadRecord& thread : store.threads_named(subject.substr(0, subject.find('#')))) {
+    auto triggers = store.latest_triggers(thread.id, searched_triggers);
+    std::erase_if(triggers, [&](const TriggerRecord& trigger) {
+      return !equal_ignoring_case(trigger.url, subject);
+    });
+    if (!triggers.empty()) return triggers;
+  }
+  return {};
+}
+
+}  // namespace
+
+Json status(Store& store, bool running, Time now) {
+  return snapshot(store, [&] {
+    Json counts;
+    for_each_enumerator<TicketState>([&](std::string_view name, TicketState state) {
+      counts[name] = store.count_tickets(state);
+    });
+    const std::string month = month_of(now);
+    return Json{
+        {"running", running},
+        {"ready", running && store.fact(fact::ready).has_value()},
+        {"paused", store.fact(fact::paused).has_value()},
+        {"tickets", counts},
+        {"triggers",
+         {{"total", store.count_triggers()}, {"pending", store.count_undecided_triggers()}}},
+        {"effects",
+         {{"pending", store.count_pending_effects()}, {"dead", store.count_dead_effects()}}},
+        {"active", rows(store, store.open_tickets(listed))},
+        {"stuck", rows(store.failing_effects(listed),
+                       [](const EffectRecord& record) { return row_of(record); })},
+        {"problems", rows(store.problems(),
+                          [](const Problem& problem) {
+                            return Json{{"part", problem.part},
+                                        {"text", problem.text},
+                                        {"since", format_time(problem.since)}};
+                          })},
+        {"spend",
+         {{"today", json_of(store.spend_in(day_of(now)))},
+          {"month", json_of(store.spend_in(month))},
+          {"by_day", json_of(store.spend_by(SpendBy::day, month))},
+          {"by_repository", json_of(store.spend_by(SpendBy::repository, month))},
+          {"by_requester", json_of(store.spend_by(SpendBy::requester, month))}}}};
+  });
+}
+
+Json tickets(Store& store) {
+  return snapshot(store, [&] { return rows(store, store.tickets()); });
+}
+
+Result<Json> show(Store& store, const std::string& text) {
+  const std::string id = lowercase(trim(text));
+  return snapshot(store, [&]() -> Result<Json> {
+    if (const auto record = store.find<EffectRecord>(EffectId::parse(id).value_or(EffectId{}))) {
+      Json row = row_of(*record);
+      row.update({{"type", "effect"},
+                  {"text", record->error},
+                  {"lane", record->lane},
+                  {"state", name_of(record->state)}});
+      return row;
+    }
+    auto object = Reader{store}.read(id, room, 0);
+    if (!object) {
+      return refuse(
+          fmt::format("There is nothing with the id \"{}\".", text),
+          "Ids look like tk12 or tg40; `superagent tickets` and `superagent search` give them.");
+    }
+    if (const auto ticket = TicketId::parse(id))
+      (*object)["spend"] = json_of(store.spend_of(*ticket));
+    return *object;
+  });
+}
+
+Json search(Store& store, const std::string& query) {
+  return snapshot(store, [&] { return Reader{store}.search(query, room); });
+}
+
+Result<Json> why(Store& store, const std::string& subject) {
+  const auto triggers =
+      snapshot(store, [&] { return triggers_named(store, std::string{trim(subject)}); });
+  if (!triggers.empty()) return rows(triggers);
+  return refuse(
+      fmt::format("No stored message matches \"{}\".", subject),
+      "It may be older than the first start, in a repository that is not configured, or not "
+      "polled yet; `superagent status` shows sources that are failing.");
+}
+
+Json observed(Store& store) { return rows(store.latest_observed(explained_triggers)); }
+
+Json memories(Store& store) { return rows(store.memories(), describe_memory); }
+
+Json conversation(Store& store, const std::string& source, const std::string& thread_key) {
+  return snapshot(store, [&] {
+    const ThreadId thread = store.thread_by_key(source, thread_key).value_or(ThreadRecord{}).id;
+    const bool busy = std::ranges::any_of(store.subscribers(thread), [](const Ticket& ticket) {
+      return ticket.state != TicketState::waiting;
+    });
+    return Json{
+        {"replies", rows(store.posts_in(thread), [](const PostRecord& post) { return post.text; })},
+        {"settled",
+         !busy && store.undecided_triggers(thread).empty() && !store.has_unrelayed_report(thread)}};
+  });
+}
+
+}  // namespace superagent::views

@@ -1,0 +1,83 @@
+#include "recall/memory.hpp"
+
+#include <fmt/core.h>
+
+#include <ranges>
+
+#include "sessions/inbox.hpp"
+#include "sessions/window.hpp"
+#include "superagent/base/json.hpp"
+#include "superagent/base/text.hpp"
+#include "superagent/domain/audience.hpp"
+
+namespace superagent::engine {
+namespace {
+
+constexpr std::size_t max_text_bytes = 1000;
+constexpr std::size_t max_per_scope = 500;
+
+void tell_routers(Context& context, const Memory& memory, const std::string& text) {
+  for (const Session& router : context.store.routers()) {
+    if (!may_read(router.audience, memory.audience)) continue;
+    add_input(context, {.session = router.id,
+                        .kind = InputKind::memory,
+                        .wakes = false,
+                        .line = notice_line(memory.id.str(), text)});
+  }
+}
+
+}  // namespace
+
+std::string person_scope(const TriggerRecord& trigger) {
+  return fmt::format("person:{}:{}", trigger.source, lowercase(trigger.sender));
+}
+
+Result<MemoryId> remember(Context& context, Memory memory) {
+  memory.text = std::string{trim(memory.text)};
+  if (memory.text.empty() || memory.text.size() > max_text_bytes) {
+    return refuse(fmt::format("A memory holds 1 to {} bytes.", max_text_bytes),
+                  "Keep it to a sentence or two.");
+  }
+  const auto siblings = context.store.memories_in(memory.scope);
+  for (const Memory& sibling : siblings) {
+    if (sibling.text == memory.text && sibling.audience == memory.audience) return sibling.id;
+  }
+  if (siblings.size() >= max_per_scope) {
+    return refuse(fmt::format("{} already has {} memories.", memory.scope, max_per_scope),
+                  "Forget some first.");
+  }
+  memory.at = context.now();
+  context.store.insert(memory);
+  context.store.index(Searchable::memory, memory.id.value(), memory.text);
+  // Those of narrower scopes come with each trigger that they apply to.
+  if (memory.scope == team_scope)
+    tell_routers(context, memory, "A new memory of the team: " + memory.text);
+  return memory.id;
+}
+
+void forget(Context& context, const Memory& memory) {
+  context.store.erase<Memory>(memory.id);
+  tell_routers(context, memory, "This memory was removed and no longer applies.");
+}
+
+Json recall_memories(Context& context, SessionRole role, const std::string& audience,
+                     const std::vector<std::string>& scopes) {
+  Json memories = Json::array();
+  const std::size_t room = inline_bytes(context, role) / 2;
+  std::size_t bytes = 0;
+  for (const std::string& scope : scopes) {
+    const auto entries = context.store.memories_in(scope);
+    for (const Memory& memory : std::views::reverse(entries)) {
+      if (!may_read(audience, memory.audience)) continue;
+      if (bytes > room) {
+        memories.push_back("There are older ones; `search` finds them.");
+        return memories;
+      }
+      memories.push_back({{"id", memory.id.str()}, {"scope", memory.scope}, {"text", memory.text}});
+      bytes += dump_json(memories.back()).size();
+    }
+  }
+  return memories;
+}
+
+}  // namespace superagent::engine

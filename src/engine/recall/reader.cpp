@@ -1,0 +1,201 @@
+#include "recall/reader.hpp"
+
+#include <array>
+
+#include "recall/describe.hpp"
+#include "recall/memory.hpp"
+#include "superagent/base/text.hpp"
+#include "superagent/domain/audience.hpp"
+
+namespace superagent::engine {
+namespace {
+
+constexpr std::size_t hits_per_kind = 8;
+// The newest matches of each kind that are tried against the reader's scope.
+constexpr int candidates_per_kind = 1000;
+
+}  // namespace
+
+Reader::Reader(Context& context, const Session& session)
+    : store_{context.store}, audience_{session.audience}, session_{session.id} {
+  if (!session.ticket) return;
+  ticket_ = store_.get<Ticket>(session.ticket);
+  audience_ = context.audience_of(ticket_->repository);
+  for (const ThreadRecord& thread : store_.threads_of(ticket_->id))
+    given_threads_.insert(thread.id);
+}
+
+bool Reader::may_see(const std::string& audience, const std::string& repository) const {
+  return audience_.empty() ||
+         (may_read(audience_, audience) && (!ticket_ || ticket_->repository == repository));
+}
+
+bool Reader::may_see(const ThreadRecord& thread) const {
+  return given_threads_.contains(thread.id) || may_see(thread.audience, thread.repository);
+}
+
+bool Reader::may_see(const Ticket& ticket) const {
+  return (ticket_ && ticket_->id == ticket.id) || may_see(ticket.audience, ticket.repository);
+}
+
+// A history holds whatever its worker was told, also from narrower audiences.
+bool Reader::may_see(const Session& session) const {
+  return audience_.empty() || session.id == session_;
+}
+
+bool Reader::may_see(const MessageRecord& message) const {
+  return audience_.empty() || message.session == session_;
+}
+
+bool Reader::may_see(const Memory& memory) const {
+  const bool elsewhere = ticket_ && memory.scope.starts_with(repository_scope("")) &&
+                         memory.scope != repository_scope(ticket_->repository);
+  return audience_.empty() || (may_read(audience_, memory.audience) && !elsewhere);
+}
+
+bool Reader::may_see(const TriggerRecord& trigger) const {
+  return (audience_.empty() || trigger.kind != TriggerKind::edited) &&
+         may_see(store_.get<ThreadRecord>(trigger.thread));
+}
+
+bool Reader::may_see(const BriefRecord& brief) const {
+  const auto trigger = store_.get<TriggerRecord>(TriggerId{brief.id.value()});
+  return (audience_.empty() || trigger.fate != Fate::unconfirmed) && may_see(trigger);
+}
+
+bool Reader::may_see(const Report& report) const {
+  return may_see(store_.get<ThreadRecord>(report.thread));
+}
+
+bool Reader::may_see(const Job& job) const { return may_see(store_.get<Ticket>(job.ticket)); }
+
+bool Reader::may_see(const Schedule& schedule) const {
+  return may_see(store_.get<ThreadRecord>(schedule.thread));
+}
+
+template <class Record>
+std::optional<Record> Reader::visible(std::int64_t number) const {
+  auto record = store_.find<Record>(decltype(Record::id){number});
+  if (record && !may_see(*record)) return std::nullopt;
+  return record;
+}
+
+template <class Record>
+std::optional<Record> Reader::visible(std::string_view id) const {
+  const auto number = decltype(Record::id)::parse(id);
+  return number ? visible<Record>(number->value()) : std::nullopt;
+}
+
+std::optional<Json> Reader::read(const std::string& id, std::size_t room,
+                                 std::int64_t offset) const {
+  const auto start = static_cast<std::size_t>(std::max<std::int64_t>(offset, 0));
+  if (const auto trigger = visible<TriggerRecord>(id.substr(0, id.find('.')))) {
+    for (std::size_t at = 0; at < trigger->comments.size(); ++at) {
+      if (id == comment_id(trigger->id, at)) return describe_comment(*trigger, at, room, start);
+    }
+    if (id.contains('.')) return std::nullopt;
+    Json line = describe_trigger(store_, *trigger, room, start);
+    line["fate"] = name_of(trigger->fate);
+    if (start == 0) add_surroundings(store_, *trigger, audience_, line);
+    return line;
+  }
+  if (const auto one = visible<BriefRecord>(id)) return page_of_brief(*one, room, start);
+  if (const auto one = visible<ThreadRecord>(id))
+    return describe_thread(store_, *one, audience_, TriggerId{offset});
+  if (const auto one = visible<Ticket>(id))
+    return describe_ticket(store_, *one, audience_, room, start);
+  if (const auto one = visible<Report>(id)) return describe_report(store_, *one, room, start);
+  if (const auto one = visible<Memory>(id)) return describe_memory(*one);
+  if (const auto one = visible<Schedule>(id)) return describe_schedule(*one);
+  if (const auto one = visible<Session>(id))
+    return describe_session(store_, *one, room, MessageId{offset});
+  if (const auto job = visible<Job>(id)) {
+    Json line = describe_job(*job, room);
+    line["command"] = clip(job->command, room / 4);
+    line["ticket"] = job->ticket.str();
+    return line;
+  }
+  if (const auto message = visible<MessageRecord>(id)) {
+    Json line{{"type", "message"},
+              {"id", id},
+              {"from", name_of(message->speaker)},
+              {"session", message->session.str()}};
+    put_page(line, text_of(message->text, message->calls), start, room);
+    return line;
+  }
+  return std::nullopt;
+}
+
+std::optional<Json> Reader::sketch(Searchable kind, std::int64_t number) const {
+  const auto typed = [](Json object, const char* type, const std::string& text = "") {
+    object["type"] = type;
+    put(object, "text", first_words(text, 200));
+    return object;
+  };
+  switch (kind) {
+    case Searchable::ticket:
+      if (const auto ticket = visible<Ticket>(number)) {
+        Json object = typed(sketch_ticket(*ticket), "ticket", ticket->mandate);
+        put(object, "detail", ticket->detail);
+        return object;
+      }
+      break;
+    case Searchable::trigger:
+      if (const auto trigger = visible<TriggerRecord>(number)) {
+        Json object = typed(sketch_trigger(*trigger), "trigger");
+        object["thread"] = trigger->thread.str();
+        return object;
+      }
+      break;
+    case Searchable::thread:
+      if (const auto thread = visible<ThreadRecord>(number)) {
+        Json object = typed(sketch_thread(*thread), "thread", thread->title);
+        object["untrusted"] = true;
+        return object;
+      }
+      break;
+    case Searchable::report:
+      if (const auto report = visible<Report>(number))
+        return typed(sketch_report(*report), "report");
+      break;
+    case Searchable::job:
+      if (const auto job = visible<Job>(number))
+        return typed(sketch_job(*job), "job", job->output.empty() ? job->command : job->output);
+      break;
+    case Searchable::memory:
+      if (const auto memory = visible<Memory>(number)) return describe_memory(*memory);
+      break;
+    case Searchable::schedule:
+      if (const auto schedule = visible<Schedule>(number))
+        return typed(describe_schedule(*schedule), "schedule", schedule->text);
+      break;
+  }
+  return std::nullopt;
+}
+
+Json Reader::search(const std::string& query, std::size_t room) const {
+  constexpr std::array kinds{Searchable::memory, Searchable::ticket, Searchable::schedule,
+                             Searchable::report, Searchable::thread, Searchable::trigger,
+                             Searchable::job};
+  Json hits = Json::array();
+  std::size_t bytes = 0;
+  for (const bool any_word : {false, true}) {
+    for (const Searchable kind : kinds) {
+      std::size_t found = 0;
+      for (const std::int64_t number : store_.search(kind, query, any_word, candidates_per_kind)) {
+        auto hit = sketch(kind, number);
+        if (!hit) continue;
+        bytes += dump_json(*hit).size();
+        if (bytes > room && !hits.empty()) return hits;
+        if (any_word) (*hit)["match"] = "only some of the words";
+        hits.push_back(std::move(*hit));
+        if (++found == hits_per_kind) break;
+      }
+    }
+    // A model's question often has words that the answer lacks; an operator can just try again.
+    if (!hits.empty() || audience_.empty()) break;
+  }
+  return hits;
+}
+
+}  // namespace superagent::engine

@@ -1,0 +1,212 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/attempt.hpp"
+#include "core/outbox.hpp"
+#include "core/queue.hpp"
+#include "intake/pass_through.hpp"
+#include "intake/routing.hpp"
+#include "router/tools.hpp"
+#include "sessions/inbox.hpp"
+#include "superagent/base/text.hpp"
+#include "tickets/lifecycle.hpp"
+
+namespace superagent::engine {
+namespace {
+
+constexpr std::size_t max_mandate_bytes = 16'000;
+constexpr std::size_t max_reason_bytes = 500;
+
+struct Decision {
+  TriggerRecord trigger;
+  ThreadRecord thread;
+  std::string kind;
+  std::string name;
+  std::string mandate;
+  std::string repository;
+  std::string ticket;
+  std::string reply;
+  std::string reason;
+
+  // A `reply` call came first, so the thread has had its word.
+  bool has_spoken() const { return trigger.fate == Fate::answered; }
+};
+
+Result<std::string> repository_for(Context& context, const Decision& decision) {
+  const auto choices = repositories_open_to(context, decision.thread.audience);
+  std::string name = decision.repository.empty() ? decision.thread.repository : decision.repository;
+  if (name.empty() && choices.size() == 1) name = choices.front();
+  if (std::ranges::count(choices, name) > 0) return name;
+  if (choices.empty()) return refuse("no repository is open to this thread, so no work can start.");
+  return refuse(fmt::format("`repository` must be one of: {}.", clip(join(choices, ", "), 1000)),
+                "If it is unclear which, ask with `reply`.");
+}
+
+void acknowledge_once(Context& context, const Decision& decision, TicketId ticket) {
+  if (!decision.trigger.is_explicit()) return;
+  if (decision.has_spoken()) return end_silence(context, ticket);
+  acknowledge(context, ticket, decision.thread.id, decision.reply);
+}
+
+Result<std::string> accept(Context& context, const Decision& decision) {
+  const auto repository = repository_for(context, decision);
+  if (!repository) return std::unexpected{repository.error()};
+  const TriggerRecord& trigger = decision.trigger;
+  const bool elsewhere =
+      !decision.thread.repository.empty() && *repository != decision.thread.repository;
+  if (elsewhere && !trigger.is_explicit())
+    return refuse("work that nobody asked for stays in its trigger's repository.");
+  const Time midnight = std::chrono::floor<std::chrono::days>(context.now());
+  if (!trigger.is_explicit() && context.store.count_speculative_tickets(midnight) >=
+                                    context.settings.budget.daily_silent_tickets) {
+    seal(context, trigger.id, Fate::ignored, "budget.daily_silent_tickets is reached");
+    return "not started: today's cap on work that nobody asked for is reached";
+  }
+  if (elsewhere && context.channel_of(trigger.source)) {
+    seal(context, trigger.id, Fate::pending, "checking the sender's access to " + *repository);
+    enqueue(context, intake_lane(trigger.thread),
+            effect::CheckAccess{trigger.id, *repository, decision.reply});
+    return "accepted, if the sender may ask in " + *repository;
+  }
+  const Ticket ticket = open_ticket(context, trigger, *repository, decision.reason);
+  acknowledge_once(context, decision, ticket.id);
+  return fmt::format("accepted as {}{}", label_of(ticket), ticket.silent ? ", silently" : "");
+}
+
+Result<std::string> attach(Context& context, const Decision& decision) {
+  const auto ticket = steerable_ticket(context, decision.thread, decision.ticket);
+  if (!ticket) return std::unexpected{ticket.error()};
+  const TriggerRecord& trigger = decision.trigger;
+  if (trigger.role != Role::allowed && trigger.role != Role::system) {
+    return refuse("this sender may not steer a ticket.");
+  }
+  context.store.set_subscription(ticket->id, trigger.thread, true);
+  seal(context, trigger.id, Fate::attached, decision.reason, ticket->id);
+  acknowledge_once(context, decision, ticket->id);
+  deliver(context, ticket->id, trigger, true);
+  catch_up_thread(context, trigger);
+  return "attached to " + label_of(*ticket);
+}
+
+Result<std::string> stop(Context& context, const Decision& decision) {
+  const auto ticket = steerable_ticket(context, decision.thread, decision.ticket);
+  if (!ticket) return std::unexpected{ticket.error()};
+  if (!decision.trigger.is_explicit() && !ticket->silent) {
+    return refuse("only an explicit request can stop a ticket that someone asked for.");
+  }
+  stop_ticket(context, ticket->id, decision.trigger.sender, decision.thread.id);
+  seal(context, decision.trigger.id, Fate::stopped, decision.reason, ticket->id);
+  if (decision.trigger.is_explicit() && !decision.has_spoken()) {
+    say(context, decision.thread.id,
+        decision.reply.empty() ? fmt::format("Stopped {}.", label_of(*ticket)) : decision.reply,
+        ticket->id);
+  }
+  return "stopped " + label_of(*ticket);
+}
+
+Result<std::string> ignore(Context& context, const Decision& decision) {
+  if (decision.has_spoken()) return "already answered";
+  const TriggerRecord& trigger = decision.trigger;
+  const bool replies = !decision.reply.empty() && trigger.role == Role::allowed;
+  seal(context, trigger.id, replies ? Fate::answered : Fate::ignored, decision.reason);
+  if (replies) {
+    say(context, trigger.thread, decision.reply);
+  } else if (trigger.is_explicit()) {
+    say(context, trigger.thread,
+        "I see nothing for me to do here. If there is, please tell me what.");
+  }
+  return replies ? "answered" : "ignored";
+}
+
+Result<std::string> carry_out(Context& context, const Decision& decision) {
+  if (is_only_observed(context, decision.trigger)) {
+    seal(context, decision.trigger.id, decision.kind == "ignore" ? Fate::ignored : Fate::observed,
+         decision.reason);
+    return "recorded only: the operator has not turned on acting unasked";
+  }
+  if (decision.kind == "accept") return accept(context, decision);
+  if (decision.kind == "attach") return attach(context, decision);
+  if (decision.kind == "stop") return stop(context, decision);
+  return ignore(context, decision);
+}
+
+Result<std::string> decide(Context& context, const Call& call, const Json& entry) {
+  const auto input = cited_input(context, call, string_at(entry, "trigger_id"));
+  if (!input) return std::unexpected{input.error()};
+  if (!input->trigger) return refuse("a report is settled with `reply`.");
+  const auto trigger = context.store.get<TriggerRecord>(input->trigger);
+  if (trigger.fate != Fate::offered &&
+      !(trigger.fate == Fate::answered && trigger.decision.empty())) {
+    return refuse(fmt::format("it is already settled: {}.", name_of(trigger.fate)));
+  }
+
+  const auto field = [&](std::string_view key) { return std::string{trim(string_at(entry, key))}; };
+  Decision decision{trigger,
+                    context.store.get<ThreadRecord>(trigger.thread),
+                    field("kind"),
+                    field("name"),
+                    clip(field("mandate"), max_mandate_bytes),
+                    lowercase(field("repository")),
+                    field("ticket"),
+                    field("reply"),
+                    clip(field("reason"), max_reason_bytes)};
+  if (decision.kind == "accept" && (decision.name.empty() || decision.mandate.empty())) {
+    return refuse("`accept` needs `name` and `mandate`.");
+  }
+  if ((decision.kind == "attach" || decision.kind == "stop") && decision.ticket.empty()) {
+    return refuse(fmt::format("`{}` needs `ticket`.", decision.kind));
+  }
+  if (decision.reason.empty()) decision.reason = "the Router's decision";
+  decision.trigger.name = decision.name;
+  decision.trigger.mandate = decision.mandate;
+
+  const auto result = carry_out(context, decision);
+  if (!result) return result;
+  set_state(context, input->id, InputState::settled);
+  context.change<TriggerRecord>(trigger.id, [&](TriggerRecord& stored) {
+    stored.decision = decision.kind;
+    stored.name = decision.name;
+    stored.mandate = decision.mandate;
+  });
+  return result;
+}
+
+}  // namespace
+
+ToolResult decide_tool(Context& context, const Call& call) {
+  std::vector<std::string> refusals;
+  std::vector<std::string> lines;
+  for (const Json& entry : call.arguments.at("decisions")) {
+    const auto result = decide(context, call, entry);
+    (result ? lines : refusals)
+        .push_back(fmt::format("{}: {}", clip(string_at(entry, "trigger_id"), 40),
+                               result ? *result : result.error().message()));
+  }
+  if (refusals.empty())
+    return lines.empty() ? refuse("`decisions` is empty.") : answer(join(lines, "\n"));
+  if (!lines.empty()) refusals.push_back("The others took effect:\n" + join(lines, "\n"));
+  return refuse(join(refusals, "\n"));
+}
+
+void perform(Context& context, const Attempt& attempt, const effect::CheckAccess& effect) {
+  const auto known = [&context, effect](Role role) {
+    const auto trigger = context.store.get<TriggerRecord>(effect.trigger);
+    if (trigger.fate != Fate::pending) return;
+    if (role == Role::allowed) {
+      const Ticket ticket =
+          open_ticket(context, trigger, effect.repository, "the Router's decision");
+      return acknowledge(context, ticket.id, trigger.thread, effect.reply);
+    }
+    seal(context, trigger.id, Fate::answered, "the sender may not ask in " + effect.repository);
+    say(context, trigger.thread,
+        "That is work in another repository, where you are not among those who may ask me.");
+  };
+  const auto trigger = context.store.get<TriggerRecord>(effect.trigger);
+  const auto refused = [known](const Error&) { known(Role::stranger); };
+  Channel* channel = context.channel_of(trigger.source);
+  if (!channel) return attempt.finish([refused] { refused({}); });
+  channel->identify(effect.repository, trigger.sender, attempt.then<Role>(known, refused));
+}
+
+}  // namespace superagent::engine

@@ -1,0 +1,99 @@
+// The Router's words to people, and to workers.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/outbox.hpp"
+#include "intake/routing.hpp"
+#include "router/tools.hpp"
+#include "sessions/inbox.hpp"
+#include "superagent/base/text.hpp"
+#include "superagent/domain/audience.hpp"
+#include "tickets/lifecycle.hpp"
+#include "tickets/reports.hpp"
+
+namespace superagent::engine {
+namespace {
+
+// `home`, unless the call names another thread of `ticket` whose readers may know all that this
+// Router knows.
+Result<ThreadId> destination(Context& context, const Call& call, ThreadId home, TicketId ticket) {
+  const std::string wanted = call.text("thread");
+  if (wanted.empty() || wanted == home.str()) return home;
+  for (const ThreadRecord& thread : context.store.threads_of(ticket)) {
+    if (thread.id.str() == wanted && may_read(thread.audience, call.session.audience))
+      return thread.id;
+  }
+  return refuse(
+      fmt::format("`{}` is not a thread of that ticket in which you may write.", clip(wanted, 40)),
+      "Leave `thread` out.");
+}
+
+ToolResult reply_to_report(Context& context, const Call& call, const Input& input) {
+  const auto report = context.store.get<Report>(input.report);
+  if (report.relayed) return refuse(report.id.str() + " has already been posted.");
+  const auto thread = destination(context, call, report.thread, report.ticket);
+  if (!thread) return std::unexpected{thread.error()};
+  relay_report(context, report, call.text("text"), *thread);
+  return answer("posted");
+}
+
+ToolResult reply_to_trigger(Context& context, const Call& call, const Input& input) {
+  const auto trigger = context.store.get<TriggerRecord>(input.trigger);
+  const bool unspoken =
+      trigger.fate == Fate::offered || (trigger.fate == Fate::ignored && !trigger.is_explicit());
+  if (!unspoken) return refuse(fmt::format("{} has already had its answer.", trigger.id.str()));
+  if (is_only_observed(context, trigger)) {
+    set_state(context, input.id, InputState::settled);
+    seal(context, trigger.id, Fate::observed,
+         "it would have answered: " + clip(call.text("text"), 500));
+    context.change<TriggerRecord>(trigger.id,
+                                  [](TriggerRecord& stored) { stored.decision = "reply"; });
+    return answer("recorded only: the operator has not turned on acting unasked");
+  }
+  if (trigger.role != Role::allowed && trigger.role != Role::system) {
+    return refuse("this sender gets no replies.", "Accept or ignore the trigger with `decide`.");
+  }
+  const auto thread = destination(context, call, trigger.thread, trigger.ticket);
+  if (!thread) return std::unexpected{thread.error()};
+  set_state(context, input.id, InputState::settled);
+  seal(context, trigger.id, Fate::answered, "the Router replied");
+  say(context, *thread, call.text("text"));
+  return answer("posted");
+}
+
+}  // namespace
+
+ToolResult reply_tool(Context& context, const Call& call) {
+  const auto input = cited_input(context, call, call.text("to"));
+  if (!input) return std::unexpected{input.error()};
+  if (trim(call.text("text")).empty()) return refuse("`text` is empty.");
+  return input->report ? reply_to_report(context, call, *input)
+                       : reply_to_trigger(context, call, *input);
+}
+
+ToolResult note_tool(Context& context, const Call& call) {
+  const auto cause = cited_input(context, call, call.text("cause"));
+  if (!cause) return std::unexpected{cause.error()};
+
+  ThreadRecord from;
+  if (cause->report) {
+    const auto report = context.store.get<Report>(cause->report);
+    from = context.store.get<ThreadRecord>(report.thread);
+    // A worker has no authority beyond its own repository.
+    from.repository = context.store.get<Ticket>(report.ticket).repository;
+  } else {
+    const auto trigger = context.store.get<TriggerRecord>(cause->trigger);
+    if (is_only_observed(context, trigger) ||
+        (trigger.role != Role::allowed && trigger.role != Role::system)) {
+      return refuse(trigger.id.str() + " does not have the standing to steer a ticket.");
+    }
+    from = context.store.get<ThreadRecord>(trigger.thread);
+  }
+  const auto ticket = steerable_ticket(context, from, call.text("ticket"));
+  if (!ticket) return std::unexpected{ticket.error()};
+  give_note(context, ticket->id, call.text("cause"), "From the Router: " + call.text("text"));
+  return answer("delivered");
+}
+
+}  // namespace superagent::engine

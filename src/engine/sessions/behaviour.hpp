@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/context.hpp"
+
+namespace superagent::engine {
+
+class Toolbox;
+
+// What differs between the roles that share the session state machine.
+class Behaviour {
+ public:
+  virtual ~Behaviour() = default;
+
+  virtual Model& model(Context& context) const = 0;
+  // The same for every request of a session, unless the operator changes it.
+  virtual std::string system_prompt(Context& context, const Session& session) const = 0;
+  virtual const Toolbox& toolbox() const = 0;
+
+  virtual bool may_run(Context& context, const Session& session) const = 0;
+
+  // Each of these finds the session idle, and says whether it needs another request even if no
+  // input comes.
+  virtual bool after_calls(Context& context, const Session& session) const = 0;
+  virtual bool after_text(Context& context, const Session& session,
+                          const std::string& text) const = 0;
+
+  // The model keeps giving nothing usable, or the provider rejects the history for good.
+  virtual void give_up(Context& context, const Session& session, const std::string& why) const = 0;
+  virtual void hold_for_budget(Context& context, const Session& session,
+                               const std::string& why) const = 0;
+
+  // Input lines that tell a compacted session what the store knows.
+  virtual std::vector<std::string> restate(Context& context, const Session& session) const = 0;
+};
+
+inline void add_section(std::string& prompt, const std::string& title, const std::string& text) {
+  if (!text.empty()) prompt += "\n## " + title + "\n\n" + text + "\n";
+}
+
+const Behaviour& router_behaviour();
+const Behaviour& worker_behaviour();
+
+inline const Behaviour& behaviour_of(const Session& session) {
+  return session.role == SessionRole::router ? router_behaviour() : worker_behaviour();
+}
+
+}  // namespace superagent::engine

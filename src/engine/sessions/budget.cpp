@@ -1,0 +1,148 @@
+#include "sessions/budget.hpp"
+
+#include <fmt/core.h>
+
+#include "core/queue.hpp"
+#include "sessions/session.hpp"
+#include "sessions/window.hpp"
+#include "tickets/lifecycle.hpp"
+
+namespace superagent::engine {
+namespace {
+
+constexpr double warning_share = 0.8;
+const std::string problem_part = "budget";
+
+// The fullest of the caps that all work shares.
+struct SharedCap {
+  double share = 0;
+  const char* name = "";
+  const char* renews = "";
+};
+
+double share_of(double spent, double cap) { return cap > 0 ? spent / cap : 1; }
+
+SharedCap fullest_cap(Context& context) {
+  const Budget& budget = context.settings.budget;
+  const Spend today = context.store.spend_in(day_of(context.now()));
+  SharedCap fullest{share_of(static_cast<double>(today.input_tokens + today.output_tokens),
+                             static_cast<double>(budget.daily_tokens)),
+                    "daily_tokens", "at midnight UTC"};
+  const auto consider = [&](SharedCap cap) {
+    if (cap.share > fullest.share) fullest = cap;
+  };
+  if (budget.daily_usd)
+    consider({share_of(today.usd, *budget.daily_usd), "daily_usd", "at midnight UTC"});
+  if (budget.monthly_usd) {
+    const double spent = context.store.spend_in(month_of(context.now())).usd;
+    consider({share_of(spent, *budget.monthly_usd), "monthly_usd", "next month"});
+  }
+  return fullest;
+}
+
+std::optional<std::string> exhausted_shared(Context& context) {
+  const SharedCap cap = fullest_cap(context);
+  if (cap.share < 1) return std::nullopt;
+  return fmt::format(
+      "I have reached my `{}` budget, so work is paused. It goes on by itself {}, or "
+      "when my operator raises the cap.",
+      cap.name, cap.renews);
+}
+
+std::optional<std::string> exhausted_own(const Budget& budget, const Ticket& ticket) {
+  const bool by_requests = ticket.requests >= budget.ticket_requests;
+  if (!by_requests && !(budget.ticket_usd && ticket.usd >= *budget.ticket_usd)) return std::nullopt;
+  return fmt::format(
+      "I have paused {}: it has used its budget of {}. Mention me with the word "
+      "`continue` to renew it, or `stop` to end it.",
+      label_of(ticket),
+      by_requests ? fmt::format("{} model requests", budget.ticket_requests)
+                  : fmt::format("${:.2f}", *budget.ticket_usd));
+}
+
+void watch_shared_caps(Context& context) {
+  const SharedCap cap = fullest_cap(context);
+  if (cap.share < warning_share) return context.store.erase_problem(problem_part);
+  context.store.put_problem(
+      {problem_part,
+       fmt::format(
+           "{:.0f}% of budget.{} is spent{}. It renews {}; to go on sooner, raise it and reload.",
+           cap.share * 100, cap.name, cap.share >= 1 ? ", so work is paused" : "", cap.renews),
+       context.now()});
+  set_alarm(context, {AlarmKind::new_day},
+            std::chrono::floor<std::chrono::days>(context.now()) + std::chrono::days{1});
+}
+
+void add(Context& context, const Session& session, const Spend& spend) {
+  Ticket ticket;
+  if (session.ticket) {
+    ticket = context.change<Ticket>(session.ticket, [&](Ticket& stored) {
+      ++stored.requests;
+      stored.usd += spend.usd;
+    });
+  }
+  context.store.add_spend(day_of(context.now()), ticket, spend);
+  watch_shared_caps(context);
+
+  const auto cap = context.settings.budget.ticket_usd;
+  if (ticket.id && cap && ticket.usd >= *cap * warning_share && ticket.usd < *cap) {
+    tell_once(context, ticket.id, "budget warning",
+              fmt::format("{} has used {:.0f}% of its ${:.2f} budget.", label_of(ticket),
+                          ticket.usd / *cap * 100, *cap));
+  }
+}
+
+}  // namespace
+
+void charge(Context& context, SessionId id, const Result<ModelReply>& reply) {
+  if (!reply) {
+    if (reply.error().kind == ErrorKind::uncertain) charge_lost_request(context, id);
+    return;
+  }
+  const auto session = context.store.get<Session>(id);
+  Usage usage = reply->usage;
+  // A server that reports no usage must not make the caps void.
+  if (usage.input == 0) usage = {request_tokens(session), 0, tokens_in(reply->message.text.size())};
+  add(context, session, {1, usage.input, usage.cached, usage.output, reply->usd});
+}
+
+void charge_lost_request(Context& context, SessionId id) {
+  const auto session = context.store.get<Session>(id);
+  add(context, session, {.requests = 1, .input_tokens = request_tokens(session)});
+}
+
+std::optional<std::string> exhausted_budget(Context& context, const Session& session) {
+  if (session.ticket) {
+    auto own = exhausted_own(context.settings.budget, context.store.get<Ticket>(session.ticket));
+    if (own) return own;
+  }
+  return exhausted_shared(context);
+}
+
+void review_budgets(Context& context) {
+  watch_shared_caps(context);
+  stir_all(context);
+  if (exhausted_shared(context)) return;
+  for (const Ticket& ticket : context.store.tickets_in(TicketState::waiting)) {
+    if (ticket.reason == WaitReason::budget && !exhausted_own(context.settings.budget, ticket)) {
+      release_ticket(context, ticket.id);
+    }
+  }
+}
+
+Result<> renew_ticket(Context& context, TicketId id) {
+  const auto ticket = context.change<Ticket>(id, [](Ticket& stored) {
+    stored.requests = 0;
+    stored.usd = 0;
+  });
+  context.unsay(id.str() + "/");
+  if (!ticket.held_back()) return {};
+  if (const auto cap = exhausted_shared(context)) {
+    park_ticket(context, id, WaitReason::budget, *cap);
+    return refuse(*cap);
+  }
+  release_ticket(context, id);
+  return {};
+}
+
+}  // namespace superagent::engine

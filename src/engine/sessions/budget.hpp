@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/context.hpp"
+
+namespace superagent::engine {
+
+// The UTC day, "2027-01-02", and its month, "2027-01".
+inline std::string day_of(Time time) { return format_time(time).substr(0, 10); }
+inline std::string month_of(Time time) { return format_time(time).substr(0, 7); }
+
+// Counts a request that the provider served, or may have.
+void charge(Context& context, SessionId id, const Result<ModelReply>& reply);
+void charge_lost_request(Context& context, SessionId id);
+
+// If the session may make no request: which cap it is at and what helps, for the requester.
+std::optional<std::string> exhausted_budget(Context& context, const Session& session);
+
+// Lets go on whatever a new day or a raised cap has freed.
+void review_budgets(Context& context);
+
+// Gives a ticket its whole budget again and lets it go on. Fails if a shared cap still holds it.
+Result<> renew_ticket(Context& context, TicketId id);
+
+}  // namespace superagent::engine

@@ -1,0 +1,94 @@
+#include "sessions/compaction.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "recall/describe.hpp"
+#include "sessions/behaviour.hpp"
+#include "sessions/inbox.hpp"
+#include "sessions/window.hpp"
+#include "superagent/base/log.hpp"
+#include "superagent/base/text.hpp"
+
+namespace superagent::embedded {
+extern const std::string_view summary_md;
+}
+
+namespace superagent::engine {
+namespace {
+
+constexpr std::size_t transcript_message_bytes = 600;
+
+std::string transcript_of(const std::vector<Message>& history, std::size_t max_bytes) {
+  std::vector<std::string> lines;
+  std::size_t bytes = 0;
+  for (const Message& message : std::views::reverse(history)) {
+    lines.push_back(
+        fmt::format("{}: {}", name_of(message.speaker),
+                    head_and_tail(text_of(message.text, message.calls), transcript_message_bytes)));
+    bytes += lines.back().size();
+    if (bytes > max_bytes) break;
+  }
+  std::ranges::reverse(lines);
+  return join(lines, "\n");
+}
+
+// The last call with its results, which the model has not acted on yet. All of it or none.
+std::vector<Message> unfinished_step(Context& context, const Session& session) {
+  if (session.step < session.first_message || !session.step) return {};
+  auto step = context.store.history(session.id, session.step);
+  if (step.front().calls.empty()) return {};
+  step.resize(1 + step.front().calls.size());
+  // A signature is bound to all that came before it.
+  step.front().reasoning.clear();
+  std::size_t bytes = 0;
+  for (const Message& message : step) bytes += text_of(message.text, message.calls).size();
+  if (bytes > step_bytes(context, session.role)) return {};
+  return step;
+}
+
+}  // namespace
+
+std::vector<Message> summary_request(Context& context, const Session& session, SummaryOf of) {
+  auto history = context.store.history(session.id, session.first_message);
+  const std::string id = session.id.str();
+  std::string text = notice_line(id, std::string{embedded::summary_md});
+  if (of == SummaryOf::transcript) {
+    const std::size_t room =
+        std::min(step_bytes(context, session.role), static_cast<std::size_t>(session.bytes) / 3);
+    text = notice_line(
+               id, fmt::format(
+                       "Your earlier summary:\n{}\n\nThe end of the conversation, in short:\n{}",
+                       session.summary, transcript_of(history, room))) +
+           "\n" + text;
+    history.clear();
+  }
+  history.push_back({.text = text});
+  return history;
+}
+
+void compact(Context& context, SessionId id, const std::string& summary, SummaryOf of) {
+  const auto before = context.store.get<Session>(id);
+  const auto kept =
+      of == SummaryOf::history ? unfinished_step(context, before) : std::vector<Message>{};
+  const auto session = context.change<Session>(id, [&](Session& stored) {
+    if (!trim(summary).empty()) stored.summary = clip(summary, inline_bytes(context, stored.role));
+    stored.bytes = stored.tokens = 0;
+  });
+
+  std::vector<std::string> lines = behaviour_of(session).restate(context, session);
+  lines.push_back(notice_line(
+      id.str(),
+      fmt::format("Your earlier messages were moved out of view; `read` this id for them. "
+                  "The lines above come from the store and overrule your summary: take up "
+                  "nothing that they do not show as open. Your summary:\n{}",
+                  session.summary.empty() ? "(none could be made)" : session.summary)));
+  const MessageId first = append(context, id, {.text = join(lines, "\n")});
+  for (const Message& message : kept) append(context, id, message);
+  context.change<Session>(id, [&](Session& stored) { stored.first_message = first; });
+  log::info("{} was compacted from about {} tokens", id.str(), request_tokens(before));
+}
+
+}  // namespace superagent::engine

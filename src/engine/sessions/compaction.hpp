@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/context.hpp"
+
+namespace superagent::engine {
+
+// The whole history with the question added, which the provider has cached; or, where that would
+// not fit, one message that holds its end in short.
+std::vector<Message> summary_request(Context& context, const Session& session, SummaryOf of);
+
+// Starts the history anew from the store's facts and `summary`. With an empty one the last stands.
+void compact(Context& context, SessionId id, const std::string& summary, SummaryOf of);
+
+}  // namespace superagent::engine

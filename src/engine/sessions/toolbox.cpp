@@ -1,0 +1,82 @@
+#include "sessions/toolbox.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "superagent/base/text.hpp"
+
+namespace superagent::engine {
+namespace {
+
+bool has_type(const Json& value, const std::string& type) {
+  if (type == "integer") return value.is_number_integer();
+  return type == value.type_name();
+}
+
+// The part of JSON Schema that our tools use. Null counts as left out, as models often send it.
+Result<> check(const Json& value, const Json& schema, const std::string& path) {
+  const std::string subject = path.empty() ? "the arguments" : "`" + path + "`";
+  const std::string type = string_at(schema, "type");
+  if (!has_type(value, type)) {
+    return refuse(fmt::format("{} must be of type {}, not {}.", subject, type, value.type_name()));
+  }
+  const Json& choices = member(schema, "enum");
+  if (choices.is_array() && std::find(choices.begin(), choices.end(), value) == choices.end()) {
+    return refuse(fmt::format("{} must be one of {}.", subject, dump_json(choices)));
+  }
+  if (value.is_array()) {
+    for (std::size_t at = 0; at < value.size(); ++at) {
+      auto fits = check(value[at], member(schema, "items"), fmt::format("{}[{}]", path, at));
+      if (!fits) return fits;
+    }
+  }
+  if (!value.is_object()) return {};
+
+  const std::string prefix = path.empty() ? "" : path + ".";
+  for (const Json& key : member(schema, "required")) {
+    const auto name = key.get<std::string>();
+    if (member(value, name).is_null())
+      return refuse(fmt::format("`{}{}` is missing.", prefix, name));
+  }
+  for (const auto& [name, part_schema] : member(schema, "properties").items()) {
+    const Json& part = member(value, name);
+    if (part.is_null()) continue;
+    if (auto fits = check(part, part_schema, prefix + name); !fits) return fits;
+  }
+  return {};
+}
+
+}  // namespace
+
+Toolbox::Toolbox(std::initializer_list<std::string_view> descriptions,
+                 std::map<std::string, Tool> tools)
+    : tools_{std::move(tools)} {
+  for (const std::string_view file : descriptions) {
+    // Ordered, since a model tends to write arguments in the order that it was shown.
+    for (const auto& tool : nlohmann::ordered_json::parse(file)) {
+      ToolSpec spec{tool.at("name"), tool.at("description"), tool.at("parameters").dump()};
+      if (!tools_.contains(spec.name)) throw std::logic_error{"no code for the tool " + spec.name};
+      schemas_[spec.name] = parse_json(spec.parameters);
+      specs_.push_back(std::move(spec));
+    }
+  }
+}
+
+Result<Json> Toolbox::arguments_of(const ToolCall& call) const {
+  const auto schema = schemas_.find(call.name);
+  if (schema == schemas_.end()) {
+    const auto names = std::views::keys(schemas_);
+    return refuse(fmt::format("there is no tool `{}`. The tools are: {}.", clip(call.name, 80),
+                              join({names.begin(), names.end()}, ", ")));
+  }
+  Json arguments = trim(call.arguments).empty() ? Json::object() : parse_json(call.arguments);
+  if (arguments.is_discarded()) {
+    return refuse("the arguments are not valid JSON, so nothing was done.", "Send the call again.");
+  }
+  if (auto fits = check(arguments, schema->second, ""); !fits) return std::unexpected{fits.error()};
+  return arguments;
+}
+
+}  // namespace superagent::engine

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/context.hpp"
+
+// How a model's context window is shared out.
+namespace superagent::engine {
+
+// The most of one object or one tool result that is shown at once.
+std::size_t inline_bytes(const Context& context, SessionRole role);
+// The most that one step's results, or one batch of inputs, take together.
+std::size_t step_bytes(const Context& context, SessionRole role);
+// What the next tool result may take.
+std::size_t room_left(const Context& context, const Session& session);
+
+// On the high side, as code and Chinese are dense.
+inline std::int64_t tokens_in(std::size_t bytes) { return static_cast<std::int64_t>(bytes) / 3; }
+std::int64_t request_tokens(const Session& session);
+bool must_compact(const Context& context, const Session& session, std::size_t added_bytes);
+
+}  // namespace superagent::engine

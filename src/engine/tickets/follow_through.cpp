@@ -1,0 +1,150 @@
+#include "tickets/follow_through.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/attempt.hpp"
+#include "core/outbox.hpp"
+#include "core/queue.hpp"
+#include "intake/pass_through.hpp"
+#include "router/router.hpp"
+#include "sessions/inbox.hpp"
+#include "superagent/base/text.hpp"
+#include "tickets/lifecycle.hpp"
+#include "tickets/workspace.hpp"
+
+namespace superagent::engine {
+namespace {
+
+constexpr int max_red_pushes = 3;
+constexpr std::size_t inherited_bytes = 600;
+
+std::optional<PullRecord> open_pull_at(Context& context, const Ticket& ticket, ThreadId thread) {
+  for (const PullRecord& pull : context.store.pulls_of(ticket.id)) {
+    if (pull.open && pull.thread == thread) return pull;
+  }
+  return std::nullopt;
+}
+
+void merge_if_due(Context& context, const PullRecord& pull) {
+  if (!context.settings.of(pull.repository).merge || pull.approved.empty() ||
+      pull.approved != pull.green)
+    return;
+  enqueue(context, forge_lane(pull.ticket), effect::Merge{pull.id, pull.approved});
+}
+
+void follow_green(Context& context, const PullRecord& pull, const std::string& commit) {
+  context.change<Ticket>(pull.ticket, [](Ticket& ticket) { ticket.red_pushes = 0; });
+  if (pull.awaits_green) enqueue(context, forge_lane(pull.ticket), effect::MarkReady{pull.id});
+  merge_if_due(context, context.change<PullRecord>(pull.id, [&](PullRecord& stored) {
+    stored.green = commit;
+    stored.awaits_green = false;
+  }));
+}
+
+bool follow_red(Context& context, const PullRecord& pull, const TriggerRecord& check) {
+  const bool new_red_push = check.commit == pull.head && pull.red != check.commit;
+  context.change<PullRecord>(pull.id, [&](PullRecord& stored) {
+    stored.red = check.commit;
+    stored.green.clear();
+  });
+  const auto ticket = context.change<Ticket>(
+      pull.ticket, [&](Ticket& stored) { stored.red_pushes += new_red_push; });
+  const bool tries_again = ticket.red_pushes < max_red_pushes;
+  deliver(context, ticket.id, check, tries_again, Priority::asked);
+  if (tries_again || !new_red_push) return tries_again;
+
+  const std::string text = fmt::format(
+      "The checks have stayed red through {} of my pushes in a row, so I have stopped trying. "
+      "Tell me here if you want me to go on, and what I should try.",
+      max_red_pushes);
+  say(context, pull.thread, text, ticket.id);
+  if (ticket.reason == WaitReason::review)
+    park_ticket(context, ticket.id, WaitReason::blocked, text);
+  return false;
+}
+
+void follow_closing(Context& context, const Ticket& ticket, const PullRecord& pull, bool merged) {
+  context.change<PullRecord>(pull.id, [&](PullRecord& stored) {
+    stored.open = false;
+    stored.merged = merged;
+  });
+  const std::string news = fmt::format("{} was {}", pull.url, merged ? "merged" : "closed");
+  const bool others_open =
+      std::ranges::any_of(context.store.pulls_of(ticket.id), &PullRecord::open);
+  // A merge does not undo what someone asked for after the last push; a rejection does.
+  const bool owes_work = !owed_threads(context, ticket).empty();
+  if (others_open || (merged && owes_work)) {
+    return add_notice(
+        context, ticket.session, pull.thread.str(),
+        news + ". If work remains, `publish` opens a new pull request; else `report`.", false);
+  }
+  for (const ThreadId thread : owed_threads(context, ticket)) {
+    say(context, thread, fmt::format("{}, so I have ended {}.", news, label_of(ticket)), ticket.id);
+  }
+  end_ticket(context, ticket.id, TicketState::done, news);
+  tell_router(context, ticket.audience, ticket.id.str(),
+              fmt::format("{} is done: {}.", label_of(ticket), news));
+}
+
+}  // namespace
+
+bool follow_news(Context& context, const Ticket& ticket, const TriggerRecord& news) {
+  const auto pull = open_pull_at(context, ticket, news.thread);
+  if (news.kind == TriggerKind::closed) {
+    if (pull) {
+      follow_closing(context, ticket, *pull, news.verdict == Verdict::merged);
+    } else {
+      deliver(context, ticket.id, news, false);
+    }
+    return false;
+  }
+  if (!pull || std::ranges::count(pull->superseded, news.commit) > 0) return false;
+
+  if (news.kind == TriggerKind::conflict) {
+    deliver(context, ticket.id, news, true, Priority::upkeep);
+    return true;
+  }
+  if (news.verdict == Verdict::failed) return follow_red(context, *pull, news);
+  if (news.verdict == Verdict::passed) follow_green(context, *pull, news.commit);
+  if (news.verdict == Verdict::inherited && context.first_time(ticket.id.str() + "/inherited")) {
+    say(context, pull->thread,
+        "I am leaving these red checks alone, since this change did not cause them or I am set to "
+        "ignore them:\n\n" +
+            clip(news.text, inherited_bytes),
+        ticket.id);
+  }
+  return false;
+}
+
+void follow_review(Context& context, const Ticket& ticket, const TriggerRecord& review) {
+  const auto pull = open_pull_at(context, ticket, review.thread);
+  const bool approves = review.verdict == Verdict::approved;
+  if (!pull || review.role != Role::allowed ||
+      (!approves && review.verdict != Verdict::changes_requested))
+    return;
+  merge_if_due(context, context.change<PullRecord>(pull->id, [&](PullRecord& stored) {
+    stored.approved = approves ? review.commit : "";
+  }));
+}
+
+void perform(Context& context, const Attempt& attempt, const effect::MarkReady& effect) {
+  const auto pull = context.store.get<PullRecord>(effect.pull);
+  forge_of(context, pull.repository).mark_ready(pull.repository, pull.number, attempt.done());
+}
+
+void perform(Context& context, const Attempt& attempt, const effect::Merge& effect) {
+  const auto pull = context.store.get<PullRecord>(effect.pull);
+  const RepositorySettings& settings = context.settings.of(pull.repository);
+  if (!pull.open || !settings.merge || pull.approved != effect.commit) return attempt.finish([] {});
+  forge_of(context, pull.repository)
+      .merge(pull.repository, pull.number, effect.commit, settings.merge_max_lines,
+             attempt.done([&context, pull, effect](const Error& error) {
+               if (!context.first_time(pull.ticket.str() + "/merge " + effect.commit)) return;
+               say(context, pull.thread, "I am leaving the merge to you. " + error.cause,
+                   pull.ticket);
+             }));
+}
+
+}  // namespace superagent::engine

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/context.hpp"
+
+// What happens to a pull request between its opening and its merge.
+namespace superagent::engine {
+
+// Acts on a check, a conflict or a closing. Says whether that woke the worker.
+bool follow_news(Context& context, const Ticket& ticket, const TriggerRecord& news);
+
+// Notes an approval or its withdrawal.
+void follow_review(Context& context, const Ticket& ticket, const TriggerRecord& review);
+
+}  // namespace superagent::engine

@@ -1,0 +1,229 @@
+#include "tickets/lifecycle.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/outbox.hpp"
+#include "core/queue.hpp"
+#include "intake/routing.hpp"
+#include "router/router.hpp"
+#include "sessions/inbox.hpp"
+#include "sessions/session.hpp"
+#include "superagent/base/log.hpp"
+#include "superagent/base/text.hpp"
+#include "worker/jobs.hpp"
+
+namespace superagent::engine {
+namespace {
+
+constexpr std::size_t max_note_bytes = 8000;
+
+Ticket move_to(Context& context, TicketId id, TicketState state, WaitReason reason,
+               const std::string& detail) {
+  log::info("{} is {}{}{}", id.str(), name_of(state), detail.empty() ? "" : ": ", detail);
+  return context.change<Ticket>(id, [&](Ticket& ticket) {
+    ticket.state = state;
+    ticket.reason = reason;
+    ticket.detail = log::redact(detail);
+    ticket.updated_at = context.now();
+  });
+}
+
+void halt(Context& context, const Ticket& ticket, const std::string& why) {
+  for (const EffectRecord& record : context.store.effects_of(ticket.id)) {
+    // A pull request that may already exist must still be found and followed.
+    const bool under_way = std::holds_alternative<effect::Propose>(record.effect) &&
+                           (record.state == EffectState::running || record.doubtful);
+    if (!under_way && record.state != EffectState::dead) retire(context, record.id);
+  }
+  interrupt_session(context, ticket.session, why);
+  abandon_jobs(context, ticket, why);
+  clear_alarm(context, {AlarmKind::evict, ticket.id.value()});
+}
+
+void suspend(Context& context, TicketId id, TicketState state, WaitReason reason,
+             const std::string& detail) {
+  const auto ticket = context.store.get<Ticket>(id);
+  halt(context, ticket, "the ticket was put on hold");
+  if (ticket.state == TicketState::working) {
+    enqueue(context, session_lane(ticket.session), effect::CloseWorkspace{id});
+  }
+  move_to(context, id, state, reason, detail);
+}
+
+bool is_with_another_worker(Context& context, const Input& input) {
+  return std::ranges::any_of(context.store.inputs_of(input.trigger), [&](const Input& other) {
+    return other.session != input.session && context.store.get<Session>(other.session).ticket;
+  });
+}
+
+void return_unread(Context& context, const Ticket& ticket) {
+  for (const Input& input : context.store.inputs(ticket.session, InputState::unread)) {
+    if (input.kind == InputKind::mandate) continue;
+    context.store.erase<Input>(input.id);
+    if (!input.trigger || is_with_another_worker(context, input)) continue;
+    if (context.store.get<TriggerRecord>(input.trigger).role != Role::allowed) continue;
+    return_to_router(
+        context, input.trigger,
+        fmt::format("{} ended ({}) before its worker read this", ticket.id.str(), ticket.detail));
+  }
+}
+
+void end_and_tell(Context& context, TicketId id, TicketState state, const std::string& detail,
+                  const std::string& text, ThreadId already_told) {
+  const auto ticket = context.store.get<Ticket>(id);
+  if (!ticket.open()) return;
+  for (const ThreadId thread : owed_threads(context, ticket)) {
+    if (!ticket.silent && thread != already_told) say(context, thread, text, id);
+  }
+  end_ticket(context, id, state, detail);
+  tell_router(context, ticket.audience, id.str(), text);
+}
+
+}  // namespace
+
+std::string label_of(const Ticket& ticket) {
+  return fmt::format("{} ({})", ticket.id.str(), ticket.name);
+}
+
+Ticket open_ticket(Context& context, const TriggerRecord& request, const std::string& repository,
+                   const std::string& reason) {
+  Store& store = context.store;
+  const auto thread = store.get<ThreadRecord>(request.thread);
+  const bool silent = !request.is_explicit();
+  Ticket ticket{.repository = repository,
+                .audience = thread.audience,
+                .origin = request.id,
+                .thread = request.thread,
+                .requester = request.sender,
+                .mandate = request.mandate,
+                .priority = silent ? Priority::speculative : Priority::asked,
+                .speculative = silent,
+                .silent = silent,
+                .created_at = context.now(),
+                .updated_at = context.now()};
+  // Only an explicit request vouches for someone's commits.
+  const auto brief = store.find<BriefRecord>(BriefId{request.id.value()});
+  if (brief && brief->brief.pull && brief->brief.pull->open && !silent &&
+      repository == thread.repository) {
+    ticket.subject = brief->brief.pull;
+  }
+  store.insert(ticket);
+
+  Session session{.role = SessionRole::worker, .audience = ticket.audience, .ticket = ticket.id};
+  store.insert(session);
+  ticket.session = session.id;
+  ticket.name = ticket_name(request.name);
+  while (store.has_ticket_named(repository, ticket.name))
+    ticket.name += fmt::format("-{}", ticket.id.value());
+  store.update(ticket);
+
+  // Its line is written at launch. It is here now so that it stays ahead of what else comes.
+  add_input(context, {.session = session.id, .kind = InputKind::mandate});
+  store.set_subscription(ticket.id, request.thread, true);
+  store.index(Searchable::ticket, ticket.id.value(),
+              join({ticket.name, ticket.mandate, thread.title, clip(request.text, 2000)}, "\n"));
+  seal(context, request.id, Fate::accepted, reason, ticket.id);
+  catch_up_thread(context, request);
+  log::info("{} is opened for {} in {}", label_of(ticket), request.id.str(), repository);
+  return ticket;
+}
+
+void acknowledge(Context& context, TicketId id, ThreadId thread, const std::string& text) {
+  end_silence(context, id);
+  const auto ticket = context.store.get<Ticket>(id);
+  const PostId post = say(context, thread,
+                          text.empty() ? fmt::format("On it, as {}.", label_of(ticket)) : text, id);
+  if (!ticket.acknowledgement)
+    context.change<Ticket>(id, [&](Ticket& stored) { stored.acknowledgement = post; });
+}
+
+void end_silence(Context& context, TicketId id) {
+  if (!context.store.get<Ticket>(id).silent) return;
+  const auto ticket = context.change<Ticket>(id, [](Ticket& stored) {
+    stored.silent = false;
+    stored.priority = Priority::asked;
+  });
+  add_notice(context, ticket.session, id.str(),
+             "This ticket is no longer silent: people now know of it.", false);
+}
+
+void wake_ticket(Context& context, TicketId id, Priority priority) {
+  const auto ticket = context.change<Ticket>(id, [&](Ticket& stored) {
+    if (stored.silent) return;
+    stored.priority =
+        stored.state == TicketState::waiting ? priority : std::min(priority, stored.priority);
+  });
+  if (ticket.state == TicketState::waiting && !ticket.held_back()) release_ticket(context, id);
+}
+
+void release_ticket(Context& context, TicketId id) {
+  clear_alarm(context, {AlarmKind::evict, id.value()});
+  move_to(context, id, TicketState::queued, WaitReason::none, "");
+}
+
+void give_note(Context& context, TicketId id, const std::string& cause, const std::string& text) {
+  add_input(context, {.session = context.store.get<Ticket>(id).session,
+                      .kind = InputKind::note,
+                      .line = notice_line(cause, clip(text, max_note_bytes))});
+  wake_ticket(context, id, Priority::asked);
+}
+
+void requeue_ticket(Context& context, TicketId id, const std::string& why) {
+  suspend(context, id, TicketState::queued, WaitReason::none, why);
+}
+
+void park_ticket(Context& context, TicketId id, WaitReason reason, const std::string& detail) {
+  suspend(context, id, TicketState::waiting, reason, detail);
+  set_alarm(context, {AlarmKind::evict, id.value()}, context.now() + context.settings.evict_after);
+}
+
+void end_ticket(Context& context, TicketId id, TicketState state, const std::string& detail) {
+  halt(context, context.store.get<Ticket>(id), "the ticket ended");
+  clear_alarm(context, {AlarmKind::show_progress, id.value()});
+  const Ticket ticket = move_to(context, id, state, WaitReason::none, detail);
+  enqueue(context, session_lane(ticket.session), effect::RemoveWorkspace{id});
+  return_unread(context, ticket);
+  context.unsay(id.str() + "/");
+}
+
+void stop_ticket(Context& context, TicketId id, const std::string& by, ThreadId already_told) {
+  end_and_tell(context, id, TicketState::stopped, "stopped by " + by,
+               fmt::format("{} was stopped by {}.", label_of(context.store.get<Ticket>(id)), by),
+               already_told);
+}
+
+void fail_ticket(Context& context, TicketId id, const std::string& why) {
+  end_and_tell(
+      context, id, TicketState::failed, first_words(why, 500),
+      fmt::format("I could not finish {}. {}", label_of(context.store.get<Ticket>(id)), why), {});
+}
+
+std::vector<ThreadId> owed_threads(Context& context, const Ticket& ticket) {
+  std::vector<ThreadId> threads;
+  const auto add = [&](ThreadId thread) {
+    if (std::ranges::count(threads, thread) == 0) threads.push_back(thread);
+  };
+  const auto first_unread = context.store.inputs(ticket.session, InputState::unread, 1);
+  if (!first_unread.empty() && first_unread.front().kind == InputKind::mandate) add(ticket.thread);
+  for (const Input& input : context.store.inputs(ticket.session, InputState::open)) {
+    if (input.kind == InputKind::mandate) add(ticket.thread);
+    if (input.trigger) add(context.store.get<TriggerRecord>(input.trigger).thread);
+  }
+  return threads;
+}
+
+std::vector<ThreadId> threads_to_tell(Context& context, const Ticket& ticket) {
+  auto threads = owed_threads(context, ticket);
+  if (threads.empty()) threads.push_back(ticket.thread);
+  return threads;
+}
+
+void tell_once(Context& context, TicketId id, const std::string& topic, const std::string& text) {
+  const auto ticket = context.store.get<Ticket>(id);
+  if (ticket.silent || !context.first_time(id.str() + "/" + topic)) return;
+  for (const ThreadId thread : threads_to_tell(context, ticket)) say(context, thread, text, id);
+}
+
+}  // namespace superagent::engine

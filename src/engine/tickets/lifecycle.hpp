@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/context.hpp"
+
+// Every change of a ticket's state.
+namespace superagent::engine {
+
+// "tk12 (fix-parser)"
+std::string label_of(const Ticket& ticket);
+
+// Queues a ticket for `request`, with the name and mandate on it. Silent unless it is explicit.
+Ticket open_ticket(Context& context, const TriggerRecord& request, const std::string& repository,
+                   const std::string& reason);
+
+// Posts `text`, or a default, as the answer to a request that the ticket has taken on.
+void acknowledge(Context& context, TicketId id, ThreadId thread, const std::string& text);
+// Makes a silent ticket an ordinary one.
+void end_silence(Context& context, TicketId id);
+
+// Queues a waiting ticket, unless it is held back.
+void wake_ticket(Context& context, TicketId id, Priority priority);
+// Queues one that was held back.
+void release_ticket(Context& context, TicketId id);
+// An instruction from inside the system, which wakes the worker.
+void give_note(Context& context, TicketId id, const std::string& cause, const std::string& text);
+
+// These end whatever is running, and free the slot.
+void requeue_ticket(Context& context, TicketId id, const std::string& why);
+void park_ticket(Context& context, TicketId id, WaitReason reason, const std::string& detail);
+// Also frees the workspace, and returns unread triggers to the Router.
+void end_ticket(Context& context, TicketId id, TicketState state, const std::string& detail);
+
+// These also tell whoever waits for an answer, but for the thread that `already_told`.
+void stop_ticket(Context& context, TicketId id, const std::string& by, ThreadId already_told = {});
+void fail_ticket(Context& context, TicketId id, const std::string& why);
+
+// The threads in which the worker has read something that it has not reported on.
+std::vector<ThreadId> owed_threads(Context& context, const Ticket& ticket);
+
+// Those, or else the ticket's own.
+std::vector<ThreadId> threads_to_tell(Context& context, const Ticket& ticket);
+
+// Tells them once for each `topic` and renewal.
+void tell_once(Context& context, TicketId id, const std::string& topic, const std::string& text);
+
+}  // namespace superagent::engine

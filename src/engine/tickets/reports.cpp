@@ -1,0 +1,138 @@
+#include "tickets/reports.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/attempt.hpp"
+#include "core/outbox.hpp"
+#include "core/queue.hpp"
+#include "router/router.hpp"
+#include "sessions/inbox.hpp"
+#include "superagent/base/log.hpp"
+#include "superagent/base/text.hpp"
+#include "tickets/lifecycle.hpp"
+
+namespace superagent::engine {
+namespace {
+
+// How long the Router gets to put a report into its own words.
+constexpr Duration relay_deadline = 3min;
+// Eight busy workers then use a third of GitHub's 500 writes an hour.
+constexpr Duration progress_gap = 3min;
+constexpr std::size_t progress_bytes = 400;
+constexpr std::size_t detail_bytes = 200;
+
+// What people must be shown of the pull requests that changed since the last report.
+std::vector<std::string> announce_pulls(Context& context, TicketId id) {
+  std::vector<std::string> links;
+  for (const PullRecord& pull : context.store.pulls_of(id)) {
+    if (pull.announced) continue;
+    links.push_back(pull.url);
+    if (!pull.evidence.empty()) links.push_back(pull.evidence);
+    context.change<PullRecord>(pull.id, [](PullRecord& stored) { stored.announced = true; });
+  }
+  return links;
+}
+
+void settle_inputs(Context& context, const Ticket& ticket, bool mandate_too) {
+  for (const Input& input : context.store.inputs(ticket.session, InputState::open)) {
+    if (mandate_too || input.kind != InputKind::mandate)
+      set_state(context, input.id, InputState::settled);
+  }
+  context.change<Session>(ticket.session, [](Session& session) { session.reminded = false; });
+}
+
+void rest(Context& context, const Ticket& ticket, ReportStatus status, const std::string& detail) {
+  // Someone spoke while the report was being written, so the worker reads on.
+  if (has_unread_words(context, ticket.session)) return;
+  const bool has_open_pull =
+      std::ranges::any_of(context.store.pulls_of(ticket.id), &PullRecord::open);
+  const Rest rest = rest_after(status, has_open_pull, ticket.silent);
+  if (rest.state == TicketState::waiting) {
+    park_ticket(context, ticket.id, rest.reason, detail);
+  } else {
+    end_ticket(context, ticket.id, rest.state, detail);
+  }
+}
+
+}  // namespace
+
+void file_report(Context& context, TicketId id, ReportStatus status, const std::string& text) {
+  const auto ticket = context.change<Ticket>(id, [&](Ticket& stored) {
+    if (status == ReportStatus::ready) stored.silent = false;
+  });
+  const auto threads = threads_to_tell(context, ticket);
+  const auto links = announce_pulls(context, id);
+  for (const ThreadId thread : threads) {
+    Report report{{}, id, thread, status, text, links, /*relayed=*/ticket.silent, context.now()};
+    context.store.insert(report);
+    if (thread == threads.front()) context.store.index(Searchable::report, report.id.value(), text);
+    if (ticket.silent) break;
+    offer_report(context, report);
+    set_alarm(context, {AlarmKind::relay_report, report.id.value()},
+              context.now() + relay_deadline);
+  }
+  clear_alarm(context, {AlarmKind::show_progress, id.value()});
+  settle_inputs(context, ticket, status != ReportStatus::blocked);
+  rest(context, ticket, status,
+       fmt::format("{}: {}", name_of(status), first_words(text, detail_bytes)));
+}
+
+void rest_quietly(Context& context, TicketId id) {
+  const auto ticket = context.store.get<Ticket>(id);
+  settle_inputs(context, ticket, true);
+  const auto last = context.store.latest_reports(id, 1);
+  const bool was_blocked = !last.empty() && last.front().status == ReportStatus::blocked;
+  rest(context, ticket, was_blocked ? ReportStatus::blocked : ReportStatus::ready,
+       "it had nothing to add");
+}
+
+void relay_report(Context& context, const Report& report, std::string text, ThreadId thread) {
+  for (const std::string& link : report.links) {
+    if (!text.contains(link)) text += "\n\n" + link;
+  }
+  say(context, thread, text, report.ticket);
+  context.change<Report>(report.id, [](Report& stored) { stored.relayed = true; });
+  withdraw_report(context, report.id);
+  clear_alarm(context, {AlarmKind::relay_report, report.id.value()});
+}
+
+void post_report_as_written(Context& context, ReportId id) {
+  const auto report = context.store.get<Report>(id);
+  if (report.relayed) return;
+  const char* opening = report.status == ReportStatus::failed    ? "I could not finish this. "
+                        : report.status == ReportStatus::blocked ? "I need your answer to go on. "
+                                                                 : "";
+  relay_report(context, report, opening + report.text, report.thread);
+}
+
+void note_progress(Context& context, TicketId id, const std::string& text) {
+  const auto ticket = context.change<Ticket>(id, [&](Ticket& stored) {
+    stored.progress = log::redact(first_words(text, progress_bytes));
+  });
+  if (!ticket.acknowledgement) return;
+  set_alarm(context, {AlarmKind::show_progress, id.value()},
+            ticket.progress_shown_at + progress_gap);
+}
+
+void show_progress(Context& context, TicketId id) {
+  const auto ticket =
+      context.change<Ticket>(id, [&](Ticket& stored) { stored.progress_shown_at = context.now(); });
+  const auto post = context.store.get<PostRecord>(ticket.acknowledgement);
+  enqueue(context, outbox_lane(post.thread), effect::ShowProgress{id});
+}
+
+void perform(Context& context, const Attempt& attempt, const effect::ShowProgress& effect) {
+  const auto ticket = context.store.get<Ticket>(effect.ticket);
+  const auto post = context.store.get<PostRecord>(ticket.acknowledgement);
+  const Thread thread = context.store.get<ThreadRecord>(post.thread).address();
+  Channel* channel = context.channel_of(thread.source);
+  // Stale progress is not worth holding up the thread's replies.
+  if (!channel || post.item.empty() || attempt.failures() > 0) return attempt.finish([] {});
+  channel->edit(thread, post.item,
+                {context.marker(post.id.str()), post.text + "\n\n**Progress:** " + ticket.progress},
+                attempt.done([](const Error&) {}));
+}
+
+}  // namespace superagent::engine

@@ -1,0 +1,127 @@
+// A ticket's launch, and the rest of its workspace's life.
+#include "tickets/workspace.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/attempt.hpp"
+#include "core/queue.hpp"
+#include "sessions/inbox.hpp"
+#include "tickets/lifecycle.hpp"
+#include "worker/mandate.hpp"
+
+namespace superagent::engine {
+namespace {
+
+// Someone's pull request is fixed in place, unless that would mean writing to a fork or the trunk.
+std::string branch_for(const Ticket& ticket, const Checkout& checkout) {
+  const auto& subject = ticket.subject;
+  if (subject && !subject->from_fork && subject->branch != checkout.default_branch)
+    return subject->branch;
+  std::string branch = "agent/" + ticket.name;
+  const auto taken = [&](const std::string& name) {
+    return name == branch || name.starts_with(branch + "/");
+  };
+  while (std::ranges::any_of(checkout.agent_branches, taken))
+    branch += fmt::format("-{}", ticket.id.value());
+  return branch;
+}
+
+void settle_start(Context& context, TicketId id, const Checkout& checkout) {
+  const auto ticket = context.change<Ticket>(id, [&](Ticket& stored) {
+    stored.mirror = checkout.mirror;
+    stored.branch = branch_for(stored, checkout);
+    stored.base_branch = stored.subject ? stored.subject->base_branch : checkout.default_branch;
+    stored.commit = stored.subject ? stored.subject->commit : checkout.base_commit;
+    stored.trusted_commit = checkout.base_commit;
+    stored.author_name = checkout.author_name;
+    stored.author_email = checkout.author_email;
+  });
+  write_mandate(context, ticket, checkout);
+}
+
+auto fails_ticket(Context& context, TicketId id, const char* what) {
+  return [&context, id, what](const Error& error) {
+    const std::string fence(8, '`');
+    const std::string text = error.message();
+    fail_ticket(context, id,
+                text.contains('\n') ? fmt::format("{}:\n\n{}\n{}\n{}", what, fence, text, fence)
+                                    : fmt::format("{}: {}", what, text));
+  };
+}
+
+}  // namespace
+
+Workspace workspace_of(Context& context, const Ticket& ticket) {
+  return {ticket.id,          ticket.repository,   ticket.mirror,
+          ticket.branch,      ticket.commit,       ticket.trusted_commit,
+          ticket.author_name, ticket.author_email, context.settings.of(ticket.repository).recipe};
+}
+
+Forge& forge_of(Context& context, const std::string& repository) {
+  const auto found = context.ports.forges.find(context.store.repository(repository).value().forge);
+  if (found == context.ports.forges.end())
+    throw std::runtime_error{repository + " is no longer configured"};
+  return *found->second;
+}
+
+void evict_workspace(Context& context, TicketId id) {
+  const auto ticket = context.store.get<Ticket>(id);
+  if (ticket.state != TicketState::waiting || !ticket.launched) return;
+  enqueue(context, session_lane(ticket.session), effect::EvictWorkspace{id});
+}
+
+void perform(Context& context, const Attempt& attempt, const effect::CheckOut& effect) {
+  const auto ticket = context.store.get<Ticket>(effect.ticket);
+  const Next next = go_on(effect::OpenWorkspace{effect.ticket});
+  // An interrupted launch may have left a workspace at the commit that it chose.
+  if (!ticket.commit.empty()) return attempt.finish([next] { return next; });
+  forge_of(context, ticket.repository)
+      .checkout(ticket.repository, ticket.subject,
+                attempt.then<Checkout>(
+                    [&context, effect, next](const Checkout& checkout) {
+                      settle_start(context, effect.ticket, checkout);
+                      return next;
+                    },
+                    fails_ticket(context, effect.ticket, "The repository could not be fetched")));
+}
+
+void perform(Context& context, const Attempt& attempt, const effect::OpenWorkspace& effect) {
+  const auto opened = [&context, effect] {
+    const auto ticket =
+        context.change<Ticket>(effect.ticket, [](Ticket& stored) { stored.launched = true; });
+    context.stirred.insert(ticket.session);
+  };
+  context.ports.machine.open(
+      workspace_of(context, context.store.get<Ticket>(effect.ticket)),
+      attempt.then(opened,
+                   fails_ticket(context, effect.ticket, "Its workspace could not be set up")));
+}
+
+void perform(Context& context, const Attempt& attempt, const effect::CloseWorkspace& effect) {
+  context.ports.machine.close(effect.ticket, attempt.done());
+}
+
+void perform(Context& context, const Attempt& attempt, const effect::EvictWorkspace& effect) {
+  const auto ticket = context.store.get<Ticket>(effect.ticket);
+  if (ticket.state != TicketState::waiting) return attempt.finish([] {});
+  context.ports.machine.evict(
+      workspace_of(context, ticket), [&context, attempt, ticket](const Result<bool>& evicted) {
+        // A failure costs only disk, and a retry would hold up the worker's next step.
+        attempt.finish([&context, ticket, gone = evicted.value_or(false)] {
+          if (!gone) return;
+          add_notice(
+              context, ticket.session, ticket.id.str(),
+              "While you waited, the workspace was rebuilt from your last published commit. Files "
+              "that git ignores, and anything outside the tree, are as after a fresh setup.",
+              false);
+        });
+      });
+}
+
+void perform(Context& context, const Attempt& attempt, const effect::RemoveWorkspace& effect) {
+  context.ports.machine.remove(effect.ticket, attempt.done());
+}
+
+}  // namespace superagent::engine

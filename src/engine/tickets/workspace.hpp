@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/context.hpp"
+
+namespace superagent::engine {
+
+Workspace workspace_of(Context& context, const Ticket& ticket);
+
+// Throws if the repository's forge has left the config.
+Forge& forge_of(Context& context, const std::string& repository);
+
+// Frees a waiting ticket's disk, if nothing would be lost.
+void evict_workspace(Context& context, TicketId id);
+
+}  // namespace superagent::engine

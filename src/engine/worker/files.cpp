@@ -1,0 +1,70 @@
+// The tools that read or change the workspace without a job.
+#include <fmt/core.h>
+
+#include "core/attempt.hpp"
+#include "core/queue.hpp"
+#include "sessions/session.hpp"
+#include "tickets/workspace.hpp"
+#include "worker/tools.hpp"
+
+namespace superagent::engine {
+namespace {
+
+constexpr std::int64_t default_lines = 2000;
+
+FileRequest request_of(const Call& call) {
+  const std::string path = call.text("path");
+  if (call.name == "write_file") return WriteFile{path, call.text("content")};
+  if (call.name == "edit_file") return EditFile{path, call.text("old"), call.text("new")};
+  const std::int64_t limit = call.number("limit");
+  return ReadFile{path, std::max<std::int64_t>(call.number("offset"), 1),
+                  limit > 0 ? limit : default_lines, call.room};
+}
+
+}  // namespace
+
+ToolResult file_tool(Context& context, const Call& call) {
+  enqueue(context, session_lane(call.session.id), effect::UseFile{call.ref}, call.session.ticket);
+  return pending;
+}
+
+ToolResult fetch_tool(Context& context, const Call& call) {
+  enqueue(context, session_lane(call.session.id), effect::Fetch{call.ref}, call.session.ticket);
+  return pending;
+}
+
+void perform(Context& context, const Attempt& attempt, const effect::UseFile& effect) {
+  const FileRequest request = request_of(awaited_call(context, effect.call));
+  const auto done = attempt.then<FileReply>(
+      [&context, effect](const FileReply& reply) {
+        finish_call(context, effect.call, reply.text,
+                    reply.image ? std::vector{*reply.image} : std::vector<Image>{});
+      },
+      refuses(context, effect.call));
+  // Unlike a read or a write, an edit can take effect twice. And a call may be what kills the hand.
+  if (attempt.doubtful() && (std::holds_alternative<EditFile>(request) || attempt.failures() > 1)) {
+    return done(refuse("the call was interrupted, and may or may not have taken effect.",
+                       "Look at the file before you go on."));
+  }
+  context.ports.machine.file(workspace_of(context, ticket_of(context, effect.call)), request, done);
+}
+
+void perform(Context& context, const Attempt& attempt, const effect::Fetch& effect) {
+  const Ticket ticket = ticket_of(context, effect.call);
+  const auto done = attempt.then<std::string>(
+      [&context, effect](const std::string& changes) {
+        finish_call(context, effect.call, changes);
+      },
+      refuses(context, effect.call));
+  forge_of(context, ticket.repository)
+      .checkout(ticket.repository,
+                ticket.subject && ticket.subject->from_fork ? ticket.subject : std::nullopt,
+                [&context, done, workspace = workspace_of(context, ticket),
+                 id = attempt.id()](const Result<Checkout>& checkout) {
+                  if (!checkout) return done(std::unexpected{checkout.error()});
+                  if (context.is_cancelled(id)) return done("");
+                  context.ports.machine.fetch(workspace, done);
+                });
+}
+
+}  // namespace superagent::engine

@@ -1,0 +1,122 @@
+#include "worker/mandate.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "recall/describe.hpp"
+#include "recall/memory.hpp"
+#include "sessions/window.hpp"
+#include "superagent/base/text.hpp"
+
+namespace superagent::engine {
+namespace {
+
+constexpr int restated_jobs = 5;
+
+Json setup_of(const Ticket& ticket, const Recipe& recipe, const Checkout& checkout) {
+  Json setup{{"branch", ticket.branch},
+             {"base", "origin/" + ticket.base_branch},
+             {"network", recipe.network}};
+  put(setup, "prepared_with", recipe.prepare);
+  put(setup, "test", recipe.test);
+  for (const Service& service : recipe.services) setup["services"].push_back(service.name);
+  if (!recipe.credentials.empty()) setup["credentials"] = recipe.credentials;
+  if (!checkout.warnings.empty()) setup["warnings"] = checkout.warnings;
+  if (ticket.subject) {
+    setup["note"] =
+        ticket.branch == ticket.subject->branch
+            ? "This is the pull request's own branch; `publish` adds your commits to it."
+            : "This starts at the pull request's head, which you cannot push to; "
+              "`publish` opens a new pull request.";
+  }
+  return setup;
+}
+
+}  // namespace
+
+void write_mandate(Context& context, const Ticket& ticket, const Checkout& checkout) {
+  Store& store = context.store;
+  const std::size_t room = inline_bytes(context, SessionRole::worker);
+  const RepositorySettings& settings = context.settings.of(ticket.repository);
+  const auto request = store.get<TriggerRecord>(ticket.origin);
+  const auto brief = store.find<BriefRecord>(BriefId{request.id.value()});
+
+  Json line{{"type", "mandate"},
+            {"id", ticket.id.str()},
+            {"name", ticket.name},
+            {"text", clip(ticket.mandate, room)},
+            {"repository", ticket.repository},
+            {"request", describe_trigger(store, request, room)},
+            {"workspace", setup_of(ticket, settings.recipe, checkout)}};
+  if (brief) {
+    line["thread"] = describe_brief(*brief, request.item, room);
+  } else {
+    add_surroundings(store, request, ticket.audience, line["request"]);
+  }
+  if (ticket.silent) line["silent"] = true;
+  const auto within_room = [&](const std::string& text) {
+    return text.size() <= room
+               ? text
+               : clip(text, room) + "\n[Cut short; the whole file is in the repository.]";
+  };
+  put(line, "repository_instructions", within_room(checkout.instructions));
+  put(line, "operator_instructions", clip(settings.instructions, room));
+  put(line, "pull_request_template", clip(checkout.pull_template, room / 2));
+  // What a worker knows can end up in its repository, so it gets only what may be read there.
+  const Json memories =
+      recall_memories(context, SessionRole::worker, context.audience_of(ticket.repository),
+                      {repository_scope(ticket.repository), person_scope(request), team_scope});
+  if (!memories.empty()) line["memories"] = memories;
+
+  context.change<Input>(store.inputs(ticket.session, InputState::unread, 1).at(0).id,
+                        [&](Input& input) {
+                          input.line = dump_json(line);
+                          if (brief) input.images = brief->brief.images;
+                        });
+}
+
+std::vector<std::string> restate_ticket(Context& context, const Ticket& ticket) {
+  Store& store = context.store;
+  auto inputs = store.inputs(ticket.session, InputState::settled);
+  std::ranges::move(store.inputs(ticket.session, InputState::open), std::back_inserter(inputs));
+  std::ranges::sort(inputs, {}, &Input::id);
+
+  // The mandate is first. Of the rest the newest matter most, and those not yet answered.
+  std::vector<std::string> lines{inputs.at(0).line};
+  Json answered = Json::array();
+  std::size_t bytes = 0;
+  const std::size_t room = step_bytes(context, SessionRole::worker) / 2;
+  for (const Input& input : inputs | std::views::drop(1) | std::views::reverse) {
+    const Json line = parse_json(input.line);
+    if (string_at(line, "kind") == "check" && input.state == InputState::settled) continue;
+    if (input.state == InputState::open && bytes + input.line.size() <= room) {
+      lines.insert(lines.begin() + 1, input.line);
+      bytes += input.line.size();
+    } else if (bytes <= 2 * room) {
+      const Json digest{{"id", line.at("id")},
+                        {"text", clip(string_at(line, "text"), bytes < room ? 1000 : 80)},
+                        {"untrusted", flag_at(line, "untrusted")},
+                        {"answered", input.state == InputState::settled}};
+      bytes += dump_json(digest).size();
+      answered.insert(answered.begin(), digest);
+    }
+  }
+
+  Json state{{"type", "notice"},
+             {"id", ticket.id.str()},
+             {"text", inputs.front().state == InputState::open
+                          ? "Where the ticket stands. You have not yet given your final report."
+                          : "Where the ticket stands. You have already reported on the mandate."},
+             {"branch", ticket.branch},
+             {"later_instructions", answered},
+             {"pull_requests", sketch_pulls(store, ticket.id)}};
+  for (const Job& job : store.running_jobs(ticket.id))
+    state["running_jobs"].push_back(sketch_job(job));
+  for (const Job& job : store.latest_jobs(ticket.id, restated_jobs)) {
+    if (!job.running) state["last_jobs"].push_back(sketch_job(job));
+  }
+  lines.push_back(dump_json(state));
+  return lines;
+}
+
+}  // namespace superagent::engine

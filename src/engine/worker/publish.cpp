@@ -1,0 +1,304 @@
+// From a worker's commit to a pull request: check, admit, test, push, propose.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/attempt.hpp"
+#include "core/queue.hpp"
+#include "intake/intake.hpp"
+#include "recall/describe.hpp"
+#include "sessions/session.hpp"
+#include "sessions/window.hpp"
+#include "superagent/base/log.hpp"
+#include "superagent/base/text.hpp"
+#include "tickets/reports.hpp"
+#include "tickets/workspace.hpp"
+#include "worker/jobs.hpp"
+#include "worker/tools.hpp"
+
+namespace superagent::engine {
+namespace {
+
+constexpr Duration test_timeout = 60min;
+constexpr std::size_t max_title_bytes = 250;
+// Leaves room for the footer within GitHub's 65,536 characters.
+constexpr std::size_t max_body_bytes = 60'000;
+constexpr std::size_t kept_pushes = 50;
+
+bool in_place(const Ticket& ticket) {
+  return ticket.subject && ticket.branch == ticket.subject->branch;
+}
+
+std::optional<PullRecord> latest_pull(Context& context, TicketId ticket) {
+  auto pulls = context.store.pulls_of(ticket);
+  if (pulls.empty()) return std::nullopt;
+  return pulls.back();
+}
+
+// The pull request that the ticket's branch feeds now, or zero.
+int current_number(Context& context, const Ticket& ticket) {
+  const auto pull = latest_pull(context, ticket.id);
+  if (pull && pull->branch == ticket.branch) return pull->number;
+  return in_place(ticket) ? ticket.subject->number : 0;
+}
+
+Next leave_dead_branch(Context& context, const effect::CheckPull& effect) {
+  const TicketId id = ticket_of(context, effect.call).id;
+  const auto pulls = context.store.pulls_of(id);
+  for (const PullRecord& pull : pulls) {
+    context.change<PullRecord>(pull.id, [](PullRecord& stored) { stored.open = false; });
+  }
+  context.change<Ticket>(id, [&](Ticket& ticket) {
+    ticket.branch = fmt::format("agent/{}-{}-{}", ticket.name, id.value(), pulls.size() + 1);
+  });
+  Publication publication = effect.publication;
+  publication.remarks =
+      "\nThe earlier pull request had been merged or closed, so this is a new one. "
+      "If it repeats merged changes, `fetch`, merge the base branch and publish again.";
+  return go_on(effect::Admit{effect.call, publication});
+}
+
+Next after_tests(Context& context, CallRef call, const Publication& publication) {
+  const Ticket ticket = ticket_of(context, call);
+  if (!ticket.silent) return go_on(effect::Push{call, publication});
+  context.change<Ticket>(ticket.id, [&](Ticket& stored) { stored.held = publication; });
+  finish_call(
+      context, call,
+      fmt::format("Held, since this ticket is silent: it goes out with your `ready` report. {}{}",
+                  publication.evidence, publication.remarks));
+  return finished;
+}
+
+Next after_admission(Context& context, CallRef call, Publication publication) {
+  const Ticket ticket = ticket_of(context, call);
+  const std::string& test = context.settings.of(ticket.repository).recipe.test;
+  if (test.empty()) {
+    publication.evidence = "**Tests:** tests not run; no `test` command is configured.";
+    return after_tests(context, call, publication);
+  }
+  Job job{
+      .ticket = ticket.id, .command = test, .timeout = test_timeout, .started_at = context.now()};
+  context.store.insert(job);
+  return go_on(effect::Verify{call, publication, job.id});
+}
+
+Next judge_tests(Context& context, const effect::Verify& effect, const JobOutcome& outcome) {
+  const Job job = record_outcome(context, effect.job, outcome);
+  Publication publication = effect.publication;
+  publication.tests_failed = job.exit_code != 0;
+  publication.evidence =
+      fmt::format("**Tests {}:** `` {} `` {} on {}, run by superagent in a fresh sandbox.",
+                  publication.tests_failed ? "failed" : "passed", first_words(job.command, 500),
+                  job.exit_code ? fmt::format("ended with exit code {}", *job.exit_code)
+                                : fmt::format("did not finish ({})", first_words(job.ending, 100)),
+                  publication.commit);
+
+  const bool refused =
+      publication.tests_failed && !context.store.get<Ticket>(job.ticket).warned_of_tests;
+  context.change<Ticket>(job.ticket, [&](Ticket& ticket) { ticket.warned_of_tests = refused; });
+  if (!refused) return after_tests(context, effect.call, publication);
+  const std::size_t room = room_left(context, context.store.get<Session>(effect.call.session));
+  finish_call(
+      context, effect.call,
+      refuse("nothing was pushed: the `test` command fails on your commit, in a fresh "
+             "checkout. Fix that and publish again. If you cannot, publishing again makes a "
+             "draft that says so.\n" +
+             dump_json(describe_job(job, room * 3 / 4))));
+  return finished;
+}
+
+void conclude(Context& context, CallRef call, const Publication& publication, const Pull& pull) {
+  const Ticket ticket = context.change<Ticket>(ticket_of(context, call).id,
+                                               [](Ticket& stored) { stored.held.reset(); });
+  auto record = latest_pull(context, ticket.id).value_or(PullRecord{});
+  if (!record.id || record.branch != ticket.branch || record.number != pull.number) {
+    record = {.ticket = ticket.id,
+              .repository = ticket.repository,
+              .number = pull.number,
+              .branch = ticket.branch,
+              .url = pull.thread.url,
+              .open = pull.number != 0};
+    if (pull.number != 0) {
+      record.thread = know_thread(context, pull.thread).id;
+      context.store.set_subscription(ticket.id, record.thread, true);
+    }
+  }
+  const bool ours = pull.number != 0 && !in_place(ticket);
+  // With no text of ours to carry the evidence, the reply does.
+  if (!ours) {
+    record.evidence = publication.evidence;
+    record.announced = false;
+  }
+  record.awaits_green = ours && !publication.draft && !publication.tests_failed &&
+                        record.green.empty() &&
+                        context.settings.of(ticket.repository).draft_until_green;
+  record.head = publication.commit;
+  record.active_at = context.now();
+  record.id ? context.store.update(record) : context.store.insert(record);
+  log::info("{} published {}", ticket.id.str(), record.url);
+
+  if (!is_awaited(context, call)) return;
+  const bool draft = ours && (publication.draft || publication.tests_failed || record.awaits_green);
+  finish_call(context, call,
+              fmt::format("Published{}: {}\n{}{}", draft ? " as a draft" : "", record.url,
+                          publication.evidence, publication.remarks));
+  if (publication.report) file_report(context, ticket.id, ReportStatus::ready, *publication.report);
+}
+
+Next after_push(Context& context, const effect::Push& effect) {
+  const std::string& commit = effect.publication.commit;
+  const auto ticket = context.change<Ticket>(ticket_of(context, effect.call).id,
+                                             [&](Ticket& stored) { stored.commit = commit; });
+  if (auto pull = latest_pull(context, ticket.id); pull && pull->head != commit) {
+    pull->superseded.push_back(std::exchange(pull->head, commit));
+    if (pull->superseded.size() > kept_pushes) pull->superseded.erase(pull->superseded.begin());
+    context.store.update(*pull);
+  }
+  if (!in_place(ticket)) return go_on(effect::Propose{effect.call, effect.publication});
+  conclude(context, effect.call, effect.publication,
+           {ticket.subject->number, context.store.get<ThreadRecord>(ticket.thread).address()});
+  return finished;
+}
+
+PullText text_for(Context& context, const Ticket& ticket, const Publication& publication) {
+  const auto thread = context.store.get<ThreadRecord>(ticket.thread);
+  const bool same_forge =
+      thread.source == context.store.repository(ticket.repository).value().forge;
+  // The address of a narrower thread would tell the repository's readers of it.
+  const bool links =
+      !thread.url.empty() && thread.audience == context.audience_of(ticket.repository);
+  const std::string origin = fmt::format(
+      "{} {}{}{}.",
+      ticket.speculative ? "Nobody asked for this; it follows a message from" : "Requested by",
+      same_forge && !ticket.speculative ? "@" : "", ticket.requester,
+      links ? " in " + thread.url : "");
+
+  const auto pull = latest_pull(context, ticket.id);
+  const bool was_green = pull && pull->branch == ticket.branch && !pull->green.empty();
+  const bool awaits_green = context.settings.of(ticket.repository).draft_until_green && !was_green;
+  return {.repository = ticket.repository,
+          .branch = ticket.branch,
+          .base_branch = ticket.base_branch,
+          .title = log::redact(publication.title),
+          .body = log::redact(publication.body),
+          .footer = origin + "\n\n" + publication.evidence,
+          .draft = publication.draft || publication.tests_failed || awaits_green,
+          .assignee = same_forge && !ticket.speculative ? ticket.requester : ""};
+}
+
+}  // namespace
+
+ToolResult publish_tool(Context& context, const Call& call) {
+  const Publication publication{first_words(call.text("title"), max_title_bytes),
+                                clip(call.text("body"), max_body_bytes),
+                                flag_at(call.arguments, "draft")};
+  if (publication.title.empty()) return refuse("`title` is empty.");
+  const auto ticket =
+      context.change<Ticket>(call.session.ticket, [](Ticket& stored) { stored.held.reset(); });
+  enqueue(context, forge_lane(ticket.id),
+          current_number(context, ticket) != 0 ? Effect{effect::CheckPull{call.ref, publication}}
+                                               : Effect{effect::Admit{call.ref, publication}},
+          ticket.id);
+  return pending;
+}
+
+void release_publication(Context& context, const Call& call, const Ticket& ticket,
+                         const std::string& report) {
+  Publication publication = ticket.held.value();
+  publication.report = report;
+  enqueue(context, forge_lane(ticket.id), effect::Push{call.ref, publication}, ticket.id);
+}
+
+void perform(Context& context, const Attempt& attempt, const effect::CheckPull& effect) {
+  const Ticket ticket = ticket_of(context, effect.call);
+  forge_of(context, ticket.repository)
+      .is_open(ticket.repository, current_number(context, ticket),
+               attempt.then<bool>(
+                   [&context, effect](bool open) {
+                     return open ? go_on(effect::Admit{effect.call, effect.publication})
+                                 : leave_dead_branch(context, effect);
+                   },
+                   refuses(context, effect.call)));
+}
+
+void perform(Context& context, const Attempt& attempt, const effect::Admit& effect) {
+  const Ticket ticket = ticket_of(context, effect.call);
+  const Workspace workspace = workspace_of(context, ticket);
+  Forge& forge = forge_of(context, ticket.repository);
+  const Candidate base{.repository = ticket.repository,
+                       .ticket = ticket.id,
+                       .branch = ticket.branch,
+                       .base_branch = ticket.base_branch,
+                       .protected_paths = context.settings.of(ticket.repository).protected_paths,
+                       .confirmed_commit = ticket.subject ? ticket.subject->commit : ""};
+  const auto done = attempt.then<Publication>(
+      [&context, effect](const Publication& admitted) {
+        return after_admission(context, effect.call, admitted);
+      },
+      refuses(context, effect.call));
+
+  const auto admitted = [=, &context](const Bundle& bundle, Result<std::string> commit) {
+    Publication publication = effect.publication;
+    if (!bundle.uncommitted.empty())
+      publication.remarks += "\nNot committed, so not included:\n" + bundle.uncommitted;
+    if (!commit) {
+      if (!bundle.uncommitted.empty())
+        commit.error().remedy += "\nNot committed:\n" + bundle.uncommitted;
+      return done(std::unexpected{commit.error()});
+    }
+    publication.commit = *commit;
+    if (*commit == bundle.commit || context.is_cancelled(attempt.id())) return done(publication);
+    context.ports.machine.adopt(workspace, bundle.commit, *commit, [=](const Result<>& adopted) {
+      done(adopted ? Result<Publication>{publication} : std::unexpected{adopted.error()});
+    });
+  };
+  context.ports.machine.bundle(workspace, [=, &forge](const Result<Bundle>& bundle) {
+    if (!bundle) return done(std::unexpected{bundle.error()});
+    Candidate candidate = base;
+    candidate.bundle = bundle->path;
+    candidate.commit = bundle->commit;
+    forge.admit(candidate,
+                [=](Result<std::string> commit) { admitted(*bundle, std::move(commit)); });
+  });
+}
+
+void perform(Context& context, const Attempt& attempt, const effect::Verify& effect) {
+  const auto job = context.store.get<Job>(effect.job);
+  Workspace workspace = workspace_of(context, ticket_of(context, effect.call));
+  workspace.commit = effect.publication.commit;
+  const auto judge = [&context, effect](const JobOutcome& outcome) {
+    return judge_tests(context, effect, outcome);
+  };
+  const auto done = attempt.then<JobOutcome>(judge);
+  // Its workspace is thrown away, so a run that a restart cut short can be repeated. But tests that
+  // keep killing the hand count as failed.
+  context.ports.machine.verify(
+      workspace, {job.id, job.command, job.timeout, inline_bytes(context, SessionRole::worker)},
+      [done, gives_up = attempt.failures() > 1](const Result<JobOutcome>& outcome) {
+        const bool failed =
+            !outcome && (outcome.error().kind == ErrorKind::permanent ||
+                         (gives_up && outcome.error().kind == ErrorKind::uncertain));
+        done(failed ? JobOutcome{.ending = outcome.error().cause} : outcome);
+      });
+}
+
+void perform(Context& context, const Attempt& attempt, const effect::Push& effect) {
+  const Ticket ticket = ticket_of(context, effect.call);
+  forge_of(context, ticket.repository)
+      .push(ticket.repository, effect.publication.commit, ticket.branch,
+            attempt.then([&context, effect] { return after_push(context, effect); },
+                         refuses(context, effect.call)));
+}
+
+void perform(Context& context, const Attempt& attempt, const effect::Propose& effect) {
+  const Ticket ticket = ticket_of(context, effect.call);
+  forge_of(context, ticket.repository)
+      .propose(text_for(context, ticket, effect.publication),
+               attempt.then<Pull>(
+                   [&context, effect](const Pull& pull) {
+                     conclude(context, effect.call, effect.publication, pull);
+                   },
+                   refuses(context, effect.call)));
+}
+
+}  // namespace superagent::engine

@@ -1,0 +1,129 @@
+#include <algorithm>
+
+#include "core/outbox.hpp"
+#include "recall/tools.hpp"
+#include "sessions/behaviour.hpp"
+#include "sessions/inbox.hpp"
+#include "sessions/session.hpp"
+#include "tickets/lifecycle.hpp"
+#include "tickets/reports.hpp"
+#include "worker/mandate.hpp"
+#include "worker/tools.hpp"
+
+namespace superagent::embedded {
+extern const std::string_view worker_md, worker_tools_json, recall_tools_json;
+}
+
+namespace superagent::engine {
+namespace {
+
+bool owes_report(Context& context, const Session& session) {
+  const auto is_request = [&](const Input& input) {
+    return input.kind == InputKind::mandate ||
+           (input.trigger && context.store.get<TriggerRecord>(input.trigger).is_explicit());
+  };
+  return std::ranges::any_of(context.store.inputs(session.id, InputState::open), is_request) ||
+         !std::ranges::all_of(context.store.pulls_of(session.ticket), &PullRecord::announced);
+}
+
+class WorkerBehaviour final : public Behaviour {
+ public:
+  Model& model(Context& context) const override { return context.ports.worker_model; }
+
+  std::string system_prompt(Context& context, const Session&) const override {
+    std::string prompt{embedded::worker_md};
+    add_section(prompt, "From the operator: about the team", context.settings.prompts.team);
+    return prompt;
+  }
+
+  const Toolbox& toolbox() const override {
+    static const Toolbox tools{{embedded::worker_tools_json, embedded::recall_tools_json},
+                               {{"start", start_tool},
+                                {"stop", stop_tool},
+                                {"read_file", file_tool},
+                                {"write_file", file_tool},
+                                {"edit_file", file_tool},
+                                {"fetch", fetch_tool},
+                                {"publish", publish_tool},
+                                {"report", report_tool},
+                                {"review", review_tool},
+                                {"rerun", rerun_tool},
+                                {"subscribe", subscribe_tool},
+                                {"unsubscribe", unsubscribe_tool},
+                                {"hand_back", hand_back_tool},
+                                {"read", read_tool},
+                                {"search", search_tool}}};
+    return tools;
+  }
+
+  bool may_run(Context& context, const Session& session) const override {
+    const auto ticket = context.store.get<Ticket>(session.ticket);
+    return ticket.state == TicketState::working && ticket.launched;
+  }
+
+  bool after_calls(Context&, const Session&) const override { return true; }
+
+  bool after_text(Context& context, const Session& session,
+                  const std::string& text) const override {
+    if (context.store.has_waking_input(session.id) ||
+        !context.store.running_jobs(session.ticket).empty()) {
+      return false;
+    }
+    if (!owes_report(context, session)) {
+      rest_quietly(context, session.ticket);
+      return false;
+    }
+    if (session.reminded && !text.empty()) {
+      const bool silent = context.store.get<Ticket>(session.ticket).silent;
+      file_report(context, session.ticket, silent ? ReportStatus::dropped : ReportStatus::ready,
+                  text);
+      return false;
+    }
+    context.change<Session>(session.id, [](Session& stored) { stored.reminded = true; });
+    add_notice(
+        context, session.id, session.ticket.str(),
+        "No job is running, and someone still waits for your answer. Nobody sees plain text: "
+        "go on with the work, or call `report`.",
+        false);
+    return true;
+  }
+
+  void give_up(Context& context, const Session& session, const std::string& why) const override {
+    fail_ticket(context, session.ticket, why);
+  }
+
+  void hold_for_budget(Context& context, const Session& session,
+                       const std::string& why) const override {
+    if (context.store.get<Ticket>(session.ticket).silent) {
+      return end_ticket(context, session.ticket, TicketState::stopped,
+                        "silent work ends at a budget's cap");
+    }
+    for (const ThreadId thread :
+         threads_to_tell(context, context.store.get<Ticket>(session.ticket))) {
+      say(context, thread, why, session.ticket);
+    }
+    park_ticket(context, session.ticket, WaitReason::budget, why);
+  }
+
+  std::vector<std::string> restate(Context& context, const Session& session) const override {
+    return restate_ticket(context, context.store.get<Ticket>(session.ticket));
+  }
+};
+
+}  // namespace
+
+const Behaviour& worker_behaviour() {
+  static const WorkerBehaviour behaviour;
+  return behaviour;
+}
+
+Ticket ticket_of(Context& context, CallRef call) {
+  return context.store.get<Ticket>(context.store.get<Session>(call.session).ticket);
+}
+
+std::function<void(const Error&)> refuses(Context& context, CallRef call) {
+  return
+      [&context, call](const Error& error) { finish_call(context, call, std::unexpected{error}); };
+}
+
+}  // namespace superagent::engine

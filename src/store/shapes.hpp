@@ -1,0 +1,121 @@
+#pragma once
+
+#include <boost/describe/class.hpp>
+#include <boost/describe/members.hpp>
+
+#include "superagent/store/records.hpp"
+
+// The fields of all that is stored. Their names are the columns' names and the keys in JSON.
+namespace superagent {
+
+template <class T>
+using Fields = boost::describe::describe_members<T, boost::describe::mod_public>;
+
+template <class T>
+concept Shaped = boost::describe::has_describe_members<T>::value;
+
+struct AnyField {
+  template <class T>
+  operator T() const;
+};
+
+template <class T, std::size_t... index>
+constexpr bool has_more_fields(std::index_sequence<index...>) {
+  return requires { T{AnyField{}, std::conditional_t<true, AnyField, char[index + 1]>{}...}; };
+}
+
+template <Shaped T, class Visitor>
+void for_each_field(Visitor visit) {
+  static_assert(!has_more_fields<T>(std::make_index_sequence<boost::mp11::mp_size<Fields<T>>{}>{}),
+                "a field is missing from shapes.hpp, so it would not be stored");
+  boost::mp11::mp_for_each<Fields<T>>(visit);
+}
+
+template <class Record>
+inline constexpr const char* table_of = nullptr;
+
+#define SHAPE(type, ...) BOOST_DESCRIBE_STRUCT(type, (), (__VA_ARGS__))
+#define TABLE(table, type, ...) \
+  SHAPE(type, __VA_ARGS__)      \
+  template <>                   \
+  inline constexpr const char* table_of<type> = #table;
+
+// clang-format off
+TABLE(threads, ThreadRecord, id, source, key, audience, repository, title, url)
+TABLE(triggers, TriggerRecord, id, thread, source, key, kind, sender, role, addressee, words, item,
+      version, url, at, verdict, commit, given, received_at, standing, fate, reason, ticket,
+      reacted, returned, decision, name, mandate, comments, text)
+TABLE(briefs, BriefRecord, id, brief)
+TABLE(posts, PostRecord, id, thread, ticket, text, reply_to, item, at)
+TABLE(repositories, RepositoryRecord, name, forge, is_public, listed)
+TABLE(problems, Problem, part, text, since)
+TABLE(tickets, Ticket, id, name, repository, audience, origin, thread, requester, mandate, session,
+      state, reason, detail, priority, speculative, silent, launched, requests, usd, mirror, branch,
+      base_branch, commit, trusted_commit, author_name, author_email, subject, acknowledgement,
+      progress, progress_shown_at, warned_of_tests, held, red_pushes, bot_rounds, created_at,
+      updated_at)
+TABLE(pulls, PullRecord, id, ticket, repository, number, branch, thread, url, open, merged,
+      announced, awaits_green,
+      evidence, head, superseded, green, red, approved, rerun, active_at)
+TABLE(jobs, Job, id, ticket, command, timeout, running, exit_code, ending, output_bytes, started_at,
+      ended_at, refused_hosts, output)
+TABLE(reports, Report, id, ticket, thread, status, text, links, relayed, at)
+TABLE(sessions, Session, id, role, audience, ticket, state, step, next_call, call_pending, serial,
+      awaited_job, step_bytes, step_was_valid, step_looked_up, strikes, lookups, reminded,
+      first_message, summary, tokens, bytes, window, overflows)
+TABLE(messages, MessageRecord, id, session, speaker, call_id, calls, text, reasoning, images)
+TABLE(messages, Message, speaker, text, calls, call_id, reasoning, images)
+TABLE(inputs, Input, id, session, kind, state, wakes, trigger, report, offers, excused, line, images)
+TABLE(memories, Memory, id, scope, audience, text, cause, at)
+TABLE(schedules, Schedule, id, name, thread, sender, cause, text, cron, time_zone, next_at)
+TABLE(effects, EffectRecord, id, lane, kind, state, ticket, not_before, attempts, faults, doubtful,
+      error, effect)
+TABLE(triggers, Sighting, version, at)
+
+SHAPE(Spend, requests, input_tokens, cached_tokens, output_tokens, usd)
+SHAPE(Image, media_type, base64)
+SHAPE(ToolCall, id, name, arguments)
+SHAPE(InlineComment, reply_to, path, line, hunk, text)
+SHAPE(Note, item, version, author, role, text, created_at, changed_at)
+SHAPE(PullHead, number, open, from_fork, commit, branch, base_branch)
+SHAPE(Brief, title, notes, pull, images)
+SHAPE(Publication, title, body, draft, commit, evidence, tests_failed, remarks, report)
+SHAPE(CallRef, session, serial)
+
+namespace effect {
+SHAPE(RouteTrigger, trigger)
+SHAPE(Identify, trigger)
+SHAPE(FetchBrief, trigger)
+SHAPE(CheckAccess, trigger, repository, reply)
+SHAPE(React, trigger)
+SHAPE(SendPost, post)
+SHAPE(ShowProgress, ticket)
+SHAPE(Advance, session)
+SHAPE(AskModel, session)
+SHAPE(Summarise, session, of)
+SHAPE(CheckOut, ticket)
+SHAPE(OpenWorkspace, ticket)
+SHAPE(CloseWorkspace, ticket)
+SHAPE(EvictWorkspace, ticket)
+SHAPE(RemoveWorkspace, ticket)
+SHAPE(RunJob, job)
+SHAPE(StopJob, job)
+SHAPE(UseFile, call)
+SHAPE(Fetch, call)
+SHAPE(CheckPull, call, publication)
+SHAPE(Admit, call, publication)
+SHAPE(Verify, call, publication, job)
+SHAPE(Push, call, publication)
+SHAPE(Propose, call, publication)
+SHAPE(PostReview, call)
+SHAPE(Rerun, call, pull)
+SHAPE(MarkReady, pull)
+SHAPE(Merge, pull, commit)
+SHAPE(Alarm, what, subject)
+}  // namespace effect
+// clang-format on
+
+#undef TABLE
+#undef SHAPE
+
+}  // namespace superagent

@@ -1,0 +1,152 @@
+// Tickets, what hangs from them, and what they cost.
+#include <fmt/core.h>
+
+#include "query.hpp"
+#include "superagent/store/store.hpp"
+
+namespace superagent {
+namespace {
+
+constexpr std::string_view spend_sums =
+    "sum(requests), sum(input_tokens), sum(cached_tokens), sum(output_tokens), sum(usd)";
+constexpr std::string_view in_period = "day >= ?1 AND day < ?1 || '~'";
+
+template <class Argument>
+Spend total_spend(Database& database, std::string_view condition, const Argument& argument) {
+  Statement statement =
+      database.prepare(fmt::format("SELECT {} FROM spend WHERE {}", spend_sums, condition));
+  bind_value(statement, argument);
+  statement.step();
+  return read_record<Spend>(statement);
+}
+
+}  // namespace
+
+std::vector<Ticket> Store::tickets() { return select<Ticket>(*database_, "ORDER BY id"); }
+
+std::vector<Ticket> Store::tickets_in(TicketState state) {
+  return select<Ticket>(*database_, "WHERE state = ? ORDER BY id", state);
+}
+
+std::vector<Ticket> Store::open_tickets(int limit) {
+  return select<Ticket>(
+      *database_,
+      "WHERE state IN ('queued', 'working', 'waiting') ORDER BY reason = 'review',"
+      " state = 'queued', state = 'working', id DESC LIMIT ?",
+      limit);
+}
+
+std::optional<Ticket> Store::next_queued_ticket() {
+  for (const auto priority : {Priority::asked, Priority::upkeep, Priority::speculative}) {
+    auto ticket = only(select<Ticket>(
+        *database_, "WHERE state = 'queued' AND priority = ? ORDER BY updated_at, id LIMIT 1",
+        priority));
+    if (ticket) return ticket;
+  }
+  return std::nullopt;
+}
+
+std::optional<Ticket> Store::working_silent_ticket() {
+  return only(select<Ticket>(
+      *database_,
+      "WHERE state = 'working' AND priority = 'speculative' AND silent ORDER BY id DESC LIMIT 1"));
+}
+
+std::int64_t Store::count_tickets(TicketState state) {
+  return scalar<std::int64_t>(*database_, "SELECT count(*) FROM tickets WHERE state = ?", state);
+}
+
+std::int64_t Store::count_speculative_tickets(Time since) {
+  return scalar<std::int64_t>(
+      *database_, "SELECT count(*) FROM tickets WHERE speculative AND created_at >= ?", since);
+}
+
+bool Store::has_ticket_named(const std::string& repository, const std::string& name) {
+  return scalar<bool>(*database_, "SELECT 1 FROM tickets WHERE repository = ? AND name = ?",
+                      repository, name);
+}
+
+void Store::set_subscription(TicketId ticket, ThreadId thread, bool active) {
+  execute(*database_, "REPLACE INTO subscriptions VALUES (?, ?, ?)", ticket, thread, active);
+}
+
+std::vector<Ticket> Store::subscribers(ThreadId thread) {
+  return select<Ticket>(*database_,
+                        "WHERE id IN (SELECT ticket FROM subscriptions WHERE thread = ? AND active)"
+                        " AND +state IN ('queued', 'working', 'waiting') ORDER BY id",
+                        thread);
+}
+
+std::vector<Ticket> Store::latest_tickets_of(ThreadId thread, int limit) {
+  return select<Ticket>(*database_,
+                        "WHERE id IN (SELECT ticket FROM subscriptions WHERE thread = ?"
+                        " ORDER BY ticket DESC LIMIT ?) ORDER BY id",
+                        thread, limit);
+}
+
+std::vector<ThreadRecord> Store::threads_of(TicketId ticket) {
+  return select<ThreadRecord>(
+      *database_, "WHERE id IN (SELECT thread FROM subscriptions WHERE ticket = ?) ORDER BY id",
+      ticket);
+}
+
+std::vector<PullRecord> Store::pulls_of(TicketId ticket) {
+  return select<PullRecord>(*database_, "WHERE ticket = ? ORDER BY id", ticket);
+}
+
+std::vector<PullRecord> Store::followed_pulls() {
+  return select<PullRecord>(*database_,
+                            "WHERE open AND ticket IN (SELECT id FROM tickets"
+                            " WHERE state IN ('queued', 'working', 'waiting')) ORDER BY id");
+}
+
+std::vector<Job> Store::running_jobs(TicketId ticket) {
+  return select<Job>(*database_, "WHERE ticket = ? AND running = 1 ORDER BY id", ticket);
+}
+
+std::vector<Job> Store::latest_jobs(TicketId ticket, int limit) {
+  return select<Job>(
+      *database_,
+      "WHERE id IN (SELECT id FROM jobs WHERE ticket = ? ORDER BY id DESC LIMIT ?) ORDER BY id",
+      ticket, limit);
+}
+
+std::vector<Report> Store::latest_reports(TicketId ticket, int limit) {
+  return reversed(
+      select<Report>(*database_, "WHERE ticket = ? ORDER BY id DESC LIMIT ?", ticket, limit));
+}
+
+bool Store::has_unrelayed_report(ThreadId thread) {
+  return scalar<bool>(*database_, "SELECT 1 FROM reports WHERE thread = ? AND NOT relayed", thread);
+}
+
+void Store::add_spend(const std::string& day, const Ticket& ticket, const Spend& spend) {
+  execute(*database_,
+          "INSERT INTO spend VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE SET"
+          " requests = requests + ?5, input_tokens = input_tokens + ?6,"
+          " cached_tokens = cached_tokens + ?7, output_tokens = output_tokens + ?8, usd = usd + ?9",
+          day, ticket.id, ticket.repository, ticket.requester, spend.requests, spend.input_tokens,
+          spend.cached_tokens, spend.output_tokens, spend.usd);
+}
+
+Spend Store::spend_in(const std::string& day_or_month) {
+  return total_spend(*database_, in_period, day_or_month);
+}
+
+Spend Store::spend_of(TicketId ticket) { return total_spend(*database_, "ticket = ?", ticket); }
+
+std::map<std::string, Spend> Store::spend_by(SpendBy key, const std::string& month) {
+  constexpr std::array columns{"day", "repository", "requester"};
+  Statement statement = database_->prepare(
+      fmt::format("SELECT {}, {} FROM spend WHERE {} GROUP BY 1",
+                  columns.at(static_cast<std::size_t>(key)), spend_sums, in_period));
+  bind_value(statement, month);
+  std::map<std::string, Spend> totals;
+  while (statement.step()) {
+    const std::string name{statement.next_text()};
+    totals[name] = read_record<Spend>(statement);
+  }
+  return totals;
+}
+
+}  // namespace superagent
