@@ -4,3 +4,4 @@ superagent_module(app USES engine os git github llm machine proxy survey
                   LIBRARIES Boost::url CLI11::CLI11 PkgConfig::tomlplusplus)
 set_source_files_properties(cli/cli.cpp PROPERTIES
                             COMPILE_DEFINITIONS SUPERAGENT_VERSION="${PROJECT_VERSION}")
+superagent_program(superagent app)

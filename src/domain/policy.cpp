@@ -40,6 +40,8 @@ Ruling default_standing(const Situation& situation) {
   if (situation.role == Role::bot || situation.role == Role::review_bot) {
     return with(Standing::ignore, "the sender is a bot");
   }
+  if (situation.kind == TriggerKind::calendar && situation.role == Role::system)
+    return with(Standing::inferred, "an event of a configured calendar");
   const bool mention = situation.addressee == Addressee::agent;
   const bool opens = situation.kind == TriggerKind::issue_opened ||
                      situation.kind == TriggerKind::message ||

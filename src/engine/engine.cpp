@@ -5,6 +5,7 @@
 #include "core/executor.hpp"
 #include "intake/intake.hpp"
 #include "operator/commands.hpp"
+#include "operator/retention.hpp"
 #include "router/schedules.hpp"
 #include "sessions/budget.hpp"
 #include "sessions/session.hpp"
@@ -73,6 +74,8 @@ class Turns final : public Engine {
     submit({[this] { apply_settings(); }});
   }
 
+  std::optional<Error> storage_problem() const override { return storage_problem_; }
+
   void command(const std::string& name, const Json& arguments, Done<std::string> done) override {
     ask<std::string>(prepare_command(context_, name, arguments), std::move(done));
   }
@@ -85,6 +88,7 @@ class Turns final : public Engine {
     store().erase_facts(fact::ready);
     for (const Problem& problem : store().problems()) store().erase_problem(problem.part);
     recover_effects(context_);
+    schedule_tidying(context_);
     apply_settings();
   }
 
@@ -146,7 +150,7 @@ class Turns final : public Engine {
     } catch (const std::exception& failure) {
       return postpone(std::move(events), failure.what());
     }
-    if (std::exchange(failing_, false)) log::info("the store works again");
+    if (std::exchange(storage_problem_, std::nullopt)) log::info("the store works again");
 
     if (next) wake_after(*next - context_.now());
     for (const Event& event : events) {
@@ -184,7 +188,7 @@ class Turns final : public Engine {
   void postpone(std::vector<Event> events, const std::string& cause) {
     const Error error{ErrorKind::transient, "The store cannot be written: " + cause + ".",
                       "Free some space in state_dir; work then goes on by itself."};
-    if (!std::exchange(failing_, true)) log::error("{}", error.message());
+    if (!std::exchange(storage_problem_, error)) log::error("{}", error.message());
     context_.stirred.clear();
     std::ranges::copy_if(events, std::back_inserter(events_),
                          [](const Event& event) { return !event.done; });
@@ -197,7 +201,7 @@ class Turns final : public Engine {
   Context context_;
   std::vector<Event> events_;
   bool turn_is_due_ = false;
-  bool failing_ = false;
+  std::optional<Error> storage_problem_;
   std::set<std::string> unready_;
   std::set<std::string> listed_;
   std::map<std::string, std::string> problems_;

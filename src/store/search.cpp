@@ -64,6 +64,14 @@ void Store::index(Searchable kind, std::int64_t id, std::string_view text) {
   unindexed_.emplace_back(rowid_of(kind, id), spaced(head(text, max_indexed_bytes)));
 }
 
+void Store::unindex(Searchable kind, std::int64_t id, std::string_view text) {
+  Statement statement =
+      database_->prepare("INSERT INTO search (search, rowid, body) VALUES ('delete', ?, ?)");
+  statement.bind_integer(rowid_of(kind, id));
+  statement.bind_text(spaced(head(text, max_indexed_bytes)), true);
+  statement.step();
+}
+
 void Store::write_index() {
   // FTS5 also starts a new segment whenever a rowid goes down.
   std::ranges::sort(unindexed_);

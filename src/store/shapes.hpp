@@ -52,7 +52,8 @@ TABLE(problems, Problem, part, text, since)
 TABLE(tickets, Ticket, id, name, repository, audience, origin, thread, requester, mandate, session,
       state, reason, detail, priority, speculative, silent, launched, requests, usd, mirror, branch,
       base_branch, commit, trusted_commit, author_name, author_email, subject, acknowledgement,
-      progress, progress_shown_at, warned_of_tests, held, red_pushes, bot_rounds, created_at,
+      progress, progress_shown_at, warned_of_tests, held, red_pushes, bot_rounds, tidied,
+      created_at,
       updated_at)
 TABLE(pulls, PullRecord, id, ticket, repository, number, branch, thread, url, open, merged,
       announced, awaits_green,
@@ -61,9 +62,10 @@ TABLE(jobs, Job, id, ticket, command, timeout, running, exit_code, ending, outpu
       ended_at, refused_hosts, output)
 TABLE(reports, Report, id, ticket, thread, status, text, links, relayed, at)
 TABLE(sessions, Session, id, role, audience, ticket, state, step, next_call, call_pending, serial,
-      awaited_job, step_bytes, step_was_valid, step_looked_up, strikes, lookups, reminded,
+      awaited_job, step_bytes, step_was_valid, step_looked_up, strikes, lookups, reminded, repeats,
+      recent_calls,
       first_message, summary, tokens, bytes, window, overflows)
-TABLE(messages, MessageRecord, id, session, speaker, call_id, calls, text, reasoning, images)
+TABLE(messages, MessageRecord, id, session, speaker, call_id, calls, text, reasoning, images, at)
 TABLE(messages, Message, speaker, text, calls, call_id, reasoning, images)
 TABLE(inputs, Input, id, session, kind, state, wakes, trigger, report, offers, excused, line, images)
 TABLE(memories, Memory, id, scope, audience, text, cause, at)
@@ -78,7 +80,8 @@ SHAPE(ToolCall, id, name, arguments)
 SHAPE(InlineComment, reply_to, path, line, hunk, text)
 SHAPE(Note, item, version, author, role, text, created_at, changed_at)
 SHAPE(PullHead, number, open, from_fork, commit, branch, base_branch)
-SHAPE(Brief, title, notes, pull, images)
+SHAPE(LinkedThread, thread, title, notes)
+SHAPE(Brief, title, notes, pull, images, linked)
 SHAPE(Publication, title, body, draft, commit, evidence, tests_failed, remarks, report)
 SHAPE(CallRef, session, serial)
 
@@ -100,6 +103,7 @@ SHAPE(EvictWorkspace, ticket)
 SHAPE(RemoveWorkspace, ticket)
 SHAPE(RunJob, job)
 SHAPE(StopJob, job)
+SHAPE(DiscardOutputs, jobs)
 SHAPE(UseFile, call)
 SHAPE(Fetch, call)
 SHAPE(CheckPull, call, publication)

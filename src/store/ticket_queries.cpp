@@ -104,6 +104,10 @@ std::vector<Job> Store::running_jobs(TicketId ticket) {
   return select<Job>(*database_, "WHERE ticket = ? AND running = 1 ORDER BY id", ticket);
 }
 
+std::int64_t Store::count_running_jobs() {
+  return scalar<std::int64_t>(*database_, "SELECT count(*) FROM jobs WHERE running");
+}
+
 std::vector<Job> Store::latest_jobs(TicketId ticket, int limit) {
   return select<Job>(
       *database_,

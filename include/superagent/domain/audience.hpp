@@ -5,6 +5,7 @@
 namespace superagent {
 
 // An audience is who can see a thread: one of these two, "person:NAME", or a name from the config.
+// A source gives "person:SOURCE:LOGIN"; the engine puts in the name from [people].
 inline constexpr std::string_view public_audience = "public";
 inline constexpr std::string_view team_audience = "team";
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "superagent/domain/ids.hpp"
 #include "superagent/domain/message.hpp"
 #include "superagent/domain/trigger.hpp"
 
@@ -30,12 +31,20 @@ struct PullHead {
   std::string base_branch;
 };
 
+// An issue or pull request that a request links to.
+struct LinkedThread {
+  ThreadId thread;
+  std::string title;
+  std::vector<Note> notes;
+};
+
 // A thread as fetched once for one request. It is never refreshed.
 struct Brief {
   std::string title;
   std::vector<Note> notes;  // The opening text, then the latest comments, oldest first.
   std::optional<PullHead> pull;
-  std::vector<Image> images;  // Attached to the request or to the opening text.
+  std::vector<Image> images;         // Attached to the request or to the opening text.
+  std::vector<LinkedThread> linked;  // Added by the engine.
 };
 
 // A version of an item that a source delivered.

@@ -16,7 +16,8 @@ struct CallRef {
   std::int64_t serial = 0;
 };
 
-BOOST_DEFINE_ENUM_CLASS(AlarmKind, end_wait, new_day, relay_report, show_progress, evict, schedule)
+BOOST_DEFINE_ENUM_CLASS(AlarmKind, end_wait, new_day, relay_report, show_progress, evict, schedule,
+                        tidy)
 
 // What a request for a summary is shown.
 BOOST_DEFINE_ENUM_CLASS(SummaryOf, history, transcript)
@@ -101,6 +102,10 @@ struct StopJob {
   static constexpr std::string_view kind = "stop_job";
   JobId job;
 };
+struct DiscardOutputs {
+  static constexpr std::string_view kind = "discard_outputs";
+  std::vector<JobId> jobs;
+};
 // The call's name and arguments say what to do.
 struct UseFile {
   static constexpr std::string_view kind = "file";
@@ -177,9 +182,10 @@ using Effect =
                  effect::React, effect::SendPost, effect::ShowProgress, effect::Advance,
                  effect::AskModel, effect::Summarise, effect::CheckOut, effect::OpenWorkspace,
                  effect::CloseWorkspace, effect::EvictWorkspace, effect::RemoveWorkspace,
-                 effect::RunJob, effect::StopJob, effect::UseFile, effect::Fetch, effect::CheckPull,
-                 effect::Admit, effect::Verify, effect::Push, effect::Propose, effect::PostReview,
-                 effect::Rerun, effect::MarkReady, effect::Merge, effect::Alarm>;
+                 effect::RunJob, effect::StopJob, effect::DiscardOutputs, effect::UseFile,
+                 effect::Fetch, effect::CheckPull, effect::Admit, effect::Verify, effect::Push,
+                 effect::Propose, effect::PostReview, effect::Rerun, effect::MarkReady,
+                 effect::Merge, effect::Alarm>;
 
 std::string_view kind_of(const Effect& effect);
 bool writes_remotely(const Effect& effect);

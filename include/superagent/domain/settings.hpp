@@ -74,6 +74,17 @@ struct Prompts {
   std::map<std::string, std::string> styles;  // For the Router, by source.
 };
 
+struct Account {
+  std::string source;
+  std::string login;  // As the source spells it in Trigger::sender; compared in any letter case.
+};
+
+// How long what has ended is kept.
+struct Retention {
+  Duration history = 90 * 24h;  // Triggers that led to nothing, and transcripts.
+  Duration outputs = 7 * 24h;   // Whole job outputs; their heads and tails are history.
+};
+
 // The part of the config that the engine reads.
 struct Settings {
   ModelLimits router_model;
@@ -88,10 +99,14 @@ struct Settings {
   Budget budget;
   std::vector<ConfiguredSchedule> schedules;
   Prompts prompts;
+  std::map<std::string, std::vector<Account>> people;  // By lower-case name.
+  Retention retention;
   Duration retry_base = 1000ms;
   Duration settle = 5000ms;
 
   const RepositorySettings& of(const std::string& repository) const;
+  // The name in `people` of this account's owner, or else "source:login" in lower case.
+  std::string person(const std::string& source, const std::string& login) const;
 };
 
 }  // namespace superagent

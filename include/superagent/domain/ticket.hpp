@@ -68,6 +68,8 @@ struct Ticket {
   int red_pushes = 0;
   int bot_rounds = 0;
 
+  int tidied = 0;  // Once it has ended: 1 when its outputs are gone, 2 when its transcript is too.
+
   Time created_at{};
   Time updated_at{};
 

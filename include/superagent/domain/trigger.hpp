@@ -60,6 +60,7 @@ struct Trigger {
   TriggerKind kind = TriggerKind::message;
   std::string sender;
   Role role = Role::unknown;
+  bool verified = true;  // False if `sender` is only claimed, as by a From line.
   Addressee addressee = Addressee::nobody;
   std::string text;     // The author's words, with nothing added.
   std::string words;    // For a short text to the agent: the same without the mention.

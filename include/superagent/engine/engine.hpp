@@ -37,9 +37,16 @@ class Engine : public Intake {
 
   virtual void reconfigure(Settings settings) = 0;
 
+  // Why nothing can be committed just now. The store cannot say that itself.
+  virtual std::optional<Error> storage_problem() const = 0;
+
   // An operator's command; `done` gets a sentence for them once it is durable.
-  //   stop {ticket}    pause {ticket?}    resume {ticket?}    retry {id}
-  //   note {ticket, text}    remember {text, scope?}    forget {id}
+  //   stop {ticket}    pause {ticket?, reason?}    resume {ticket?}    retry {id}
+  //   note {ticket, text, from?}    remember {text, scope?}    forget {id}
+  //   accept {id}: starts the ticket that observe mode only recorded
+  //   say {thread, text, key}: posts once for each `key`, in a thread given by id, key or address
+  //   ping {}: goes through a turn and writes nothing
+  // The requester of a ticket is told the `reason` for pausing it.
   virtual void command(const std::string& name, const Json& arguments, Done<std::string> done) = 0;
 };
 

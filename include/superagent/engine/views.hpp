@@ -12,9 +12,9 @@ namespace superagent::views {
 
 // {running, ready, paused, tickets: {STATE: n}, triggers: {total, pending}, effects: {pending,
 // dead},
-//  active: [as in `tickets`; the first 20 open ones, those that need a person first],
-//  stuck: [{id, kind, ticket?, dead, attempts, error, retry_at?}], problems: [{part, text, since}],
-//  spend: {today, month, by_day, by_repository, by_requester: {NAME: spend}}}
+//  jobs: {running}, active: [as in `tickets`; the first 20 open ones, those that need a person
+//  first], stuck: [{id, kind, ticket?, dead, attempts, error, retry_at?}], problems: [{part, text,
+//  since}], spend: {today, month, by_day, by_repository, by_requester: {NAME: spend}}}
 Json status(Store& store, bool running, Time now);
 
 // [{id, name, state, reason?, detail?, repository, requester, pulls: [url], updated_at}]
@@ -35,6 +35,11 @@ Json observed(Store& store);
 
 // [{id, scope, text, cause?, at}]
 Json memories(Store& store);
+
+// What a judge of progress needs, for each working ticket:
+// [{id, name, mandate, request, since, last_step_at?, last_step: its message's id, state: its
+//   session's, jobs: [{id, command, started_at}], steps: [{id, from, text}]}]
+Json activity(Store& store);
 
 // {replies: [text], settled}. It is settled when no more will come unless someone speaks or a pull
 // request moves.

@@ -20,7 +20,13 @@ class Channel {
  public:
   virtual ~Channel() = default;
 
-  // Who `sender` is in `repository`. Never Role::unknown.
+  // The most words that a reply here may hold, or zero for any number.
+  virtual int max_words() const { return 0; }
+
+  // The thread that `url` names, if it is one of ours that we may read.
+  virtual std::optional<Thread> thread_at(const std::string& /*url*/) { return std::nullopt; }
+
+  // Who `sender` is in `repository`, which only a forge's channel heeds. Never Role::unknown.
   virtual void identify(const std::string& repository, const std::string& sender,
                         Done<Role> done) = 0;
 
@@ -34,7 +40,8 @@ class Channel {
   // may have been made.
   virtual void post(const Thread& thread, const Post& post, Done<std::string> done) = 0;
 
-  // The item of the message that we ourselves made for `post`, if there is one.
+  // The item of the message that we ourselves made for `post`, if there is one. A channel that
+  // cannot look fails permanently, so the post is shown to the operator and not sent again.
   virtual void find(const Thread& thread, const Post& post,
                     Done<std::optional<std::string>> done) = 0;
 

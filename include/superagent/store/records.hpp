@@ -132,6 +132,8 @@ struct Session {
   int strikes = 0;  // Steps in a row with nothing usable.
   int lookups = 0;  // Steps in a row spent only on recall.
   bool reminded = false;
+  int repeats = 0;                        // Steps in a row whose calls were among `recent_calls`.
+  std::vector<std::string> recent_calls;  // Digests of the last few different steps.
 
   MessageId first_message;  // Earlier ones have been compacted away.
   std::string summary;
@@ -150,6 +152,7 @@ struct MessageRecord {
   std::string text;
   std::string reasoning;
   std::vector<Image> images;
+  Time at{};
 };
 
 // From `job` on they are owed no answer, and are deleted once read.

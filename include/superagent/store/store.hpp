@@ -97,6 +97,7 @@ class Store {
   std::vector<PullRecord> pulls_of(TicketId ticket);
   std::vector<PullRecord> followed_pulls();
   std::vector<Job> running_jobs(TicketId ticket);
+  std::int64_t count_running_jobs();
   std::vector<Job> latest_jobs(TicketId ticket, int limit);
   std::vector<Report> latest_reports(TicketId ticket, int limit);
   bool has_unrelayed_report(ThreadId thread);
@@ -135,7 +136,16 @@ class Store {
   Spend spend_of(TicketId ticket);
   std::map<std::string, Spend> spend_by(SpendBy key, const std::string& month);
 
-  // Full-text search.
+  // Retention.
+  std::vector<Ticket> ended_tickets(int tidied, Time ended_before, int limit);
+  // In order of arrival, from `after` on.
+  std::vector<TriggerRecord> triggers_after(TriggerId after, int limit);
+  void erase_transcript(SessionId session);
+  // Of those that compaction has put out of view. Gives how many went.
+  int erase_old_messages(const Session& session, Time before, int limit);
+
+  // Full-text search. An entry is removed by giving the very text that it was made from.
+  void unindex(Searchable kind, std::int64_t id, std::string_view text);
   void index(Searchable kind, std::int64_t id, std::string_view text);
   // Newest first: those that hold every word of `query`, or with `any_word`, at least one.
   std::vector<std::int64_t> search(Searchable kind, std::string_view query, bool any_word,

@@ -1,4 +1,5 @@
 #include "core/attempt.hpp"
+#include "operator/retention.hpp"
 #include "router/schedules.hpp"
 #include "sessions/budget.hpp"
 #include "tickets/reports.hpp"
@@ -20,6 +21,8 @@ void ring(Context& context, const effect::Alarm& alarm) {
       return show_progress(context, TicketId{alarm.subject});
     case AlarmKind::evict:
       return evict_workspace(context, TicketId{alarm.subject});
+    case AlarmKind::tidy:
+      return tidy(context);
     case AlarmKind::schedule:
       return fire_schedule(context, ScheduleId{alarm.subject});
   }

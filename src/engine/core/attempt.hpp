@@ -103,6 +103,7 @@ void perform(Context&, const Attempt&, const effect::EvictWorkspace&);
 void perform(Context&, const Attempt&, const effect::RemoveWorkspace&);
 void perform(Context&, const Attempt&, const effect::RunJob&);
 void perform(Context&, const Attempt&, const effect::StopJob&);
+void perform(Context&, const Attempt&, const effect::DiscardOutputs&);
 void perform(Context&, const Attempt&, const effect::UseFile&);
 void perform(Context&, const Attempt&, const effect::Fetch&);
 void perform(Context&, const Attempt&, const effect::CheckPull&);

@@ -3,8 +3,20 @@
 #include "core/attempt.hpp"
 #include "core/queue.hpp"
 #include "superagent/base/log.hpp"
+#include "superagent/domain/style.hpp"
 
 namespace superagent::engine {
+
+std::string fitted(Context& context, ThreadId thread, const std::string& text,
+                   const std::string& whole) {
+  const Channel* channel = context.channel_of(context.store.get<ThreadRecord>(thread).source);
+  if (!channel || channel->max_words() == 0 || count_words(text) <= channel->max_words())
+    return text;
+  // Leaves room for the sentence below, and for a link with its test result.
+  const std::string start = first_sentences(text, channel->max_words() * 3 / 5);
+  return start + (start.empty() ? "" : "\n\n") +
+         "The whole text is too long for here; ask me about " + whole + ".";
+}
 
 PostId say(Context& context, ThreadId thread, const std::string& text, TicketId ticket,
            const std::string& reply_to) {

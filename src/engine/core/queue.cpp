@@ -48,8 +48,11 @@ void bury(Context& context, EffectId id, const std::string& error) {
 void revive(Context& context, EffectId id) {
   const auto dead = context.store.get<EffectRecord>(id);
   context.store.erase<EffectRecord>(id);
-  add(context,
-      {.lane = dead.lane, .ticket = dead.ticket, .doubtful = dead.doubtful, .effect = dead.effect});
+  // One that died because it cannot be looked for is sent again on the operator's word.
+  add(context, {.lane = dead.lane,
+                .ticket = dead.ticket,
+                .doubtful = dead.faults > 0,
+                .effect = dead.effect});
 }
 
 void set_alarm(Context& context, effect::Alarm alarm, Time at) {

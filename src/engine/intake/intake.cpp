@@ -1,9 +1,19 @@
 #include "intake/intake.hpp"
 
 #include "intake/routing.hpp"
+#include "superagent/base/text.hpp"
 
 namespace superagent::engine {
 namespace {
+
+std::string audience_for(Context& context, const Thread& thread) {
+  if (const auto parts = split(thread.audience, ':'); parts.size() == 3 && parts[0] == "person") {
+    return "person:" + context.settings.person(parts[1], parts[2]);
+  }
+  const auto repository = context.store.repository(thread.repository);
+  return repository && repository->forge == thread.source ? context.audience_of(thread.repository)
+                                                          : thread.audience;
+}
 
 TriggerRecord record_of(const Trigger& trigger, ThreadId thread, Time now) {
   return {.thread = thread,
@@ -26,23 +36,19 @@ TriggerRecord record_of(const Trigger& trigger, ThreadId thread, Time now) {
           .text = trigger.text};
 }
 
-void index(Store& store, const TriggerRecord& trigger) {
+}  // namespace
+
+std::optional<std::string> searchable_text(const TriggerRecord& trigger) {
   // An edit must not reach a model behind the back of whoever asked about the first text.
-  if (trigger.kind == TriggerKind::edited) return;
+  if (trigger.kind == TriggerKind::edited) return std::nullopt;
   std::string text = trigger.text + "\n" + trigger.sender;
   for (const InlineComment& comment : trigger.comments) text += "\n" + comment.text;
-  store.index(Searchable::trigger, trigger.id.value(), text);
+  return text;
 }
-
-}  // namespace
 
 ThreadRecord know_thread(Context& context, const Thread& thread) {
   Store& store = context.store;
-  const auto repository = store.repository(thread.repository);
-  const bool lives_in_repository = repository && repository->forge == thread.source;
-  const std::string audience =
-      lives_in_repository ? context.audience_of(thread.repository) : thread.audience;
-
+  const std::string audience = audience_for(context, thread);
   auto record = store.thread_by_key(thread.source, thread.key)
                     .value_or(ThreadRecord{.source = thread.source, .key = thread.key});
   // The first title stays: a stranger can edit one, and models see it.
@@ -76,9 +82,16 @@ Tally take_in(Context& context, const Delivery& delivery) {
     }
     const ThreadRecord thread = know_thread(context, trigger.thread);
     TriggerRecord record = record_of(trigger, thread.id, context.now());
+    // Another of the sender's accounts may give them the standing that this one lacks.
+    if (trigger.role == Role::stranger && trigger.verified &&
+        context.settings.people.contains(context.settings.person(thread.source, trigger.sender))) {
+      record.role = Role::unknown;
+    }
+    if (!trigger.verified && record.role == Role::unknown) record.role = Role::stranger;
     const bool filtered = filter_out(context, record, thread);
     store.insert(record);
-    index(store, record);
+    if (const auto text = searchable_text(record))
+      store.index(Searchable::trigger, record.id.value(), *text);
     ++(filtered ? tally.filtered : tally.stored);
     if (!filtered) begin_routing(context, record);
   }

@@ -25,7 +25,9 @@ void stop_all(Context& context, const TriggerRecord& request) {
   if (withdrew) stopped.emplace_back("what I had not begun yet");
 
   TicketId last;
+  std::string notice;
   for (const Ticket& ticket : context.store.subscribers(request.thread)) {
+    if (notice.empty() && !ticket.silent) notice = discard_notice(ticket);
     stop_ticket(context, ticket.id, request.sender, request.thread);
     if (!ticket.silent) stopped.push_back(label_of(ticket));
     last = ticket.id;
@@ -33,7 +35,7 @@ void stop_all(Context& context, const TriggerRecord& request) {
   seal(context, request.id, Fate::handled, "a request to stop", last);
   say(context, request.thread,
       stopped.empty() ? "Nothing of mine is running here."
-                      : "Stopped " + join(stopped, " and ") + ".",
+                      : "Stopped " + join(stopped, " and ") + "." + notice,
       last);
 }
 

@@ -6,6 +6,7 @@
 #include "core/outbox.hpp"
 #include "core/queue.hpp"
 #include "intake/keywords.hpp"
+#include "intake/lookups.hpp"
 #include "intake/pass_through.hpp"
 #include "router/router.hpp"
 #include "superagent/base/log.hpp"
@@ -56,7 +57,12 @@ void ask_to_confirm(Context& context, const TriggerRecord& request, const Note& 
                   note.author));
 }
 
-// Does all that can be done now, and gives the lookup that is needed to go on.
+void route_later(Context& context, const TriggerRecord& trigger) {
+  enqueue(context, intake_lane(trigger.thread), effect::RouteTrigger{trigger.id});
+}
+
+}  // namespace
+
 std::optional<Effect> route(Context& context, TriggerId id) {
   auto trigger = context.store.get<TriggerRecord>(id);
   if (trigger.fate != Fate::pending) return std::nullopt;
@@ -78,11 +84,12 @@ std::optional<Effect> route(Context& context, TriggerId id) {
   if (reacts) enqueue(context, "react " + id.str(), effect::React{id});
   if (trigger.is_explicit() && obey_keyword(context, trigger)) return std::nullopt;
 
-  if (in_channel && (ruling.route == Route::router || confirms_a_head(context, trigger))) {
+  const bool vouches = ruling.route == Route::router || confirms_a_head(context, trigger);
+  if ((in_channel && vouches) || !linked_threads(context, trigger).empty()) {
     const auto brief = context.store.find<BriefRecord>(BriefId{id.value()});
     if (!brief) return effect::FetchBrief{id};
     const Note* changed =
-        trigger.is_explicit() ? changed_under(context, trigger, brief->brief) : nullptr;
+        trigger.is_explicit() && vouches ? changed_under(context, trigger, brief->brief) : nullptr;
     if (changed) {
       ask_to_confirm(context, trigger, *changed);
       return std::nullopt;
@@ -96,22 +103,6 @@ std::optional<Effect> route(Context& context, TriggerId id) {
   }
   return std::nullopt;
 }
-
-void route_later(Context& context, const TriggerRecord& trigger) {
-  enqueue(context, intake_lane(trigger.thread), effect::RouteTrigger{trigger.id});
-}
-
-Next keep_brief(Context& context, const TriggerRecord& request, Brief brief) {
-  // Whoever asked cannot have meant what a stranger added afterwards.
-  std::erase_if(brief.notes, [&](const Note& note) {
-    return note.role == Role::stranger && note.created_at > request.at;
-  });
-  BriefRecord record{BriefId{request.id.value()}, std::move(brief)};
-  context.store.insert(record);
-  return route(context, request.id);
-}
-
-}  // namespace
 
 bool filter_out(Context& context, TriggerRecord& trigger, const ThreadRecord& thread) {
   const Policy& policy = context.settings.of(thread.repository).policy;
@@ -180,40 +171,6 @@ void set_trigger_aside(Context& context, TriggerId id) {
 
 void perform(Context& context, const Attempt& attempt, const effect::RouteTrigger& effect) {
   attempt.finish([&context, effect] { return Next{route(context, effect.trigger)}; });
-}
-
-void perform(Context& context, const Attempt& attempt, const effect::Identify& effect) {
-  const auto trigger = context.store.get<TriggerRecord>(effect.trigger);
-  const auto known = [&context, effect](Role role) {
-    context.change<TriggerRecord>(effect.trigger, [&](TriggerRecord& stored) {
-      stored.role = role == Role::unknown ? Role::stranger : role;
-    });
-    return Next{route(context, effect.trigger)};
-  };
-  Channel* channel = context.channel_of(trigger.source);
-  if (!channel) return attempt.finish([known] { return known(Role::stranger); });
-  channel->identify(context.store.get<ThreadRecord>(trigger.thread).repository, trigger.sender,
-                    attempt.then<Role>(known));
-}
-
-void perform(Context& context, const Attempt& attempt, const effect::FetchBrief& effect) {
-  const auto request = context.store.get<TriggerRecord>(effect.trigger);
-  const Trigger original{.key = request.key,
-                         .thread = context.store.get<ThreadRecord>(request.thread).address(),
-                         .kind = request.kind,
-                         .sender = request.sender,
-                         .role = request.role,
-                         .text = request.text,
-                         .item = request.item,
-                         .at = request.at};
-  const auto keep = attempt.then<Brief>(
-      [&context, request](const Brief& brief) { return keep_brief(context, request, brief); });
-  Channel* channel = context.channel_of(request.source);
-  if (!channel) return keep(Brief{});
-  channel->brief(original, [keep](Result<Brief> brief) {
-    // A thread that cannot be read leaves the request's own words, which still deserve an answer.
-    keep(!brief && brief.error().kind == ErrorKind::permanent ? Brief{} : std::move(brief));
-  });
 }
 
 void perform(Context& context, const Attempt& attempt, const effect::React& effect) {

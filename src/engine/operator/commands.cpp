@@ -4,10 +4,13 @@
 
 #include <algorithm>
 
+#include "core/outbox.hpp"
 #include "core/queue.hpp"
+#include "intake/intake.hpp"
 #include "intake/routing.hpp"
 #include "recall/memory.hpp"
 #include "router/schedules.hpp"
+#include "router/tools.hpp"
 #include "sessions/budget.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
@@ -52,7 +55,14 @@ Said pause(Context& context, const Json& arguments) {
   }
   const auto ticket = open_ticket_in(context, arguments);
   if (!ticket) return std::unexpected{ticket.error()};
-  park_ticket(context, ticket->id, WaitReason::paused, "paused by the operator");
+  if (const std::string reason = string_at(arguments, "reason"); reason.empty()) {
+    park_ticket(context, ticket->id, WaitReason::paused, "paused by the operator");
+  } else if (!ticket->held_back()) {
+    hold_back(context, ticket->id, WaitReason::paused,
+              fmt::format("I have paused {}: {} Mention me with the word `continue` to go on, or "
+                          "with `stop` to end it.",
+                          label_of(*ticket), first_words(reason, 400)));
+  }
   return fmt::format("Paused {}.", label_of(*ticket));
 }
 
@@ -73,10 +83,48 @@ Said resume(Context& context, const Json& arguments) {
 Said note(Context& context, const Json& arguments) {
   const auto ticket = open_ticket_in(context, arguments);
   if (!ticket) return std::unexpected{ticket.error()};
+  const std::string from = string_at(arguments, "from");
+  if (trim(string_at(arguments, "text")).empty()) return refuse("The note is empty.");
   give_note(context, ticket->id, ticket->id.str(),
-            "From the operator: " + string_at(arguments, "text"));
+            fmt::format("From {}: {}", from.empty() ? "the operator" : from,
+                        string_at(arguments, "text")));
   return fmt::format("Passed on to {}.", label_of(*ticket));
 }
+
+Said accept(Context& context, const Json& arguments) {
+  auto trigger = named<TriggerRecord>(context, arguments, "id");
+  if (!trigger || trigger->fate != Fate::observed) {
+    return refuse(fmt::format("\"{}\" is not an observed trigger.", string_at(arguments, "id")),
+                  "`superagent observed` lists them.");
+  }
+  if (trigger->decision != "accept")
+    return refuse("The Router proposed no new ticket for " + trigger->id.str() + ".");
+  const auto thread = context.store.get<ThreadRecord>(trigger->thread);
+  const auto choices = repositories_open_to(context, thread.audience);
+  const Ticket ticket = open_ticket(
+      context, *trigger,
+      thread.repository.empty() && choices.size() == 1 ? choices.front() : thread.repository,
+      "accepted by the operator");
+  return fmt::format("Started {}, which stays silent until it has a result.", label_of(ticket));
+}
+
+Said say_command(Context& context, const Json& arguments) {
+  const std::string name = string_at(arguments, "thread");
+  auto thread = named<ThreadRecord>(context, arguments, "thread");
+  if (const auto known = context.store.threads_named(name); !known.empty()) thread = known.front();
+  for (const auto& [source, channel] : context.ports.channels) {
+    if (const auto found = thread ? std::nullopt : channel->thread_at(name))
+      thread = know_thread(context, *found);
+  }
+  if (!thread)
+    return refuse(fmt::format("There is no thread \"{}\".", name),
+                  "Give the address of one in a configured repository or channel.");
+  if (!context.first_time("operator/" + string_at(arguments, "key"))) return "Already said.";
+  say(context, thread->id, fitted(context, thread->id, string_at(arguments, "text"), "it"));
+  return "Queued.";
+}
+
+Said ping(Context&, const Json&) { return "Running."; }
 
 Said retry_effect(Context& context, const EffectRecord& record) {
   if (record.state == EffectState::ready && !record.error.empty()) {
@@ -136,8 +184,10 @@ Said remember_command(Context& context, const Json& arguments) {
   const std::string repository = scope.substr(scope.find(':') + 1);
   if (scope == repository_scope(repository) && context.store.repository(repository)) {
     audience = context.audience_of(repository);
-  } else if (scope != team_scope &&
-             !(scope.starts_with("person:") && split(scope, ':').size() == 3)) {
+  } else if (const auto parts = split(scope, ':'); parts.size() == 3 && parts[0] == "person") {
+    scope = "person:" + context.settings.person(parts[1], parts[2]);
+  } else if (scope != team_scope && !(parts.size() == 2 && parts[0] == "person" &&
+                                      context.settings.people.contains(parts[1]))) {
     return refuse(
         fmt::format("\"{}\" is no scope.", scope),
         "Use team, repository:NAME with a configured repository, or person:SOURCE:LOGIN.");
@@ -172,6 +222,9 @@ std::function<Result<std::string>()> prepare_command(Context& context, const std
       {"resume", resume},
       {"note", note},
       {"retry", retry},
+      {"accept", accept},
+      {"say", say_command},
+      {"ping", ping},
       {"remember", remember_command},
       {"forget", forget_command}};
   return [&context, name, arguments]() -> Said {

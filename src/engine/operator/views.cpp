@@ -141,6 +141,7 @@ Json status(Store& store, bool running, Time now) {
          {{"total", store.count_triggers()}, {"pending", store.count_undecided_triggers()}}},
         {"effects",
          {{"pending", store.count_pending_effects()}, {"dead", store.count_dead_effects()}}},
+        {"jobs", {{"running", store.count_running_jobs()}}},
         {"active", rows(store, store.open_tickets(listed))},
         {"stuck", rows(store.failing_effects(listed),
                        [](const EffectRecord& record) { return row_of(record); })},
@@ -203,6 +204,32 @@ Result<Json> why(Store& store, const std::string& subject) {
 Json observed(Store& store) { return rows(store.latest_observed(explained_triggers)); }
 
 Json memories(Store& store) { return rows(store.memories(), describe_memory); }
+
+Json activity(Store& store) {
+  return snapshot(store, [&] {
+    return rows(store.tickets_in(TicketState::working), [&](const Ticket& ticket) {
+      const auto session = store.get<Session>(ticket.session);
+      Json row{
+          {"id", ticket.id.str()},
+          {"name", ticket.name},
+          {"mandate", clip(ticket.mandate, 2000)},
+          {"request", clip(store.get<TriggerRecord>(ticket.origin).text, 2000)},
+          {"since", format_time(ticket.updated_at)},
+          {"last_step", session.step.str()},
+          {"state", name_of(session.state)},
+          {"jobs", rows(store.running_jobs(ticket.id),
+                        [](const Job& job) {
+                          Json sketch = sketch_job(job);
+                          sketch["started_at"] = format_time(job.started_at);
+                          return sketch;
+                        })},
+          {"steps", describe_session(store, session, room, {}).value("messages", Json::array())}};
+      if (const auto step = store.find<MessageRecord>(session.step))
+        row["last_step_at"] = format_time(step->at);
+      return row;
+    });
+  });
+}
 
 Json conversation(Store& store, const std::string& source, const std::string& thread_key) {
   return snapshot(store, [&] {

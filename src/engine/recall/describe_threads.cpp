@@ -30,6 +30,33 @@ Json sketch_note(const Note& note, std::size_t room) {
   return sketch;
 }
 
+Json describe_notes(BriefId id, const std::string& title, const std::vector<Note>& notes,
+                    const std::string& except_item, std::size_t room) {
+  Json object{{"id", id.str()}};
+  if (notes.empty()) return object;
+
+  const Note& first = notes.front();
+  Json opening = sketch_note(first, room / 2);
+  if (first.item == except_item) opening.erase("text");
+  put(opening, "title", clip(title, 300));
+  object["opening"] = opening;
+  bool whole = first.item == except_item || first.text.size() <= room / 2;
+
+  Json comments = Json::array();
+  std::size_t left = room - string_at(opening, "text").size();
+  for (const Note& note : notes | std::views::drop(1) | std::views::reverse) {
+    if (note.item == except_item) continue;
+    const std::size_t share = std::min(left, room / 4);
+    whole = whole && note.text.size() <= share;
+    if (share < 50) break;
+    comments.insert(comments.begin(), sketch_note(note, share));
+    left -= std::min(left, std::min(share, note.text.size()) + 40);
+  }
+  if (!comments.empty()) object["comments"] = comments;
+  if (!whole) object["more"] = "this is shortened: read this id for all of it";
+  return object;
+}
+
 void put_tickets(Store& store, ThreadId thread, const std::string& audience, Json& object) {
   for (const Ticket& ticket : store.latest_tickets_of(thread, nearby_tickets)) {
     if (audience.empty() || may_read(audience, ticket.audience))
@@ -109,8 +136,18 @@ Json describe_trigger(Store& store, const TriggerRecord& trigger, std::size_t ro
     line["more_comments"] = fmt::format("read {} to {}", comment_id(trigger.id, shown),
                                         comment_id(trigger.id, count - 1));
   }
-  if (const auto brief = store.find<BriefRecord>(BriefId{trigger.id.value()});
-      brief && brief->brief.pull) {
+  const auto brief = store.find<BriefRecord>(BriefId{trigger.id.value()});
+  if (!brief) return line;
+  for (const LinkedThread& linked : brief->brief.linked) {
+    Json object = describe_notes(brief->id, linked.title, linked.notes, "",
+                                 room / brief->brief.linked.size());
+    const auto other = store.get<ThreadRecord>(linked.thread);
+    object.update(
+        {{"thread", other.id.str()}, {"url", other.url}, {"repository", other.repository}});
+    put_tickets(store, other.id, thread.audience, object);
+    line["linked"].push_back(object);
+  }
+  if (brief->brief.pull) {
     const PullHead& pull = *brief->brief.pull;
     line["pull_request"] = {{"number", pull.number},
                             {"open", pull.open},
@@ -123,7 +160,8 @@ Json describe_trigger(Store& store, const TriggerRecord& trigger, std::size_t ro
 
 void add_surroundings(Store& store, const TriggerRecord& trigger, const std::string& audience,
                       Json& line) {
-  if (const auto brief = store.find<BriefRecord>(BriefId{trigger.id.value()})) {
+  if (const auto brief = store.find<BriefRecord>(BriefId{trigger.id.value()});
+      brief && !brief->brief.notes.empty()) {
     line["context"] = describe_brief(*brief, trigger.item, surrounding_bytes);
   } else {
     for (const auto& earlier : store.latest_triggers(trigger.thread, nearby_triggers, trigger.id)) {
@@ -134,42 +172,23 @@ void add_surroundings(Store& store, const TriggerRecord& trigger, const std::str
 }
 
 Json describe_brief(const BriefRecord& record, const std::string& except_item, std::size_t room) {
-  const auto& notes = record.brief.notes;
-  Json object{{"id", record.id.str()}};
-  if (notes.empty()) return object;
-
-  const Note& first = notes.front();
-  Json opening = sketch_note(first, room / 2);
-  if (first.item == except_item) opening.erase("text");
-  opening["title"] = clip(record.brief.title, 300);
-  object["opening"] = opening;
-  bool whole = first.item == except_item || first.text.size() <= room / 2;
-
-  Json comments = Json::array();
-  std::size_t left = room - string_at(opening, "text").size();
-  for (const Note& note : notes | std::views::drop(1) | std::views::reverse) {
-    if (note.item == except_item) continue;
-    const std::size_t share = std::min(left, room / 4);
-    whole = whole && note.text.size() <= share;
-    if (share < 50) break;
-    comments.insert(comments.begin(), sketch_note(note, share));
-    left -= std::min(left, std::min(share, note.text.size()) + 40);
-  }
-  if (!comments.empty()) object["comments"] = comments;
-  if (!whole) object["more"] = "this is shortened: read this id for all of it";
-  return object;
+  return describe_notes(record.id, record.brief.title, record.brief.notes, except_item, room);
 }
 
 Json page_of_brief(const BriefRecord& record, std::size_t room, std::size_t offset) {
   // One JSON line for each note, so that no text can pose as another author's.
   std::string text;
   bool untrusted = false;
-  for (const Note& note : record.brief.notes) {
-    Json line = sketch_note(note, note.text.size());
-    if (text.empty()) line["title"] = record.brief.title;
-    text += dump_json(line) + "\n";
-    untrusted |= is_untrusted(note.role);
-  }
+  const auto add = [&](const std::string& title, const std::vector<Note>& notes) {
+    for (const Note& note : notes) {
+      Json line = sketch_note(note, note.text.size());
+      if (&note == notes.data()) line["title"] = title;
+      text += dump_json(line) + "\n";
+      untrusted |= is_untrusted(note.role);
+    }
+  };
+  add(record.brief.title, record.brief.notes);
+  for (const LinkedThread& linked : record.brief.linked) add(linked.title, linked.notes);
   Json page{
       {"type", "brief"}, {"id", record.id.str()}, {"trigger", TriggerId{record.id.value()}.str()}};
   if (untrusted) page["untrusted"] = "in part";

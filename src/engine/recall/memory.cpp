@@ -28,8 +28,8 @@ void tell_routers(Context& context, const Memory& memory, const std::string& tex
 
 }  // namespace
 
-std::string person_scope(const TriggerRecord& trigger) {
-  return fmt::format("person:{}:{}", trigger.source, lowercase(trigger.sender));
+std::string person_scope(const Context& context, const TriggerRecord& trigger) {
+  return "person:" + context.settings.person(trigger.source, trigger.sender);
 }
 
 Result<MemoryId> remember(Context& context, Memory memory) {

@@ -11,7 +11,7 @@ namespace superagent::engine {
 
 inline const std::string team_scope = "team";
 inline std::string repository_scope(const std::string& name) { return "repository:" + name; }
-std::string person_scope(const TriggerRecord& trigger);
+std::string person_scope(const Context& context, const TriggerRecord& trigger);
 
 Result<MemoryId> remember(Context& context, Memory memory);
 void forget(Context& context, const Memory& memory);

@@ -16,11 +16,15 @@ constexpr int candidates_per_kind = 1000;
 
 }  // namespace
 
+std::string readers_of(Context& context, const Ticket& ticket) {
+  return ticket.repository.empty() ? ticket.audience : context.audience_of(ticket.repository);
+}
+
 Reader::Reader(Context& context, const Session& session)
     : store_{context.store}, audience_{session.audience}, session_{session.id} {
   if (!session.ticket) return;
   ticket_ = store_.get<Ticket>(session.ticket);
-  audience_ = context.audience_of(ticket_->repository);
+  audience_ = readers_of(context, *ticket_);
   for (const ThreadRecord& thread : store_.threads_of(ticket_->id))
     given_threads_.insert(thread.id);
 }

@@ -8,6 +8,9 @@
 
 namespace superagent::engine {
 
+// Who can see what the ticket's worker writes.
+std::string readers_of(Context& context, const Ticket& ticket);
+
 // Recall within what one reader may see. What they may not see does not exist for them.
 class Reader {
  public:

@@ -5,6 +5,7 @@
 #include "core/attempt.hpp"
 #include "core/outbox.hpp"
 #include "core/queue.hpp"
+#include "intake/lookups.hpp"
 #include "intake/pass_through.hpp"
 #include "intake/routing.hpp"
 #include "router/tools.hpp"
@@ -36,11 +37,12 @@ struct Decision {
 Result<std::string> repository_for(Context& context, const Decision& decision) {
   const auto choices = repositories_open_to(context, decision.thread.audience);
   std::string name = decision.repository.empty() ? decision.thread.repository : decision.repository;
+  if (name == "none" || (name.empty() && choices.empty())) return "";
   if (name.empty() && choices.size() == 1) name = choices.front();
   if (std::ranges::count(choices, name) > 0) return name;
-  if (choices.empty()) return refuse("no repository is open to this thread, so no work can start.");
-  return refuse(fmt::format("`repository` must be one of: {}.", clip(join(choices, ", "), 1000)),
-                "If it is unclear which, ask with `reply`.");
+  return refuse(
+      fmt::format("`repository` must be one of: {}; or `none`.", clip(join(choices, ", "), 1000)),
+      "If it is unclear which, ask with `reply`.");
 }
 
 void acknowledge_once(Context& context, const Decision& decision, TicketId ticket) {
@@ -53,8 +55,8 @@ Result<std::string> accept(Context& context, const Decision& decision) {
   const auto repository = repository_for(context, decision);
   if (!repository) return std::unexpected{repository.error()};
   const TriggerRecord& trigger = decision.trigger;
-  const bool elsewhere =
-      !decision.thread.repository.empty() && *repository != decision.thread.repository;
+  const bool elsewhere = !decision.thread.repository.empty() && !repository->empty() &&
+                         *repository != decision.thread.repository;
   if (elsewhere && !trigger.is_explicit())
     return refuse("work that nobody asked for stays in its trigger's repository.");
   const Time midnight = std::chrono::floor<std::chrono::days>(context.now());
@@ -157,6 +159,8 @@ Result<std::string> decide(Context& context, const Call& call, const Json& entry
   if ((decision.kind == "attach" || decision.kind == "stop") && decision.ticket.empty()) {
     return refuse(fmt::format("`{}` needs `ticket`.", decision.kind));
   }
+  if (auto fits = check_length(context, decision.thread, decision.reply); !fits)
+    return std::unexpected{fits.error()};
   if (decision.reason.empty()) decision.reason = "the Router's decision";
   decision.trigger.name = decision.name;
   decision.trigger.mandate = decision.mandate;
@@ -203,10 +207,8 @@ void perform(Context& context, const Attempt& attempt, const effect::CheckAccess
         "That is work in another repository, where you are not among those who may ask me.");
   };
   const auto trigger = context.store.get<TriggerRecord>(effect.trigger);
-  const auto refused = [known](const Error&) { known(Role::stranger); };
-  Channel* channel = context.channel_of(trigger.source);
-  if (!channel) return attempt.finish([refused] { refused({}); });
-  channel->identify(effect.repository, trigger.sender, attempt.then<Role>(known, refused));
+  identify(context, trigger, effect.repository,
+           attempt.then<Role>(known, [known](const Error&) { known(Role::stranger); }));
 }
 
 }  // namespace superagent::engine

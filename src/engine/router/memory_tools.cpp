@@ -13,7 +13,7 @@ ToolResult remember_tool(Context& context, const Call& call) {
   const auto thread = context.store.get<ThreadRecord>(request->thread);
 
   std::string scope = team_scope;
-  if (call.text("scope") == "person") scope = person_scope(*request);
+  if (call.text("scope") == "person") scope = person_scope(context, *request);
   if (call.text("scope") == "repository") {
     const auto choices = repositories_open_to(context, thread.audience);
     std::string name =
@@ -50,7 +50,7 @@ ToolResult forget_tool(Context& context, const Call& call) {
   } else if (const auto memory =
                  context.store.find<Memory>(MemoryId::parse(id).value_or(MemoryId{}))) {
     const bool in_reach =
-        memory->scope == team_scope || memory->scope == person_scope(*request) ||
+        memory->scope == team_scope || memory->scope == person_scope(context, *request) ||
         memory->scope == repository_scope(thread.repository) ||
         (thread.repository.empty() && memory->scope.starts_with(repository_scope("")));
     if (memory->audience == thread.audience && in_reach) {

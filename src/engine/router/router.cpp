@@ -105,7 +105,7 @@ class RouterBehaviour final : public Behaviour {
     return prompt;
   }
 
-  const Toolbox& toolbox() const override {
+  const Toolbox& toolbox(Context&, const Session&) const override {
     static const Toolbox tools{{embedded::router_tools_json, embedded::recall_tools_json},
                                {{"decide", decide_tool},
                                 {"reply", reply_tool},
@@ -179,7 +179,7 @@ void offer_trigger(Context& context, const TriggerRecord& trigger) {
   add_surroundings(context.store, trigger, thread.audience, line);
   const Json memories =
       recall_memories(context, SessionRole::router, thread.audience,
-                      {person_scope(trigger), repository_scope(thread.repository)});
+                      {person_scope(context, trigger), repository_scope(thread.repository)});
   if (!memories.empty()) line["memories"] = memories;
   if (thread.repository.empty()) {
     auto names = repositories_open_to(context, thread.audience);

@@ -9,6 +9,7 @@
 #include "sessions/inbox.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/domain/audience.hpp"
+#include "superagent/domain/style.hpp"
 #include "tickets/lifecycle.hpp"
 #include "tickets/reports.hpp"
 
@@ -19,10 +20,15 @@ namespace {
 // Router knows.
 Result<ThreadId> destination(Context& context, const Call& call, ThreadId home, TicketId ticket) {
   const std::string wanted = call.text("thread");
-  if (wanted.empty() || wanted == home.str()) return home;
-  for (const ThreadRecord& thread : context.store.threads_of(ticket)) {
-    if (thread.id.str() == wanted && may_read(thread.audience, call.session.audience))
-      return thread.id;
+  const bool goes_home = wanted.empty() || wanted == home.str();
+  for (const ThreadRecord& thread : goes_home ? std::vector{context.store.get<ThreadRecord>(home)}
+                                              : context.store.threads_of(ticket)) {
+    if (!goes_home &&
+        (thread.id.str() != wanted || !may_read(thread.audience, call.session.audience)))
+      continue;
+    if (auto fits = check_length(context, thread, call.text("text")); !fits)
+      return std::unexpected{fits.error()};
+    return thread.id;
   }
   return refuse(
       fmt::format("`{}` is not a thread of that ticket in which you may write.", clip(wanted, 40)),
@@ -63,6 +69,16 @@ ToolResult reply_to_trigger(Context& context, const Call& call, const Input& inp
 }
 
 }  // namespace
+
+Result<> check_length(Context& context, const ThreadRecord& thread, const std::string& text) {
+  const Channel* channel = context.channel_of(thread.source);
+  const int words = count_words(text);
+  if (!channel || channel->max_words() == 0 || words <= channel->max_words()) return {};
+  return refuse(
+      fmt::format("the reply has {} words, and one on {} holds at most {}. Nothing was done.",
+                  words, thread.source, channel->max_words()),
+      "Shorten it and call again.");
+}
 
 ToolResult reply_tool(Context& context, const Call& call) {
   const auto input = cited_input(context, call, call.text("to"));

@@ -27,6 +27,9 @@ bool is_only_observed(Context& context, const TriggerRecord& trigger);
 Result<Ticket> steerable_ticket(Context& context, const ThreadRecord& thread,
                                 const std::string& id);
 
+// Refuses a reply that is too long for the thread's channel.
+Result<> check_length(Context& context, const ThreadRecord& thread, const std::string& text);
+
 std::vector<std::string> repositories_open_to(Context& context, const std::string& audience);
 
 }  // namespace superagent::engine

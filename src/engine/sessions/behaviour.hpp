@@ -17,7 +17,7 @@ class Behaviour {
   virtual Model& model(Context& context) const = 0;
   // The same for every request of a session, unless the operator changes it.
   virtual std::string system_prompt(Context& context, const Session& session) const = 0;
-  virtual const Toolbox& toolbox() const = 0;
+  virtual const Toolbox& toolbox(Context& context, const Session& session) const = 0;
 
   virtual bool may_run(Context& context, const Session& session) const = 0;
 

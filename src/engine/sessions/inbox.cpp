@@ -94,7 +94,8 @@ MessageId append(Context& context, SessionId session, Message message) {
                        .calls = std::move(message.calls),
                        .text = std::move(message.text),
                        .reasoning = std::move(message.reasoning),
-                       .images = std::move(message.images)};
+                       .images = std::move(message.images),
+                       .at = context.now()};
   context.store.insert(record);
   context.change<Session>(session, [&](Session& stored) {
     stored.tokens += tokens_in(bytes);

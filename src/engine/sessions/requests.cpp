@@ -35,7 +35,7 @@ void send(Context& context, const Attempt& attempt, const Session& session,
   const Behaviour& behaviour = behaviour_of(session);
   const std::string system = behaviour.system_prompt(context, session);
   behaviour.model(context).complete(
-      {system, behaviour.toolbox().specs(), messages},
+      {system, behaviour.toolbox(context, session).specs(), messages},
       [&context, attempt, id, handle](Result<ModelReply> result) {
         if (!result)
           result.error().retry_after = std::min(result.error().retry_after, longest_wait);

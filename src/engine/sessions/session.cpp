@@ -38,7 +38,8 @@ Call call_of(Context& context, const Session& session, const std::string& name, 
 }
 
 void run_call(Context& context, SessionId id, const ToolCall& request) {
-  const Toolbox& toolbox = behaviour_of(context.store.get<Session>(id)).toolbox();
+  const auto before = context.store.get<Session>(id);
+  const Toolbox& toolbox = behaviour_of(before).toolbox(context, before);
   auto arguments = toolbox.arguments_of(request);
   const auto session = context.change<Session>(id, [&](Session& stored) {
     stored.call_pending = true;

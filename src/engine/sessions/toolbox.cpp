@@ -64,6 +64,13 @@ Toolbox::Toolbox(std::initializer_list<std::string_view> descriptions,
   }
 }
 
+Toolbox Toolbox::only(const std::set<std::string>& names) const {
+  Toolbox few = *this;
+  std::erase_if(few.specs_, [&](const ToolSpec& spec) { return !names.contains(spec.name); });
+  std::erase_if(few.schemas_, [&](const auto& schema) { return !names.contains(schema.first); });
+  return few;
+}
+
 Result<Json> Toolbox::arguments_of(const ToolCall& call) const {
   const auto schema = schemas_.find(call.name);
   if (schema == schemas_.end()) {

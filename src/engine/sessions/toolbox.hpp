@@ -37,6 +37,8 @@ class Toolbox {
  public:
   Toolbox(std::initializer_list<std::string_view> descriptions, std::map<std::string, Tool> tools);
 
+  Toolbox only(const std::set<std::string>& names) const;
+
   const std::vector<ToolSpec>& specs() const { return specs_; }
   Tool tool(const std::string& name) const { return tools_.at(name); }
 

@@ -75,7 +75,8 @@ void end_and_tell(Context& context, TicketId id, TicketState state, const std::s
   const auto ticket = context.store.get<Ticket>(id);
   if (!ticket.open()) return;
   for (const ThreadId thread : owed_threads(context, ticket)) {
-    if (!ticket.silent && thread != already_told) say(context, thread, text, id);
+    if (ticket.silent || thread == already_told) continue;
+    say(context, thread, fitted(context, thread, text + discard_notice(ticket), id.str()), id);
   }
   end_ticket(context, id, state, detail);
   tell_router(context, ticket.audience, id.str(), text);
@@ -85,6 +86,12 @@ void end_and_tell(Context& context, TicketId id, TicketState state, const std::s
 
 std::string label_of(const Ticket& ticket) {
   return fmt::format("{} ({})", ticket.id.str(), ticket.name);
+}
+
+std::string discard_notice(const Ticket& ticket) {
+  return ticket.launched && !ticket.repository.empty()
+             ? "\n\nWork that was not published is discarded."
+             : "";
 }
 
 Ticket open_ticket(Context& context, const TriggerRecord& request, const std::string& repository,
@@ -177,6 +184,14 @@ void requeue_ticket(Context& context, TicketId id, const std::string& why) {
 void park_ticket(Context& context, TicketId id, WaitReason reason, const std::string& detail) {
   suspend(context, id, TicketState::waiting, reason, detail);
   set_alarm(context, {AlarmKind::evict, id.value()}, context.now() + context.settings.evict_after);
+}
+
+void hold_back(Context& context, TicketId id, WaitReason reason, const std::string& text) {
+  const auto ticket = context.store.get<Ticket>(id);
+  // Nobody knows of a silent ticket, so nobody would let it go on.
+  if (ticket.silent) return end_ticket(context, id, TicketState::stopped, text);
+  for (const ThreadId thread : threads_to_tell(context, ticket)) say(context, thread, text, id);
+  park_ticket(context, id, reason, text);
 }
 
 void end_ticket(Context& context, TicketId id, TicketState state, const std::string& detail) {

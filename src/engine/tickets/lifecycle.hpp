@@ -11,6 +11,9 @@ namespace superagent::engine {
 // "tk12 (fix-parser)"
 std::string label_of(const Ticket& ticket);
 
+// What to add when telling people that it was cut short.
+std::string discard_notice(const Ticket& ticket);
+
 // Queues a ticket for `request`, with the name and mandate on it. Silent unless it is explicit.
 Ticket open_ticket(Context& context, const TriggerRecord& request, const std::string& repository,
                    const std::string& reason);
@@ -30,6 +33,8 @@ void give_note(Context& context, TicketId id, const std::string& cause, const st
 // These end whatever is running, and free the slot.
 void requeue_ticket(Context& context, TicketId id, const std::string& why);
 void park_ticket(Context& context, TicketId id, WaitReason reason, const std::string& detail);
+// Parks it until someone lets it go on, and tells them `text`.
+void hold_back(Context& context, TicketId id, WaitReason reason, const std::string& text);
 // Also frees the workspace, and returns unread triggers to the Router.
 void end_ticket(Context& context, TicketId id, TicketState state, const std::string& detail);
 

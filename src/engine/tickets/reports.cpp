@@ -104,7 +104,8 @@ void post_report_as_written(Context& context, ReportId id) {
   const char* opening = report.status == ReportStatus::failed    ? "I could not finish this. "
                         : report.status == ReportStatus::blocked ? "I need your answer to go on. "
                                                                  : "";
-  relay_report(context, report, opening + report.text, report.thread);
+  relay_report(context, report, fitted(context, report.thread, opening + report.text, id.str()),
+               report.thread);
 }
 
 void note_progress(Context& context, TicketId id, const std::string& text) {

@@ -41,6 +41,11 @@ void settle_start(Context& context, TicketId id, const Checkout& checkout) {
   write_mandate(context, ticket, checkout);
 }
 
+void launch(Context& context, TicketId id) {
+  context.stirred.insert(
+      context.change<Ticket>(id, [](Ticket& stored) { stored.launched = true; }).session);
+}
+
 auto fails_ticket(Context& context, TicketId id, const char* what) {
   return [&context, id, what](const Error& error) {
     const std::string fence(8, '`');
@@ -68,12 +73,18 @@ Forge& forge_of(Context& context, const std::string& repository) {
 
 void evict_workspace(Context& context, TicketId id) {
   const auto ticket = context.store.get<Ticket>(id);
-  if (ticket.state != TicketState::waiting || !ticket.launched) return;
+  if (ticket.state != TicketState::waiting || !ticket.launched || ticket.repository.empty()) return;
   enqueue(context, session_lane(ticket.session), effect::EvictWorkspace{id});
 }
 
 void perform(Context& context, const Attempt& attempt, const effect::CheckOut& effect) {
   const auto ticket = context.store.get<Ticket>(effect.ticket);
+  if (ticket.repository.empty()) {
+    return attempt.finish([&context, ticket] {
+      write_mandate(context, ticket, {});
+      launch(context, ticket.id);
+    });
+  }
   const Next next = go_on(effect::OpenWorkspace{effect.ticket});
   // An interrupted launch may have left a workspace at the commit that it chose.
   if (!ticket.commit.empty()) return attempt.finish([next] { return next; });
@@ -88,11 +99,7 @@ void perform(Context& context, const Attempt& attempt, const effect::CheckOut& e
 }
 
 void perform(Context& context, const Attempt& attempt, const effect::OpenWorkspace& effect) {
-  const auto opened = [&context, effect] {
-    const auto ticket =
-        context.change<Ticket>(effect.ticket, [](Ticket& stored) { stored.launched = true; });
-    context.stirred.insert(ticket.session);
-  };
+  const auto opened = [&context, effect] { launch(context, effect.ticket); };
   context.ports.machine.open(
       workspace_of(context, context.store.get<Ticket>(effect.ticket)),
       attempt.then(opened,

@@ -89,6 +89,10 @@ void end_wait(Context& context, SessionId id) {
   finish_call(context, {id, session.serial}, dump_json(describe_job(job, room)));
 }
 
+std::string searchable_text(const Job& job) {
+  return head_and_tail(job.command + "\n" + job.output, indexed_output_bytes);
+}
+
 Job record_outcome(Context& context, JobId id, const JobOutcome& outcome) {
   const auto job = context.change<Job>(id, [&](Job& stored) {
     stored.running = false;
@@ -99,8 +103,7 @@ Job record_outcome(Context& context, JobId id, const JobOutcome& outcome) {
     stored.refused_hosts = outcome.refused_hosts;
     stored.ended_at = context.now();
   });
-  context.store.index(Searchable::job, id.value(),
-                      head_and_tail(job.command + "\n" + job.output, indexed_output_bytes));
+  context.store.index(Searchable::job, id.value(), searchable_text(job));
   return job;
 }
 

@@ -9,6 +9,9 @@ namespace superagent::engine {
 // Lets `start` or `stop` answer with its job as it is now, still running.
 void end_wait(Context& context, SessionId id);
 
+// What `search` finds an ended job by.
+std::string searchable_text(const Job& job);
+
 // Stores how a job ended.
 Job record_outcome(Context& context, JobId id, const JobOutcome& outcome);
 

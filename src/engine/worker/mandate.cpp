@@ -5,6 +5,7 @@
 
 #include "recall/describe.hpp"
 #include "recall/memory.hpp"
+#include "recall/reader.hpp"
 #include "sessions/window.hpp"
 #include "superagent/base/text.hpp"
 
@@ -45,10 +46,12 @@ void write_mandate(Context& context, const Ticket& ticket, const Checkout& check
             {"id", ticket.id.str()},
             {"name", ticket.name},
             {"text", clip(ticket.mandate, room)},
-            {"repository", ticket.repository},
-            {"request", describe_trigger(store, request, room)},
-            {"workspace", setup_of(ticket, settings.recipe, checkout)}};
-  if (brief) {
+            {"request", describe_trigger(store, request, room)}};
+  put(line, "repository", ticket.repository);
+  line["workspace"] = ticket.repository.empty()
+                          ? Json("none: this ticket has no repository or sandbox")
+                          : setup_of(ticket, settings.recipe, checkout);
+  if (brief && !brief->brief.notes.empty()) {
     line["thread"] = describe_brief(*brief, request.item, room);
   } else {
     add_surroundings(store, request, ticket.audience, line["request"]);
@@ -63,9 +66,9 @@ void write_mandate(Context& context, const Ticket& ticket, const Checkout& check
   put(line, "operator_instructions", clip(settings.instructions, room));
   put(line, "pull_request_template", clip(checkout.pull_template, room / 2));
   // What a worker knows can end up in its repository, so it gets only what may be read there.
-  const Json memories =
-      recall_memories(context, SessionRole::worker, context.audience_of(ticket.repository),
-                      {repository_scope(ticket.repository), person_scope(request), team_scope});
+  const Json memories = recall_memories(
+      context, SessionRole::worker, readers_of(context, ticket),
+      {repository_scope(ticket.repository), person_scope(context, request), team_scope});
   if (!memories.empty()) line["memories"] = memories;
 
   context.change<Input>(store.inputs(ticket.session, InputState::unread, 1).at(0).id,

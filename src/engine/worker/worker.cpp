@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "core/outbox.hpp"
 #include "recall/tools.hpp"
 #include "sessions/behaviour.hpp"
 #include "sessions/inbox.hpp"
 #include "sessions/session.hpp"
 #include "tickets/lifecycle.hpp"
 #include "tickets/reports.hpp"
+#include "worker/loops.hpp"
 #include "worker/mandate.hpp"
 #include "worker/tools.hpp"
 
@@ -36,7 +36,7 @@ class WorkerBehaviour final : public Behaviour {
     return prompt;
   }
 
-  const Toolbox& toolbox() const override {
+  const Toolbox& toolbox(Context& context, const Session& session) const override {
     static const Toolbox tools{{embedded::worker_tools_json, embedded::recall_tools_json},
                                {{"start", start_tool},
                                 {"stop", stop_tool},
@@ -53,7 +53,8 @@ class WorkerBehaviour final : public Behaviour {
                                 {"hand_back", hand_back_tool},
                                 {"read", read_tool},
                                 {"search", search_tool}}};
-    return tools;
+    static const Toolbox without_workspace = tools.only({"report", "hand_back", "read", "search"});
+    return context.store.get<Ticket>(session.ticket).repository.empty() ? without_workspace : tools;
   }
 
   bool may_run(Context& context, const Session& session) const override {
@@ -61,7 +62,10 @@ class WorkerBehaviour final : public Behaviour {
     return ticket.state == TicketState::working && ticket.launched;
   }
 
-  bool after_calls(Context&, const Session&) const override { return true; }
+  bool after_calls(Context& context, const Session& session) const override {
+    watch_for_loop(context, session);
+    return true;
+  }
 
   bool after_text(Context& context, const Session& session,
                   const std::string& text) const override {
@@ -94,15 +98,7 @@ class WorkerBehaviour final : public Behaviour {
 
   void hold_for_budget(Context& context, const Session& session,
                        const std::string& why) const override {
-    if (context.store.get<Ticket>(session.ticket).silent) {
-      return end_ticket(context, session.ticket, TicketState::stopped,
-                        "silent work ends at a budget's cap");
-    }
-    for (const ThreadId thread :
-         threads_to_tell(context, context.store.get<Ticket>(session.ticket))) {
-      say(context, thread, why, session.ticket);
-    }
-    park_ticket(context, session.ticket, WaitReason::budget, why);
+    hold_back(context, session.ticket, WaitReason::budget, why);
   }
 
   std::vector<std::string> restate(Context& context, const Session& session) const override {

@@ -35,9 +35,12 @@ CREATE TABLE tickets (
   speculative INT, silent INT, launched INT, requests INT, usd REAL, mirror TEXT, branch TEXT,
   base_branch TEXT, "commit" TEXT, trusted_commit TEXT, author_name TEXT, author_email TEXT,
   subject TEXT, acknowledgement INT, progress TEXT, progress_shown_at INT, warned_of_tests INT,
-  red_pushes INT, bot_rounds INT, created_at INT, updated_at INT, held TEXT, mandate TEXT);
+  red_pushes INT, bot_rounds INT, tidied INT,
+  created_at INT, updated_at INT, held TEXT, mandate TEXT);
 CREATE INDEX tickets_by_state ON tickets (state, priority, updated_at);
 CREATE INDEX tickets_by_name ON tickets (repository, name);
+CREATE INDEX untidy_tickets ON tickets (tidied, updated_at)
+  WHERE state IN ('done', 'stopped', 'failed');
 CREATE INDEX speculative_tickets ON tickets (created_at) WHERE speculative;
 
 CREATE TABLE subscriptions (
@@ -55,6 +58,7 @@ CREATE TABLE jobs (
   ending TEXT, output_bytes INT, started_at INT, ended_at INT, refused_hosts TEXT,
   command TEXT, output TEXT);
 CREATE INDEX jobs_by_ticket ON jobs (ticket, running);
+CREATE INDEX running_jobs ON jobs (id) WHERE running;
 
 CREATE TABLE reports (
   id INTEGER PRIMARY KEY AUTOINCREMENT, ticket INT, thread INT, status TEXT, relayed INT, at INT,
@@ -65,12 +69,13 @@ CREATE INDEX unrelayed_reports ON reports (thread) WHERE NOT relayed;
 CREATE TABLE sessions (
   id INTEGER PRIMARY KEY AUTOINCREMENT, role TEXT, audience TEXT, ticket INT, state TEXT, step INT,
   next_call INT, call_pending INT, serial INT, awaited_job INT, step_bytes INT, step_was_valid INT,
-  step_looked_up INT, strikes INT, lookups INT, reminded INT, first_message INT, tokens INT,
+  step_looked_up INT, strikes INT, lookups INT, reminded INT, repeats INT, recent_calls TEXT,
+  first_message INT, tokens INT,
   bytes INT, "window" INT, overflows INT, summary TEXT);
 CREATE UNIQUE INDEX routers ON sessions (audience) WHERE role = 'router';
 
 CREATE TABLE messages (
-  id INTEGER PRIMARY KEY, session INT, speaker TEXT, call_id TEXT, calls TEXT, text TEXT,
+  id INTEGER PRIMARY KEY, session INT, at INT, speaker TEXT, call_id TEXT, calls TEXT, text TEXT,
   reasoning TEXT, images TEXT);
 CREATE INDEX messages_by_session ON messages (session);
 CREATE INDEX messages_by_call ON messages (session, call_id) WHERE call_id != '';

@@ -1,0 +1,182 @@
+// What routing has to ask channels: who a sender is, and how a thread reads.
+#include "intake/lookups.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "core/attempt.hpp"
+#include "intake/intake.hpp"
+#include "intake/routing.hpp"
+#include "superagent/base/text.hpp"
+#include "superagent/domain/audience.hpp"
+
+namespace superagent::engine {
+namespace {
+
+constexpr std::size_t max_links = 3;
+constexpr std::size_t scanned_bytes = 20'000;
+constexpr std::size_t max_vouching_repositories = 20;
+
+// An account that gives its owner standing if it is allowed in every one of `repositories`.
+struct Claim {
+  Channel* channel;
+  std::string login;
+  std::vector<std::string> repositories;
+};
+
+void try_claims(std::deque<Claim> claims, const Done<Role>& done) {
+  if (claims.empty()) return done(Role::stranger);
+  const Claim claim = claims.front();
+  claims.front().repositories.pop_back();
+  claim.channel->identify(claim.repositories.back(), claim.login,
+                          [claims, done](const Result<Role>& role) mutable {
+                            const bool allowed = role == Role::allowed;
+                            if (!role && role.error().kind != ErrorKind::permanent)
+                              return done(role);
+                            if (allowed && claims.front().repositories.empty())
+                              return done(Role::allowed);
+                            if (!allowed) claims.pop_front();
+                            try_claims(std::move(claims), done);
+                          });
+}
+
+// Outside a repository a person can ask for work in any, so a forge vouches only for someone who
+// may ask in all of its repositories.
+std::deque<Claim> other_claims(Context& context, const TriggerRecord& trigger) {
+  std::deque<Claim> claims;
+  const auto person =
+      context.settings.people.find(context.settings.person(trigger.source, trigger.sender));
+  if (person == context.settings.people.end()) return claims;
+  for (const Account& account : person->second) {
+    Claim claim{context.channel_of(account.source), account.login};
+    if (!claim.channel || account.source == trigger.source) continue;
+    if (!context.ports.forges.contains(account.source)) claim.repositories.emplace_back();
+    for (const RepositoryRecord& repository : context.store.repositories()) {
+      if (repository.listed && repository.forge == account.source)
+        claim.repositories.push_back(repository.name);
+    }
+    if (!claim.repositories.empty() && claim.repositories.size() <= max_vouching_repositories)
+      claims.push_back(claim);
+  }
+  return claims;
+}
+
+struct Fetched {
+  Thread thread;
+  Brief brief;
+};
+
+// One after another. A thread that cannot be read leaves the request's own words, which still
+// deserve an answer.
+void fetch_briefs(Context& context, std::deque<Trigger> wanted, std::vector<Fetched> fetched,
+                  const Done<std::vector<Fetched>>& done) {
+  if (wanted.empty()) return done(std::move(fetched));
+  const Trigger request = std::move(wanted.front());
+  wanted.pop_front();
+  context.channel_of(request.thread.source)
+      ->brief(request, [&context, wanted, fetched, done,
+                        thread = request.thread](Result<Brief> brief) mutable {
+        if (!brief && brief.error().kind != ErrorKind::permanent)
+          return done(std::unexpected{brief.error()});
+        if (brief) fetched.push_back({thread, std::move(*brief)});
+        fetch_briefs(context, std::move(wanted), std::move(fetched), done);
+      });
+}
+
+Next keep_brief(Context& context, const TriggerRecord& request,
+                const std::vector<Fetched>& fetched) {
+  BriefRecord record{BriefId{request.id.value()}};
+  std::vector<LinkedThread> linked;
+  for (auto [thread, brief] : fetched) {
+    const ThreadId id = know_thread(context, thread).id;
+    // Whoever asked cannot have meant what a stranger added afterwards. On the request's own thread
+    // a later edit is not hidden but asked about.
+    std::erase_if(brief.notes, [&](const Note& note) {
+      return note.role == Role::stranger &&
+             (id == request.thread ? note.created_at : note.changed_at) > request.at;
+    });
+    if (id == request.thread) {
+      record.brief = std::move(brief);
+    } else {
+      linked.push_back({id, std::move(brief.title), std::move(brief.notes)});
+    }
+  }
+  record.brief.linked = std::move(linked);
+  context.store.insert(record);
+  return route(context, request.id);
+}
+
+}  // namespace
+
+std::vector<Thread> linked_threads(Context& context, const TriggerRecord& trigger) {
+  std::vector<Thread> threads;
+  if (trigger.role != Role::allowed) return threads;
+  const auto home = context.store.get<ThreadRecord>(trigger.thread);
+  const std::string_view text = head(trigger.text, scanned_bytes);
+  for (auto at = text.find("http"); at != text.npos && threads.size() < max_links;
+       at = text.find("http", at + 1)) {
+    const auto end = std::find_if(text.begin() + at, text.end(), [](char byte) {
+      return byte <= ' ' || std::string_view{"<>|)]\"'`,;"}.contains(byte);
+    });
+    std::string url{text.begin() + at, end};
+    while (std::string_view{".!?:*"}.contains(url.back())) url.pop_back();
+    for (const auto& [source, channel] : context.ports.channels) {
+      const auto thread = channel->thread_at(url);
+      if (!thread || thread->key == home.key ||
+          std::ranges::count(threads, thread->key, &Thread::key) > 0)
+        continue;
+      // Standing in one repository says nothing about another, unless anyone may read that.
+      const std::string audience = context.audience_of(thread->repository);
+      const bool in_reach = home.repository.empty() || home.repository == thread->repository ||
+                            audience == public_audience;
+      if (in_reach && may_read(home.audience, audience)) threads.push_back(*thread);
+    }
+  }
+  return threads;
+}
+
+void identify(Context& context, const TriggerRecord& trigger, const std::string& repository,
+              const Done<Role>& done) {
+  Channel* channel = context.channel_of(trigger.source);
+  if (!channel) return done(Role::stranger);
+  channel->identify(repository, trigger.sender,
+                    [claims = other_claims(context, trigger), done](const Result<Role>& role) {
+                      if (role == Role::stranger || role == Role::unknown)
+                        return try_claims(claims, done);
+                      done(role);
+                    });
+}
+
+void perform(Context& context, const Attempt& attempt, const effect::Identify& effect) {
+  const auto trigger = context.store.get<TriggerRecord>(effect.trigger);
+  identify(context, trigger, context.store.get<ThreadRecord>(trigger.thread).repository,
+           attempt.then<Role>([&context, effect](Role role) {
+             context.change<TriggerRecord>(effect.trigger,
+                                           [&](TriggerRecord& stored) { stored.role = role; });
+             return Next{route(context, effect.trigger)};
+           }));
+}
+
+void perform(Context& context, const Attempt& attempt, const effect::FetchBrief& effect) {
+  const auto request = context.store.get<TriggerRecord>(effect.trigger);
+  std::deque<Trigger> wanted;
+  if (context.channel_of(request.source) && !request.item.empty()) {
+    wanted.push_back({.key = request.key,
+                      .thread = context.store.get<ThreadRecord>(request.thread).address(),
+                      .kind = request.kind,
+                      .sender = request.sender,
+                      .role = request.role,
+                      .text = request.text,
+                      .item = request.item,
+                      .at = request.at});
+  }
+  for (const Thread& thread : linked_threads(context, request))
+    wanted.push_back({.thread = thread, .at = request.at});
+  fetch_briefs(
+      context, std::move(wanted), {},
+      attempt.then<std::vector<Fetched>>([&context, request](const std::vector<Fetched>& fetched) {
+        return keep_brief(context, request, fetched);
+      }));
+}
+
+}  // namespace superagent::engine
