@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// Markdown in each channel's own format. No text becomes a mention of anyone, only web and mail
+// addresses become links, and raw HTML is shown as typed.
+namespace superagent::markup {
+
+// Slack's mrkdwn, for a message's `text`.
+std::string to_slack(std::string_view markdown);
+
+// The JSON `content` of a Feishu message of type `post`.
+std::string to_feishu(std::string_view markdown);
+
+// For mail: "label (address)" for a link, indented code, lines that end in "\n" but for the last.
+std::string to_plain(std::string_view markdown);
+
+}  // namespace superagent::markup
