@@ -54,6 +54,11 @@ std::string to_toml(const Draft& draft) {
               section("local", list("repositories", draft.local_repositories)) +
               section("workers", line("max", draft.max_workers)) +
               section("budget", line("daily_usd", draft.daily_usd));
+  for (const auto& [name, values] : draft.channels) {
+    std::string lines;
+    for (const auto& [key, value] : values) lines += line(key, value);
+    toml += section(name, lines);
+  }
   for (const auto& [repository, recipe] : draft.recipes)
     toml += recipe_sections(repository, recipe);
   return toml;

@@ -21,6 +21,7 @@ struct Draft {
   std::string github_api_url;
   std::vector<std::string> github_repositories;
   std::vector<std::string> local_repositories;
+  std::map<std::string, std::map<std::string, std::string>> channels;  // Section, key, TOML value.
   std::string max_workers;
   std::map<std::string, Recipe> recipes;
 };

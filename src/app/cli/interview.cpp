@@ -6,6 +6,7 @@
 #include <charconv>
 #include <iostream>
 
+#include "channels/channels.hpp"
 #include "cli/terminal.hpp"
 #include "config/files.hpp"
 #include "config/spelling.hpp"
@@ -111,12 +112,28 @@ Result<std::string> answer_to(const Question& question, const Invocation& invoca
 }
 
 Result<> add_from_flags(const Invocation& invocation, const std::string& flag,
-                        const Spelling& spell, std::vector<std::string>& repositories) {
+                        const Spelling& spell, std::vector<std::string>& values) {
   if (!invocation.has(flag)) return {};
   for (const auto& typed : invocation.values.at(flag)) {
-    const auto repository = from_flag(flag, typed, spell);
-    if (!repository) return std::unexpected{repository.error()};
-    repositories.push_back(*repository);
+    const auto value = from_flag(flag, typed, spell);
+    if (!value) return std::unexpected{value.error()};
+    values.push_back(*value);
+  }
+  return {};
+}
+
+Result<> add_channels(const Invocation& invocation, Draft& draft) {
+  for (const ChannelKind& kind : channel_kinds()) {
+    for (const InitFlag& flag : kind.init_flags) {
+      std::vector<std::string> values;
+      if (auto added = add_from_flags(invocation, flag.flag, flag.spell, values); !added) {
+        return added;
+      }
+      if (values.empty()) continue;
+      for (auto& value : values) value = in_quotes(value);
+      draft.channels[kind.section][flag.key] =
+          flag.is_list ? "[" + join(values, ", ") + "]" : values.back();
+    }
   }
   return {};
 }
@@ -131,7 +148,7 @@ Result<> add_repositories(const Invocation& invocation, bool may_ask, Draft& dra
   auto& local = draft.local_repositories;
   auto added = add_from_flags(invocation, "--repository", spell::github_repository, github);
   if (added) added = add_from_flags(invocation, "--local", folder, local);
-  if (!added || !github.empty() || !local.empty()) return added;
+  if (!added || !github.empty() || !local.empty() || !draft.channels.empty()) return added;
   if (!may_ask) return refuse("No repository is named.", "Give --repository or --local.");
   for (bool first = true;; first = false) {
     const auto answer = prompt(first ? "A repository: owner/name on GitHub, or a path such as ~/app"
@@ -151,6 +168,11 @@ std::vector<Parameter> interview_flags() {
       {"--local", Takes::values, "The path of a repository on this machine; may be repeated"}};
   for (const auto& question : questions())
     flags.push_back({question.flag, Takes::value, question.text});
+  for (const ChannelKind& kind : channel_kinds()) {
+    for (const InitFlag& flag : kind.init_flags) {
+      flags.push_back({flag.flag, flag.is_list ? Takes::values : Takes::value, flag.help});
+    }
+  }
   return flags;
 }
 
@@ -163,6 +185,7 @@ Result<Draft> interview(const Invocation& invocation, bool may_ask) {
     if (pointless && !answer->empty()) return refuse("--daily-usd needs --prices.", "Give both.");
     draft.*question.answer = *answer;
   }
+  if (auto added = add_channels(invocation, draft); !added) return std::unexpected{added.error()};
   if (auto added = add_repositories(invocation, may_ask, draft); !added) {
     return std::unexpected{added.error()};
   }

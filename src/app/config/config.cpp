@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "channels/channels.hpp"
 #include "config/files.hpp"
 #include "config/sections.hpp"
 #include "config/types.hpp"
@@ -15,9 +16,10 @@ namespace {
 
 // The rules that span sections.
 Result<> finish(const Node& root, Config& config) {
-  if (config.github.repositories.empty() && config.local_repositories.empty()) {
+  if (config.github.repositories.empty() && config.local_repositories.empty() &&
+      config.channels.empty()) {
     return root.closest({"github", "repositories"})
-        .reject("There is no repository to work in.",
+        .reject("There is no repository to work in, and no channel to talk in.",
                 "List one as `repositories` under [github] or [local].");
   }
   if (auto priced = check_prices(config.settings, config.models); !priced) {
@@ -33,7 +35,7 @@ Type<Config> make_config_keys() {
   using enum log::Level;
   const auto level = types::choice<log::Level>(
       {{"debug", debug}, {"info", info}, {"warning", warning}, {"error", error}});
-  auto keys = table<Target>({
+  std::vector<Key<Target>> keys{
       {"state_dir", types::path(), default_state_dir, FIELD(state_dir),
        "Holds the store, logs, mirrors and workspaces.", on_restart},
       {"log_level", level, R"("info")", FIELD(log_level), "The least level that is logged.",
@@ -44,6 +46,9 @@ Type<Config> make_config_keys() {
        on_restart},
       {"github", sections::github(), "{}", whole<Target>, "Work on GitHub."},
       {"local", sections::local(), "{}", whole<Target>, "Work without GitHub.", on_restart},
+      {"people", sections::people(), "{}", FIELD(settings.people),
+       "One person's accounts: `mona = [\"github:mona\", \"slack:U0123\"]`. See "
+       "[channels](channels.md)."},
       {"policy", sections::policy(), "{}", FIELD(defaults.settings.policy),
        "What the agent acts on."},
       {"workers", sections::workers(), "{}", whole<Target>, "Workers and their sandboxes."},
@@ -59,8 +64,11 @@ Type<Config> make_config_keys() {
        "Markdown files that are added to the built-in prompts."},
       {"http", sections::http(), "{}", whole<Target>, "The daemon's web listener.", on_restart},
       {"watchdog", sections::watchdog(), "{}", whole<Target>, "The outside control loop."},
-  });
-  return then(std::move(keys), finish);
+  };
+  for (const ChannelKind& kind : channel_kinds()) {
+    keys.emplace_back(kind.section, kind.keys, unset, whole<Target>, kind.doc, on_restart);
+  }
+  return then(table(std::move(keys)), finish);
 }
 
 bool covers(std::string_view pattern, std::string_view repository) {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -39,6 +40,8 @@ struct CredentialConfig {
   SecretName secret;
 };
 
+struct ChannelSetup;
+
 // The config file, checked. Secrets' fields are empty until `load_secrets`.
 struct Config {
   std::filesystem::path file;
@@ -54,6 +57,8 @@ struct Config {
   RepositoryConfig defaults;
   machine::Options machine;
   std::map<std::string, CredentialConfig> credentials;
+  std::vector<std::shared_ptr<const ChannelSetup>> channels;
+  std::map<std::string, std::string> channel_secrets;  // By variable.
   std::string http_listen;
   Duration watchdog_interval{};
   std::vector<std::filesystem::path> secret_files;  // No mount may expose them.

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "channels/channels.hpp"
 #include "config/config.hpp"
 #include "config/files.hpp"
 #include "superagent/base/text.hpp"
@@ -28,6 +29,9 @@ std::vector<Error> load_secrets(Config& config) {
   }
   for (auto& [name, entry] : config.credentials) load(entry.secret, entry.credential.secret);
   load(config.webhook_secret, config.github.webhook_secret);
+  for (const auto& channel : config.channels) {
+    for (const auto& name : channel->secrets) load(name, config.channel_secrets[name.variable]);
+  }
 
   log::add_secret(config.github_app.private_key);
   for (const char* variable :

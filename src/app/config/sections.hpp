@@ -19,6 +19,7 @@ Type<Policy> policy();
 Type<Config> workers();
 Type<Config> repositories();
 Type<std::map<std::string, CredentialConfig>> credentials();
+Type<std::map<std::string, std::vector<Account>>> people();
 Type<Budget> budget();
 Type<Config> schedules();
 Type<Prompts> prompts();

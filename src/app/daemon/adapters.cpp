@@ -1,5 +1,6 @@
 #include "daemon/adapters.hpp"
 
+#include "channels/channels.hpp"
 #include "superagent/adapters/git/local_forge.hpp"
 
 namespace superagent::app {
@@ -49,6 +50,9 @@ Adapters::Adapters(os::Loop& loop, const Config& config, machine::Options option
   if (!config.github.repositories.empty()) {
     github_ = github::make_github(loop, http_, *mirrors_, config.github);
   }
+  for (const auto& channel : config.channels) {
+    sources_[channel->source] = channel->make({loop, http_, config});
+  }
 }
 
 Ports Adapters::ports(Clock& clock) {
@@ -58,11 +62,15 @@ Ports Adapters::ports(Clock& clock) {
     ports.channels.emplace(github::source_name, &github_->channel());
     ports.forges.emplace(github::source_name, &github_->forge());
   }
+  for (const auto& [name, source] : sources_) {
+    if (Channel* channel = source->channel()) ports.channels.emplace(name, channel);
+  }
   return ports;
 }
 
 Result<> Adapters::start(Intake& intake) {
   if (!config_.local_repositories.empty()) announce_local_repositories(config_, intake);
+  for (const auto& [name, source] : sources_) source->start(intake);
   return github_ ? github_->start(intake) : Result<>{};
 }
 

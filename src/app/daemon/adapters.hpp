@@ -4,6 +4,7 @@
 
 #include "config/config.hpp"
 #include "superagent/engine/engine.hpp"
+#include "superagent/ports/source.hpp"
 
 namespace superagent::app {
 
@@ -23,6 +24,7 @@ class Adapters {
   Result<> start(Intake& intake);
 
   github::GitHub* github() { return github_.get(); }
+  const std::map<std::string, std::unique_ptr<Source>>& sources() const { return sources_; }
   Machine& machine() { return *machine_; }
   Forge& forge_of(const std::string& repository);
 
@@ -33,6 +35,7 @@ class Adapters {
   std::unique_ptr<Model> worker_;
   std::unique_ptr<git::Mirrors> mirrors_;
   std::unique_ptr<github::GitHub> github_;
+  std::map<std::string, std::unique_ptr<Source>> sources_;
   std::unique_ptr<Forge> local_;
   std::unique_ptr<proxy::Proxy> proxy_;
   std::unique_ptr<Machine> machine_;

@@ -89,6 +89,15 @@ void check_github(Trial& trial, const Config&, Findings& findings) {
   for (const auto& finding : *found) findings.add(finding.subject, finding.result);
 }
 
+void check_channels(Trial& trial, const Config&, Findings& findings) {
+  for (const auto& entry : trial.adapters.sources()) {
+    const auto found = wait_for<std::vector<Source::Finding>>(
+        trial.loop, [&](auto done) { entry.second->diagnose(done); });
+    if (!found) return;
+    for (const auto& finding : *found) findings.add(finding.subject, finding.result);
+  }
+}
+
 void check_sandbox(Trial& trial, const Config&, Findings& findings) {
   const auto works = wait_for(
       trial.loop, [&](auto done) { machine::check_sandbox(trial.loop, trial.options, done); });
@@ -201,7 +210,7 @@ Result<Exit> run_checkup(Config config, const std::string& repository, bool as_j
   if (!findings.add("state", check_state_dir(config))) return findings.finish();
 
   Trial trial{config};
-  for (const auto check : {check_git, check_github, check_sandbox, check_models}) {
+  for (const auto check : {check_git, check_github, check_channels, check_sandbox, check_models}) {
     if (!trial.interrupted) check(trial, config, findings);
   }
   if (!repository.empty() && !trial.interrupted) {

@@ -1,0 +1,8 @@
+#include "channels/channels.hpp"
+
+namespace superagent::app {
+
+// Not built yet: a kind without a section is left out.
+ChannelKind channels::calendar() { return {}; }
+
+}  // namespace superagent::app

@@ -1,0 +1,19 @@
+#include "channels/channels.hpp"
+
+namespace superagent::app {
+
+std::string Wiring::secret(const SecretName& name) const {
+  const auto found = config.channel_secrets.find(name.variable);
+  return found == config.channel_secrets.end() ? std::string{} : found->second;
+}
+
+const std::vector<ChannelKind>& channel_kinds() {
+  static const auto kinds = [] {
+    std::vector all{channels::slack(), channels::feishu(), channels::mail(), channels::calendar()};
+    std::erase_if(all, [](const ChannelKind& kind) { return kind.section.empty(); });
+    return all;
+  }();
+  return kinds;
+}
+
+}  // namespace superagent::app

@@ -1,0 +1,8 @@
+#include "channels/channels.hpp"
+
+namespace superagent::app {
+
+// Not built yet: a kind without a section is left out.
+ChannelKind channels::feishu() { return {}; }
+
+}  // namespace superagent::app
