@@ -58,11 +58,12 @@ std::string without_login(const std::string& url) {
   const auto scheme_end = url.find("://");
   if (scheme_end == std::string::npos) return url;
   auto rest = url.substr(scheme_end + 3);
-  // An @ that opens a path segment is an npm scope; one after the host and a slash, a version.
   const auto authority = rest.substr(0, rest.find('/'));
-  const bool is_host = !find_first(authority, R"(^((\[.*\]|[^:@]*)(:\d+)?)$)").empty();
-  if (!is_host)
-    rest.erase(0, (authority.contains('@') ? authority.rfind('@') : rest.find('@')) + 1);
+  if (authority.contains('@')) {
+    rest.erase(0, authority.rfind('@') + 1);
+  } else if (authority.contains(':') && find_first(authority, R"((:\d+|\])$)").empty()) {
+    rest.erase(0, rest.find('@') + 1);  // The password has a slash.
+  }
   return url.substr(0, scheme_end + 3) + rest.substr(0, rest.find_first_of("?#"));
 }
 

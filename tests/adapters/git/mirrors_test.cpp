@@ -100,6 +100,24 @@ TEST_F(Checkouts, RecoverFromAKill) {
             "");
 }
 
+// Destroying a loop sends SIGKILL to its children, as our own death does.
+TEST_F(Checkouts, RecoverWhereverGitIsKilled) {
+  work("put fix");
+  for (Duration delay = 1ms; delay < 200ms; delay = delay * 3 / 2 + 1ms) {
+    sh("rm -rf mirrors");
+    const auto offered = candidate();
+    {
+      os::Loop doomed;
+      const auto first = make_mirrors(doomed, root / "mirrors");
+      first->admit(remote, offered, [](auto) {});
+      testing::run_for(doomed, delay);
+    }
+    restart();
+    EXPECT_EQ(outcome(admit(offered)), "ok") << delay.count();
+    EXPECT_EQ(in_mirror("git fsck --no-dangling; git cat-file -t " + offered.commit), "commit");
+  }
+}
+
 TEST_F(Checkouts, JoinPacksAndKeepUnreachableObjects) {
   ASSERT_EQ(outcome(checkout()), "ok");
   const auto blobs = in_mirror(R"(for n in $(seq 51); do
