@@ -54,7 +54,7 @@ class Process : public std::enable_shared_from_this<Process> {
     ended_ = std::move(ended);
     collect(output_);
     collect(errors_);
-    pidfd_.wait(Descriptor::Event::readable, [self = shared_from_this()] { self->end(); });
+    await_end();
   }
 
   void limit(const RunOptions& options) {
@@ -81,6 +81,17 @@ class Process : public std::enable_shared_from_this<Process> {
  private:
   void kill_group() const {
     if (id_ > 0) ::kill(-id_, SIGKILL);
+  }
+
+  // Asio can hand an event of a closed descriptor to the next one opened, so a wake-up proves
+  // nothing. Reaping a live child would block the loop.
+  void await_end() {
+    pidfd_.wait(Descriptor::Event::readable, [self = shared_from_this()] {
+      siginfo_t info{};
+      const int result = ::waitid(P_PID, self->id_, &info, WEXITED | WNOHANG | WNOWAIT);
+      if (result == 0 && info.si_pid == 0) return self->await_end();
+      self->end();
+    });
   }
 
   int reap() {
