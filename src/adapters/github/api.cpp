@@ -17,6 +17,18 @@ std::string redirect_in(const os::HttpResponse& response, const std::string& url
   return response.status / 100 == 3 && !location.empty() ? resolve_url(url, location) : "";
 }
 
+// Where a write to "/repos/OWNER/NAME/rest" goes once the repository has another name. Empty for
+// any other answer, such as the redirect of an issue that was moved to another repository.
+std::string after_rename(const os::HttpResponse& response, const std::string& url) {
+  const auto target = redirect_in(response, url);
+  const auto start = url.find("/repos/");
+  if (response.status != 307 || start == std::string::npos) return {};
+  const auto rest = url.substr(std::min(url.size(), url.find('/', url.find('/', start + 7) + 1)));
+  const auto expected = fmt::format("{}/repositories/{}{}", url.substr(0, start),
+                                    number_after(target, "/repositories/"), rest);
+  return target == expected ? target : "";
+}
+
 }  // namespace
 
 Api::Api(os::Loop& loop, os::HttpClient& http, const Options& options)
@@ -174,7 +186,12 @@ void Api::write(std::string method, Request request, const Json& body, Done<Repl
     const bool blocked = steady_now() < accounts_[account_name(request.scope)].blocked_until;
     authorized(request.scope, send, [=, this](const Result<os::HttpResponse>& response) {
       ended(!blocked);
-      done(response ? reply_to(method, request, *response) : std::unexpected{response.error()});
+      if (!response) return done(std::unexpected{response.error()});
+      const auto renamed = after_rename(*response, request.url);
+      if (renamed.empty()) return done(reply_to(method, request, *response));
+      Request again = request;
+      again.url = renamed;
+      write(method, again, body, done);
     });
   });
 }

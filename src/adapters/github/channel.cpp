@@ -58,8 +58,11 @@ class GitHubChannel final : public Channel {
 
   void react(const Thread& thread, const std::string& item, Done<> done) override {
     in(thread.repository, done, [=, this](const RepoPtr& repo) {
-      const auto parsed = Item::parse(item);
+      auto parsed = Item::parse(item);
       if (!parsed || path_of(*parsed).empty()) return done({});
+      // Gitea keeps both kinds of comment in one place.
+      if (api_.is_gitea() && parsed->kind == ItemKind::review_comment)
+        parsed->kind = ItemKind::comment;
       // What was deleted meanwhile needs no reaction.
       Request request = repo->maybe_at(path_of(*parsed) + "/reactions");
       request.urgent = true;

@@ -92,7 +92,7 @@ class Diagnosis : public std::enable_shared_from_this<Diagnosis> {
       add(subject,
           "off, since Gitea lacks their endpoints: check runs with their logs and reruns (commit "
           "statuses work); answers inside review threads (they become comments); requests by "
-          "assignment, label or review request, except through webhooks");
+          "assignment, label or review request");
       return done({});
     }
     const auto off = std::make_shared<std::vector<std::string>>();

@@ -60,6 +60,7 @@ void RepositoryWatch::first_contact(const BatchPtr& batch, std::optional<Time> n
     bool is_busy = !issues_from || !comments_from;
     const auto remember = [&](const Note& note) {
       is_busy = is_busy || note.changed_at >= start;
+      active_at_ = std::max(active_at_, note.changed_at);
       if (note.created_at < start) batch->remember_old(note);
     };
     for (const Json& issue : issues.body) remember(note_of_issue(issue));

@@ -98,8 +98,7 @@ Error error_of(const std::string& method, const std::string& url,
             .cause = cause,
             .retry_after = std::min<Duration>(seconds_in(response.header("retry-after")), 1h)};
   }
-  // A write is redirected after a rename, which the next poll notices.
-  if (status == 408 || status == 307 || status == 308) return {ErrorKind::transient, cause};
+  if (status == 408) return {ErrorKind::transient, cause};
   const auto reason = lowercase(complaint);
   if (status == 403 && !reason.contains("locked") && !reason.contains("archived")) {
     return {ErrorKind::needs_operator, cause, "Give the agent write access to this repository."};

@@ -138,6 +138,17 @@ TEST_F(Calls, TellALostAnswerFromARequestNeverSent) {
   EXPECT_EQ(kind_at(address), ErrorKind::transient);
 }
 
+TEST_F(Calls, WritesFollowARenamedRepositoryButNotAMovedIssue) {
+  stub.answers("POST /repositories/42/issues/1/comments", answer(201, {{"id", 5}}));
+  stub.answers("POST /repositories/43/issues/8/comments", answer(201, {{"id", 6}}));
+  stub.answers(post_comment,
+               {307, {{"location", stub.url() + "/repositories/42/issues/1/comments"}}});
+  EXPECT_EQ(post({"po1", "x"}), "comment:5");
+  stub.answers(post_comment,
+               {307, {{"location", stub.url() + "/repositories/43/issues/8/comments"}}});
+  EXPECT_EQ(post({"po1", "x"}).error().kind, ErrorKind::permanent);
+}
+
 TEST_F(Calls, SpaceWritesAndReactFirst) {
   options.write_interval = 100ms;
   const auto react = "POST " + widgets + "/issues/comments/9/reactions";
