@@ -202,10 +202,7 @@ class Admit final : public Operation {
   void answer(const Result<>& outcome) override {
     std::error_code ignored;
     std::filesystem::remove_all(quarantine_of(mirror_.path), ignored);
-    // Another attempt would need the bundle.
-    if (outcome || outcome.error().kind == ErrorKind::permanent) {
-      std::filesystem::remove(candidate_.bundle, ignored);
-    }
+    std::filesystem::remove(candidate_.bundle, ignored);
     if (!outcome) return done_(std::unexpected{outcome.error()});
     done_(head_);
   }

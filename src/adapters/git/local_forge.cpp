@@ -30,12 +30,15 @@ class LocalForge final : public Forge {
   }
 
   void admit(const Candidate& candidate, Done<std::string> done) override {
-    with_remote(candidate.repository, done, [this, candidate, done](const Remote& remote) {
-      const auto writable = check_writable(remote, candidate.branch);
-      if (writable) return mirrors_.admit(remote, candidate, while_alive(done));
+    const Done<std::string> turn_down = [bundle = candidate.bundle, done](auto refusal) {
       std::error_code ignored;
-      std::filesystem::remove(candidate.bundle, ignored);
-      done(std::unexpected{writable.error()});
+      std::filesystem::remove(bundle, ignored);
+      done(std::move(refusal));
+    };
+    with_remote(candidate.repository, turn_down, [=, this](const Remote& remote) {
+      const auto writable = check_writable(remote, candidate.branch);
+      if (!writable) return turn_down(std::unexpected{writable.error()});
+      mirrors_.admit(remote, candidate, while_alive(done));
     });
   }
 

@@ -31,10 +31,6 @@ bool is_private(const fs::path& folder) {
                              holds);
 }
 
-void add_once(Words& words, const std::string& word) {
-  if (std::ranges::count(words, word) == 0) words.push_back(word);
-}
-
 void add_commands(Words& steps, const Project& project, const Words& commands) {
   if (commands.empty()) return;
   const auto chain = join(commands, " && ");
@@ -85,7 +81,9 @@ void Draft::test(const Project& project, const Words& commands) {
   add_commands(test_, project, commands);
 }
 
-void Draft::set_up(const std::string& command) { add_once(set_up_, command); }
+void Draft::set_up(const std::string& command) {
+  if (std::ranges::count(set_up_, command) == 0) set_up_.push_back(command);
+}
 
 void Draft::ignore(const Project& project, const Words& patterns) {
   const auto listed = split(project.read(".gitignore"), '\n');
@@ -140,7 +138,10 @@ bool Draft::add_toolchain(const fs::path& program, const Words& parts) {
 }
 
 void Draft::add_to_path(const std::string& folder) {
-  if (folder != "/usr/bin" && folder != "/usr/local/bin") add_once(path_, folder);
+  if (folder == "/usr/bin" || folder == "/usr/local/bin") return;
+  if (std::ranges::count(path_, folder) > 0) return;
+  // What `prepare` installs in the home goes ahead of the toolchains that it used.
+  path_.insert(folder.starts_with('$') ? path_.begin() : path_.end(), folder);
 }
 
 Recipe Draft::finish() && {
@@ -154,8 +155,6 @@ Recipe Draft::finish() && {
   recipe_.prepare = join(prepare_, " && ");
   recipe_.test = join(test_, " && ");
   recipe_.network.assign(hosts_.begin(), hosts_.end());
-  // What `prepare` installs goes ahead of the toolchains that it used.
-  std::ranges::stable_partition(path_, [](const auto& folder) { return folder.starts_with('$'); });
   if (!path_.empty()) set("PATH", join(path_, ":") + ":${PATH}");
   return std::move(recipe_);
 }

@@ -210,13 +210,14 @@ TEST_F(OverHttp, FailuresAreClassified) {
   EXPECT_THAT(outcome(checkout()), StartsWith("transient"));
 }
 
-TEST_F(OverHttp, TheBundleOutlastsAnOutage) {
+TEST_F(OverHttp, AnOutageLeavesNoBundleBehind) {
   work("put fix");
   const auto offered = candidate();
   status = 503;
   EXPECT_THAT(outcome(admit(offered)), StartsWith("transient"));
+  EXPECT_FALSE(std::filesystem::exists(offered.bundle));
   status = 200;
-  EXPECT_EQ(outcome(admit(offered)), "ok");
+  EXPECT_EQ(outcome(admit()), "ok");
 }
 
 TEST_F(OverHttp, CallersShareOnlyAFetchThatBeganAfterTheyAsked) {
