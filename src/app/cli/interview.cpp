@@ -48,16 +48,18 @@ Result<std::string> folder(std::string_view typed) {
   return refuse(fmt::format("There is no folder {}.", path), "Give a git repository's path.");
 }
 
+enum class Need { never_asked, optional, required };
+
 struct Question {
   std::string flag;
   std::string text;
   Spelling spell;
   std::string Draft::* answer;
-  enum { never_asked, optional, required } need;
+  Need need;
 };
 
 std::vector<Question> questions() {
-  using enum decltype(Question::need);
+  using enum Need;
   return {
       {"--api", "The model's API: openai-chat (the default), openai-responses or anthropic",
        types::one_of({"openai-chat", "openai-responses", "anthropic"}), &Draft::api, optional},
@@ -102,8 +104,8 @@ Result<std::string> answer_to(const Question& question, const Invocation& invoca
                               bool may_ask) {
   const auto typed = invocation[question.flag];
   if (!trim(typed).empty()) return from_flag(question.flag, typed, question.spell);
-  const bool needed = question.need == Question::required;
-  if (may_ask && question.need != Question::never_asked) {
+  const bool needed = question.need == Need::required;
+  if (may_ask && question.need != Need::never_asked) {
     return prompt(question.text, question.spell, needed);
   }
   if (!needed) return "";

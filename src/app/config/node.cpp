@@ -45,7 +45,7 @@ Result<> fill(Node& node, const toml::node& source, int depth) {
     for (const auto& [key, value] : *table) {
       if (auto added = add_child(node, key.str(), value, depth); !added) return added;
     }
-    std::ranges::stable_sort(node.children, {}, &Node::line);
+    std::ranges::sort(node.children, {}, &Node::line);
   } else if (const auto* list = source.as_array()) {
     node.kind = NodeKind::list;
     for (const auto& value : *list) {
