@@ -1,11 +1,11 @@
 #include "commands.hpp"
 
-#include <openssl/evp.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 
+#include "superagent/base/encoding.hpp"
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
 
@@ -58,14 +58,6 @@ void aim_at_mirror(os::Command& command, const std::filesystem::path& mirror) {
   configure(command, "core.fsync", "objects,pack-metadata,reference");
   // A reflog would record the remote's address.
   configure(command, "core.logAllRefUpdates", "false");
-}
-
-std::string base64(std::string_view bytes) {
-  std::vector<unsigned char> text(bytes.size() * 4 / 3 + 4);
-  const int size =
-      EVP_EncodeBlock(text.data(), reinterpret_cast<const unsigned char*>(bytes.data()),
-                      static_cast<int>(bytes.size()));
-  return {text.begin(), text.begin() + size};
 }
 
 void add_token(os::Command& command, const Remote& remote) {

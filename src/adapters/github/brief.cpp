@@ -1,12 +1,12 @@
 #include "brief.hpp"
 
 #include <fmt/core.h>
-#include <openssl/evp.h>
 
 #include <algorithm>
 
 #include "items.hpp"
 #include "markdown.hpp"
+#include "superagent/base/encoding.hpp"
 #include "urls.hpp"
 
 namespace superagent::github {
@@ -16,22 +16,6 @@ constexpr std::size_t latest_comments = 30;
 constexpr std::size_t max_images = 4;
 constexpr std::size_t max_image_bytes =
     3'750'000;  // 5 MB in base64, the least limit of a provider.
-
-std::string media_type_of(std::string_view bytes) {
-  if (bytes.starts_with("\x89PNG")) return "image/png";
-  if (bytes.starts_with("\xFF\xD8\xFF")) return "image/jpeg";
-  if (bytes.starts_with("GIF8")) return "image/gif";
-  if (bytes.starts_with("RIFF") && bytes.find("WEBP") == 8) return "image/webp";
-  return {};
-}
-
-std::string base64_of(std::string_view bytes) {
-  std::string text((bytes.size() + 2) / 3 * 4, '\0');
-  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
-                  reinterpret_cast<const unsigned char*>(bytes.data()),
-                  static_cast<int>(bytes.size()));
-  return text;
-}
 
 bool has_attachment_path(const Url& url) {
   return url.path.starts_with("/user-attachments/") || url.path.starts_with("/attachments/") ||
@@ -149,9 +133,9 @@ class BriefReader : public std::enable_shared_from_this<BriefReader> {
                                   if (bytes->size() <= max_image_bytes) bytes->append(piece);
                                 }},
                            [this, bytes, done](const Result<>& read) {
-                             auto type = media_type_of(*bytes);
+                             auto type = image_type_of(*bytes);
                              if (read && !type.empty() && bytes->size() <= max_image_bytes) {
-                               brief_.images.push_back({std::move(type), base64_of(*bytes)});
+                               brief_.images.push_back({std::move(type), base64(*bytes)});
                              }
                              done({});
                            });

@@ -1,9 +1,6 @@
 #include "items.hpp"
 
 #include <fmt/format.h>
-#include <openssl/sha.h>
-
-#include <array>
 
 #include "people.hpp"
 #include "urls.hpp"
@@ -32,12 +29,6 @@ std::optional<Item> Item::parse(std::string_view text) {
 }
 
 std::string Item::str() const { return fmt::format("{}:{}", name_of(kind), id); }
-
-std::string digest(std::string_view text) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> sum{};
-  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), sum.data());
-  return fmt::format("{:02x}", fmt::join(sum.begin(), sum.begin() + 16, ""));
-}
 
 Time time_at(const Json& object, std::string_view key) {
   return parse_time(string_at(object, key)).value_or(Time{});

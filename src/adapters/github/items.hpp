@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "superagent/base/encoding.hpp"
 #include "superagent/base/json_fwd.hpp"
 #include "superagent/domain/brief.hpp"
 
@@ -20,7 +21,6 @@ struct Item {
   std::string str() const;
 };
 
-std::string digest(std::string_view text);
 // The epoch if it is missing.
 Time time_at(const Json& object, std::string_view key);
 Time updated_at(const Json& item);

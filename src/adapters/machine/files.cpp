@@ -1,7 +1,6 @@
 #include "files.hpp"
 
-#include <openssl/evp.h>
-
+#include "superagent/base/encoding.hpp"
 #include "superagent/base/text.hpp"
 
 namespace superagent::machine {
@@ -33,14 +32,6 @@ wire::FileCall call_of(const EditFile& edit) {
           .old_text = edit.old_text,
           .new_text = edit.new_text,
           .max_bytes = max_message_bytes};
-}
-
-std::string base64(std::string_view bytes) {
-  std::string text((bytes.size() + 2) / 3 * 4, '\0');
-  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
-                  reinterpret_cast<const unsigned char*>(bytes.data()),
-                  static_cast<int>(bytes.size()));
-  return text;
 }
 
 Result<FileReply> image_reply(std::string_view output) {
