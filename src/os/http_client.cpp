@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "descriptor.hpp"
+#include "easy.hpp"
 #include "transfer.hpp"
 
 namespace superagent::os {
@@ -129,7 +130,7 @@ struct HttpClient::Impl : std::enable_shared_from_this<Impl> {
 };
 
 HttpClient::HttpClient(Loop& loop) {
-  [[maybe_unused]] static const CURLcode once = curl_global_init(CURL_GLOBAL_DEFAULT);
+  start_libcurl();
   impl_ = std::make_shared<Impl>(loop);
 }
 

@@ -1,32 +1,17 @@
 #include "transfer.hpp"
 
 #include <fmt/core.h>
-#include <openssl/ssl.h>
 
 #include <utility>
 
+#include "easy.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/os/http_message.hpp"
-#include "superagent/os/tcp.hpp"
 
 namespace superagent::os {
 namespace {
 
 constexpr std::size_t max_header_bytes = std::size_t{256} << 10;
-
-std::string host_of(const std::string& url) {
-  const std::unique_ptr<CURLU, void (*)(CURLU*)> parsed{curl_url(), curl_url_cleanup};
-  char* host = nullptr;
-  curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0);
-  if (curl_url_get(parsed.get(), CURLUPART_HOST, &host, 0) != CURLUE_OK) return "the server";
-  return std::unique_ptr<char, void (*)(void*)>{host, curl_free}.get();
-}
-
-CURLcode use_trust(CURL*, void* context, void* trust) {
-  SSL_CTX_set1_verify_cert_store(static_cast<SSL_CTX*>(context),
-                                 static_cast<Trust*>(trust)->store());
-  return CURLE_OK;
-}
 
 }  // namespace
 
@@ -51,24 +36,13 @@ Transfer::~Transfer() {
 }
 
 void Transfer::set_route(Trust& trust) {
-  curl_easy_setopt(handle_, CURLOPT_URL, request_.url.c_str());
-  curl_easy_setopt(handle_, CURLOPT_PROTOCOLS_STR, "http,https");
+  aim(handle_, request_.url, "http,https", request_.timeout, trust);
   // A connection each, so that one stalled stream cannot hold up the others.
   curl_easy_setopt(handle_, CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
-  curl_easy_setopt(handle_, CURLOPT_TIMEOUT_MS, static_cast<long>(request_.timeout.count()));
-  curl_easy_setopt(handle_, CURLOPT_CONNECTTIMEOUT, 30L);
-  curl_easy_setopt(handle_, CURLOPT_TCP_KEEPALIVE, 1L);
-  curl_easy_setopt(handle_, CURLOPT_NOSIGNAL, 1L);
-  // Otherwise ending a transfer waits for its name lookup.
-  curl_easy_setopt(handle_, CURLOPT_QUICK_EXIT, 1L);
   curl_easy_setopt(handle_, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
-  const bool local = !request_.unix_socket.empty();
-  if (local) curl_easy_setopt(handle_, CURLOPT_UNIX_SOCKET_PATH, request_.unix_socket.c_str());
-  if (local || is_loopback(host_)) curl_easy_setopt(handle_, CURLOPT_PROXY, "");
-  curl_easy_setopt(handle_, CURLOPT_CAINFO, nullptr);
-  curl_easy_setopt(handle_, CURLOPT_CAPATH, nullptr);
-  curl_easy_setopt(handle_, CURLOPT_SSL_CTX_FUNCTION, use_trust);
-  curl_easy_setopt(handle_, CURLOPT_SSL_CTX_DATA, &trust);
+  if (request_.unix_socket.empty()) return;
+  curl_easy_setopt(handle_, CURLOPT_UNIX_SOCKET_PATH, request_.unix_socket.c_str());
+  curl_easy_setopt(handle_, CURLOPT_PROXY, "");
 }
 
 void Transfer::set_message() {
