@@ -23,6 +23,12 @@ class Source {
 
   // Null if nothing can be said back.
   virtual Channel* channel() = 0;
+  // A thread of `channel` that only `login` reads, in which to speak of `topic`, a thread of
+  // another source. Nothing if this source cannot start a conversation.
+  virtual std::optional<Thread> direct_thread(const std::string& /*login*/,
+                                              const Thread& /*topic*/) const {
+    return std::nullopt;
+  }
   // Listens from now on, through any outage. Calls Intake::ready after the first contact, or once
   // it has reported why there is none.
   virtual void start(Intake& intake) = 0;

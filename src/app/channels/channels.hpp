@@ -17,6 +17,7 @@ struct Wiring {
   os::Loop& loop;
   os::HttpClient& http;
   const Config& config;
+  const std::map<std::string, std::unique_ptr<Source>>& earlier;  // As `channel_kinds` orders them.
 
   // Empty if the variable is not named or not set.
   std::string secret(const SecretName& name) const;

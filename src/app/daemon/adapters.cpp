@@ -51,7 +51,7 @@ Adapters::Adapters(os::Loop& loop, const Config& config, machine::Options option
     github_ = github::make_github(loop, http_, *mirrors_, config.github);
   }
   for (const auto& channel : config.channels) {
-    sources_[channel->source] = channel->make({loop, http_, config});
+    sources_[channel->source] = channel->make({loop, http_, config, sources_});
   }
 }
 
