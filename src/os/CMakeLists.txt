@@ -1,4 +1,4 @@
 find_package(CURL 7.87 REQUIRED)
-superagent_module(os USES base LIBRARIES Boost::headers CURL::libcurl OpenSSL::SSL Threads::Threads)
+superagent_module(os USES base LIBRARIES Boost::headers Boost::url CURL::libcurl OpenSSL::SSL Threads::Threads)
 # Beast 1.81 wrongly asserts on valid input that arrives in small pieces, such as "0\r\n" and "\r".
 set_source_files_properties(http_reader.cpp PROPERTIES COMPILE_DEFINITIONS BOOST_DISABLE_ASSERTS)

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "async.hpp"
 #include "credentials.hpp"
+#include "superagent/base/async.hpp"
 #include "superagent/base/json.hpp"
 #include "write_queue.hpp"
 

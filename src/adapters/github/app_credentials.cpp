@@ -1,8 +1,8 @@
 #include <jwt/jwt.hpp>
 
-#include "async.hpp"
 #include "credentials.hpp"
 #include "responses.hpp"
+#include "superagent/base/async.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/base/log.hpp"
 #include "urls.hpp"

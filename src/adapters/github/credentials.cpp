@@ -1,6 +1,6 @@
 #include "credentials.hpp"
 
-#include "async.hpp"
+#include "superagent/base/async.hpp"
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
 #include "urls.hpp"

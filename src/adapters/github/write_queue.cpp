@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "async.hpp"
+#include "superagent/base/async.hpp"
 
 namespace superagent::github {
 namespace {

@@ -1,1 +1,1 @@
-superagent_module(proxy USES os LIBRARIES Boost::url OpenSSL::Crypto)
+superagent_module(proxy USES os LIBRARIES Boost::url)

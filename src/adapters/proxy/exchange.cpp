@@ -41,7 +41,7 @@ std::string serialize(const Refusal& refusal) {
   return head.serialize() + refusal.text + "\n";
 }
 
-Exchange::Exchange(os::Loop& loop, Client client, Route route, Link link,
+Exchange::Exchange(os::Loop& loop, Client client, Route route, os::Link link,
                    std::function<void(Next)> ended)
     : client_{std::move(client)},
       request_{std::move(route.request)},

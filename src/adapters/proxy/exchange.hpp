@@ -19,7 +19,8 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
  public:
   enum class Next { another_request, close, abort };
 
-  Exchange(os::Loop& loop, Client client, Route route, Link link, std::function<void(Next)> ended);
+  Exchange(os::Loop& loop, Client client, Route route, os::Link link,
+           std::function<void(Next)> ended);
   ~Exchange();
 
   void start();
@@ -42,7 +43,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
 
   Client client_;
   os::HttpHead request_;
-  Link link_;
+  os::Link link_;
   std::shared_ptr<os::HttpReader> server_reader_;
   std::optional<Masker> masker_;
   std::function<void(Next)> ended_;

@@ -26,7 +26,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
  public:
   using Owner = std::set<std::shared_ptr<Connection>>;
 
-  Connection(os::Loop& loop, Dialer& dialer, Owner& owner, os::StreamPtr client, Policy policy)
+  Connection(os::Loop& loop, os::Dialer& dialer, Owner& owner, os::StreamPtr client, Policy policy)
       : loop_{loop},
         dialer_{dialer},
         owner_{owner},
@@ -58,13 +58,13 @@ class Connection : public std::enable_shared_from_this<Connection> {
     dialer_.dial(route_.destination, weakly(this, &Connection::on_link));
   }
 
-  void on_link(Result<Link> link) {
+  void on_link(Result<os::Link> link) {
     if (!link) {
       if (link.error().kind != ErrorKind::permanent)
         return turn_away({502, link.error().message()});
       return turn_away(refuse_host(route_.destination.host, "is not on the public internet"));
     }
-    if (route_.destination.use == Destination::Use::tunnel) {
+    if (route_.destination.use == os::Destination::Use::tunnel) {
       tunnel_ = link->stream;
       client_.stream->write(os::HttpHead{.status = 200}.serialize(), {});
       return os::splice(client_.reader->into_stream(), tunnel_,
@@ -100,7 +100,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void drop() { owner_.erase(shared_from_this()); }
 
   os::Loop& loop_;
-  Dialer& dialer_;
+  os::Dialer& dialer_;
   Owner& owner_;
   Client client_;
   Policy policy_;
@@ -143,7 +143,7 @@ class GuardedProxy final : public Proxy {
 
   os::Loop& loop_;
   std::map<std::string, Credential> credentials_;
-  std::shared_ptr<Dialer> dialer_ = std::make_shared<Dialer>(loop_);
+  std::shared_ptr<os::Dialer> dialer_ = std::make_shared<os::Dialer>(loop_);
   Connection::Owner connections_;
 };
 

@@ -30,7 +30,7 @@ Route route_to(const Url& url, bool public_only, os::HttpHead request) {
   request.erase("Host");
   request.fields.emplace(request.fields.begin(), "Host", url.authority);
   request.target = url.target;
-  using enum Destination::Use;
+  using enum os::Destination::Use;
   return {{url.host, public_only, url.tls ? https : http}, std::move(request)};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "dialer.hpp"
+#include "hosts.hpp"
+#include "superagent/os/dialer.hpp"
 #include "superagent/os/http_message.hpp"
 
 namespace superagent::proxy {
@@ -14,7 +15,7 @@ struct Refusal {
 
 // Where a request goes, and in what form.
 struct Route {
-  Destination destination;
+  os::Destination destination;
   os::HttpHead request;  // With no framing or connection headers.
   std::string secret;    // Must not come back.
 };

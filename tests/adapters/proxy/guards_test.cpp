@@ -1,6 +1,6 @@
-#include "address.hpp"
 #include "masker.hpp"
 #include "route.hpp"
+#include "superagent/os/address.hpp"
 #include "support/property.hpp"
 
 namespace superagent::proxy {
@@ -33,11 +33,11 @@ TEST(Address, OnlyTheOpenInternetIsPublic) {
                               "2001::1",
                               "name",
                               ""}) {
-    EXPECT_FALSE(is_public_address(address)) << address;
+    EXPECT_FALSE(os::is_public_address(address)) << address;
   }
   for (const char* address : {"11.0.0.0", "172.15.255.255", "172.32.0.0", "100.128.0.0", "2600::1",
                               "::ffff:11.0.0.1", "64:ff9b::b00:1", "2002:b00:1::"}) {
-    EXPECT_TRUE(is_public_address(address)) << address;
+    EXPECT_TRUE(os::is_public_address(address)) << address;
   }
 }
 
@@ -85,11 +85,11 @@ TEST(Hosts, NoProxyTakesDomainsAddressesAndNetworks) {
   const std::string without_star = list.substr(0, list.size() - 1);
   for (const Host& host : {Host{"corp.test", 80}, Host{"a.corp.test", 1}, Host{"intra.test", 8080},
                            Host{"10.2.3.4", 80}, Host{"fd00::1", 80}}) {
-    EXPECT_TRUE(bypasses_proxy(without_star, host)) << host.name;
+    EXPECT_TRUE(os::bypasses_proxy(without_star, host)) << host.name;
   }
   for (const Host& host : {Host{"xcorp.test", 80}, Host{"intra.test", 80}, Host{"11.0.0.1", 80}}) {
-    EXPECT_FALSE(bypasses_proxy(without_star, host)) << host.name;
-    EXPECT_TRUE(bypasses_proxy(list, host));
+    EXPECT_FALSE(os::bypasses_proxy(without_star, host)) << host.name;
+    EXPECT_TRUE(os::bypasses_proxy(list, host));
   }
 }
 

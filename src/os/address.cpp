@@ -1,4 +1,4 @@
-#include "address.hpp"
+#include "superagent/os/address.hpp"
 
 #include <arpa/inet.h>
 
@@ -6,7 +6,7 @@
 #include <array>
 #include <charconv>
 
-namespace superagent::proxy {
+namespace superagent::os {
 namespace {
 
 // IPv6; an IPv4 address in its mapped form.
@@ -66,4 +66,4 @@ bool is_public_address(const std::string& address) {
          std::ranges::none_of(special_networks, within);
 }
 
-}  // namespace superagent::proxy
+}  // namespace superagent::os

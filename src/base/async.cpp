@@ -1,6 +1,6 @@
-#include "async.hpp"
+#include "superagent/base/async.hpp"
 
-namespace superagent::github {
+namespace superagent {
 namespace {
 
 struct Sequence {
@@ -36,4 +36,4 @@ Time steady_now() {
   return origin + std::chrono::floor<Duration>(std::chrono::steady_clock::now() - steady_origin);
 }
 
-}  // namespace superagent::github
+}  // namespace superagent

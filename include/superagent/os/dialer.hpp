@@ -1,9 +1,9 @@
 #pragma once
 
-#include "hosts.hpp"
 #include "superagent/os/tls.hpp"
+#include "superagent/os/url.hpp"
 
-namespace superagent::proxy {
+namespace superagent::os {
 
 struct Destination {
   Host host;
@@ -12,7 +12,7 @@ struct Destination {
 };
 
 struct Link {
-  os::StreamPtr stream;
+  StreamPtr stream;
   // If so, `stream` ends at the operator's proxy, which wants whole URLs and `authorization`.
   bool is_proxy = false;
   std::string authorization;
@@ -21,7 +21,7 @@ struct Link {
 // Opens connections, through the operator's own proxy where the environment says so.
 class Dialer : public std::enable_shared_from_this<Dialer> {
  public:
-  explicit Dialer(os::Loop& loop);
+  explicit Dialer(Loop& loop);
 
   // The error is `permanent` only if the host had to be public and is not.
   void dial(Destination destination, Done<Link> done);
@@ -29,11 +29,11 @@ class Dialer : public std::enable_shared_from_this<Dialer> {
  private:
   class Call;
 
-  os::Loop& loop_;
-  os::TlsClient tls_;
+  Loop& loop_;
+  TlsClient tls_;
   std::string http_proxy_;
   std::string https_proxy_;
   std::string no_proxy_;
 };
 
-}  // namespace superagent::proxy
+}  // namespace superagent::os

@@ -7,7 +7,7 @@
 
 #include "superagent/base/error.hpp"
 
-namespace superagent::github {
+namespace superagent {
 
 // A callback that hands a failure to `done`, and a value to `next`.
 template <class T, class Next>
@@ -71,4 +71,4 @@ class SharedCalls {
 // For measuring waits: it starts at the system's time, and never jumps.
 Time steady_now();
 
-}  // namespace superagent::github
+}  // namespace superagent

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-namespace superagent::proxy {
+namespace superagent::os {
 
 // The one spelling of a numeric IPv4 or IPv6 address; none for anything else.
 std::optional<std::string> canonical_address(const std::string& text);
@@ -14,4 +14,4 @@ bool in_network(const std::string& address, const std::string& network);
 // Whether the numeric `address` belongs to the public internet.
 bool is_public_address(const std::string& address);
 
-}  // namespace superagent::proxy
+}  // namespace superagent::os

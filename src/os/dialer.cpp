@@ -1,4 +1,4 @@
-#include "dialer.hpp"
+#include "superagent/os/dialer.hpp"
 
 #include <fmt/core.h>
 #include <openssl/evp.h>
@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "address.hpp"
 #include "superagent/base/text.hpp"
+#include "superagent/os/address.hpp"
 #include "superagent/os/http_message.hpp"
 #include "superagent/os/tcp.hpp"
 
-namespace superagent::proxy {
+namespace superagent::os {
 namespace {
 
 using Addresses = std::vector<std::string>;
@@ -49,7 +49,7 @@ class Dialer::Call : public std::enable_shared_from_this<Call> {
   void start() {
     const bool plain = to_.use == Use::http || (to_.use == Use::tunnel && to_.host.port == 80);
     const std::string& proxy = plain ? dialer_->http_proxy_ : dialer_->https_proxy_;
-    if (!proxy.empty() && !os::is_loopback(to_.host.name) &&
+    if (!proxy.empty() && !is_loopback(to_.host.name) &&
         !bypasses_proxy(dialer_->no_proxy_, to_.host)) {
       proxy_ = parse_url(proxy.contains("://") ? proxy : "http://" + proxy);
       if (!proxy_) {
@@ -80,7 +80,7 @@ class Dialer::Call : public std::enable_shared_from_this<Call> {
   }
 
   void look_up(const std::string& name, void (Call::*next)(Addresses)) {
-    if (!canonical_address(name)) return os::resolve(loop_, name, then(next));
+    if (!canonical_address(name)) return resolve(loop_, name, then(next));
     (this->*next)({name});
   }
 
@@ -99,32 +99,32 @@ class Dialer::Call : public std::enable_shared_from_this<Call> {
     const std::string address = addresses.front();
     addresses.erase(addresses.begin());
     os::connect(loop_, address, (proxy_ ? proxy_->host : to_.host).port, connect_timeout,
-                [self = shared_from_this(), addresses](Result<os::StreamPtr> stream) {
+                [self = shared_from_this(), addresses](Result<StreamPtr> stream) {
                   if (!stream && !addresses.empty()) return self->connect(addresses);
                   self->then (&Call::on_connected)(std::move(stream));
                 });
   }
 
-  void on_connected(os::StreamPtr stream) {
+  void on_connected(StreamPtr stream) {
     if (!proxy_) return on_reached(std::move(stream));
     if (!proxy_->tls) return use_proxy(std::move(stream));
     dialer_->tls_.start(std::move(stream), proxy_->host.name, handshake_timeout,
                         then(&Call::use_proxy));
   }
 
-  void use_proxy(os::StreamPtr stream) {
+  void use_proxy(StreamPtr stream) {
     const std::string authorization = basic_authorization(proxy_->login);
     if (to_.use == Use::http && !to_.public_only) return done_(Link{stream, true, authorization});
-    os::HttpHead request{.method = "CONNECT", .target = checked_.value_or(to_.host).authority()};
+    HttpHead request{.method = "CONNECT", .target = checked_.value_or(to_.host).authority()};
     request.set("Host", request.target);
     if (!authorization.empty()) request.set("Proxy-Authorization", authorization);
     stream->write(request.serialize(), {});
     deadline_.start(handshake_timeout, [stream] { stream->close(); });
-    reader_ = os::HttpReader::create(loop_, stream);
+    reader_ = HttpReader::create(loop_, stream);
     reader_->read_response("CONNECT", then(&Call::on_proxy_answer));
   }
 
-  void on_proxy_answer(os::HttpHead answer) {
+  void on_proxy_answer(HttpHead answer) {
     deadline_.cancel();
     if (answer.status / 100 == 2) return on_reached(reader_->into_stream());
     give_up(fmt::format("The operator's proxy answered {} for {}.", answer.status,
@@ -132,24 +132,24 @@ class Dialer::Call : public std::enable_shared_from_this<Call> {
             answer.status == 407 ? "Check the user and password in its URL." : "");
   }
 
-  void on_reached(os::StreamPtr stream) {
+  void on_reached(StreamPtr stream) {
     if (to_.use != Use::https) return succeed(std::move(stream));
     dialer_->tls_.start(std::move(stream), to_.host.name, handshake_timeout, then(&Call::succeed));
   }
 
-  void succeed(os::StreamPtr stream) { done_(Link{std::move(stream)}); }
+  void succeed(StreamPtr stream) { done_(Link{std::move(stream)}); }
 
   std::shared_ptr<Dialer> dialer_;
-  os::Loop& loop_ = dialer_->loop_;
+  Loop& loop_ = dialer_->loop_;
   Destination to_;
   Done<Link> done_;
   std::optional<Url> proxy_;
   std::optional<Host> checked_;
-  std::shared_ptr<os::HttpReader> reader_;
-  os::Timer deadline_{loop_};
+  std::shared_ptr<HttpReader> reader_;
+  Timer deadline_{loop_};
 };
 
-Dialer::Dialer(os::Loop& loop)
+Dialer::Dialer(Loop& loop)
     : loop_{loop},
       tls_{loop},
       http_proxy_{first_set({"http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"})},
@@ -162,4 +162,4 @@ void Dialer::dial(Destination destination, Done<Link> done) {
   loop_.post([call] { call->start(); });
 }
 
-}  // namespace superagent::proxy
+}  // namespace superagent::os
