@@ -44,7 +44,7 @@ class Calls : public Adapter {
   const std::string post_comment = "POST " + widgets + "/issues/1/comments";
   const std::string post_pull = "POST " + widgets + "/pulls";
   const PullText text{"acme/widgets",   "agent/fix", "release/2", "Fix",
-                      "For @acme/core", true,        "maya"};
+                      "For @acme/core", "",          true,        "maya"};
 };
 
 TEST_F(Calls, SignInNamesTheRemedy) {
