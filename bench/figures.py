@@ -1,0 +1,69 @@
+"""Measuring processes, and printing figures."""
+
+import os
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from statistics import median
+from typing import Callable, Iterator, Sequence
+
+from kit.model import ScriptedModel
+from kit.rig import Rig
+
+
+def show(measure: str, figure: str, goal: str = "") -> None:
+    print(f"{measure:<66} {figure:<30} {goal and 'goal: ' + goal}".rstrip(), flush=True)
+
+
+def p95(values: Sequence[float]) -> float:
+    return sorted(values)[-(-len(values) * 95 // 100) - 1]
+
+
+def spread_ms(seconds: Sequence[float]) -> str:
+    return f"{median(seconds) * 1000:.1f} ms (p95 {p95(seconds) * 1000:.1f})"
+
+
+def timed(action: Callable[[], object], times: int = 1) -> list[float]:
+    durations = []
+    for _ in range(times):
+        start = time.monotonic()
+        action()
+        durations.append(time.monotonic() - start)
+    return durations
+
+
+def family(pid: int) -> list[int]:
+    """A process and all below it."""
+    children: list[str] = []
+    with suppress(OSError):
+        for task in Path(f"/proc/{pid}/task").iterdir():
+            children += (task / "children").read_text().split()
+    return [pid, *(each for child in children for each in family(int(child)))]
+
+
+def memory_mib(pids: Sequence[int], field: str = "Pss") -> float:
+    kib = 0
+    for pid in pids:
+        with suppress(OSError):
+            lines = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
+            kib += sum(int(line.split()[1]) for line in lines if line.startswith(f"{field}:"))
+    return kib / 1024
+
+
+def cpu_seconds(pid: int) -> float:
+    """Its own, without its children's."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def pid_of(rig: Rig) -> int:
+    assert rig.daemon.process
+    return rig.daemon.process.pid
+
+
+@contextmanager
+def scripted_rig() -> Iterator[tuple[ScriptedModel, Rig]]:
+    """Not yet started. Polls and writes keep their default pace."""
+    with ScriptedModel() as model, Rig(model) as rig:
+        rig.configure(github={"poll_seconds": 5, "write_interval_ms": 1000})
+        yield model, rig
