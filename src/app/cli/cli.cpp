@@ -36,10 +36,21 @@ bool takes_words(const Parameter& parameter) {
   return parameter.takes == Takes::words || parameter.takes == Takes::any_words;
 }
 
+// Names in the usage line the words that a command takes.
+struct WordsFormatter : CLI::Formatter {
+  explicit WordsFormatter(std::string name) : name{std::move(name)} {}
+
+  std::string make_usage(const CLI::App* parser, std::string command) const override {
+    return fmt::format("{} {}...\n", trim(Formatter::make_usage(parser, command)), name);
+  }
+
+  std::string name;
+};
+
 void declare(CLI::App& parser, const Parameter& parameter) {
   // As a positional list, words in brackets would be split at commas.
   if (takes_words(parameter)) {
-    parser.allow_extras();
+    parser.allow_extras()->formatter(std::make_shared<WordsFormatter>(parameter.name));
   } else if (parameter.takes == Takes::nothing) {
     parser.add_flag(parameter.name)->description(parameter.help);
   } else {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
 
@@ -38,15 +40,25 @@ bool is_list_of_objects(const Json& value) {
   return value.is_array() && !value.empty() && value.front().is_object();
 }
 
-// The id first and the text last, which is where it may run long.
-Row row_of(const Json& object) {
-  Row row{text_at(object, "id")};
-  for (const auto& [key, value] : object.items()) {
-    if (key == "id" || key == "text") continue;
-    row.emplace_back(is_time(key) ? relative_time(text_of(value)) : clip(text_of(value), 80));
+// A column for each member: the id first, and last the text, which may run long.
+void print_list(const Json& objects) {
+  std::vector<std::string> keys;
+  for (const Json& object : objects) {
+    for (const auto& [key, value] : object.items()) {
+      if (std::ranges::count(keys, key) == 0) keys.push_back(key);
+    }
   }
-  row.emplace_back(first_words(text_at(object, "text"), 120));
-  return row;
+  std::ranges::sort(keys, {},
+                    [](const auto& key) { return std::tuple{key != "id", key == "text", key}; });
+  std::vector<Row> rows{Row(keys.begin(), keys.end())};
+  for (const Json& object : objects) {
+    auto& row = rows.emplace_back();
+    for (const auto& key : keys) {
+      const auto text = text_at(object, key);
+      row.emplace_back(is_time(key) ? relative_time(text) : first_words(text, 120));
+    }
+  }
+  print_table(rows);
 }
 
 }  // namespace
@@ -75,13 +87,15 @@ void print_tickets(const Json& tickets) {
   for (const Json& ticket : tickets) {
     const auto state = text_at(ticket, "state");
     const auto reason = text_at(ticket, "reason");
+    const auto pulls = text_at(ticket, "pulls");
+    const auto detail = first_words(text_at(ticket, "detail"), 160);
     rows.push_back({text_at(ticket, "id"),
                     {reason.empty() ? state : state + ": " + reason, colour_of_state(state)},
                     first_words(text_at(ticket, "name"), 40),
                     text_at(ticket, "repository"),
                     first_words(text_at(ticket, "requester"), 30),
                     relative_time(text_at(ticket, "updated_at")),
-                    text_at(ticket, "pulls") + " " + first_words(text_at(ticket, "detail"), 160)});
+                    detail.contains(pulls) ? detail : pulls + " " + detail});
   }
   print_table(rows);
 }
@@ -98,10 +112,8 @@ void print_object(const Json& object) {
   print_table(facts, /*headed=*/false);
   for (const auto& [key, value] : object.items()) {
     if (!is_list_of_objects(value)) continue;
-    std::vector<Row> rows;
-    for (const Json& item : value) rows.push_back(row_of(item));
-    print("\n" + key, Colour::bold);
-    print_table(rows, /*headed=*/false);
+    print("\n" + key + ":");
+    print_list(value);
   }
   if (const auto text = text_at(object, "text"); !text.empty()) print("\n" + text);
 }

@@ -124,7 +124,6 @@ class Daemon {
       log::info("{}", *said);
     } else {
       said.error().cause = "Kept the old config. " + said.error().cause;
-      log::error("{}", said.error().message());
     }
     engine_->set_problem("config", said ? std::nullopt : std::optional{said.error()});
     return said;

@@ -63,7 +63,7 @@ Result<StateLock> StateLock::take(const fs::path& state_dir) {
     if (errno != EWOULDBLOCK) return unusable(state_dir, std::strerror(errno));
     std::string holder = "unknown";
     std::ifstream{lock_file(state_dir)} >> holder;
-    return refuse(fmt::format("superagent is already running: process {} holds the lock on {}.",
+    return refuse(fmt::format("A daemon is already running: process {} holds the lock on {}.",
                               holder, state_dir.string()),
                   "Stop that one, or use another state_dir.");
   }

@@ -28,7 +28,7 @@ void note_hindrances(const std::filesystem::path& state_dir, std::set<std::strin
   const auto status = read_view(state_dir, "status", Json::object());
   if (!status) return;
   const auto note = [&](const std::string& text) {
-    if (noted.insert(text).second) print_note("Waiting. " + first_words(text, 400));
+    if (noted.insert(text).second) print_note("Note: " + first_words(text, 400));
   };
   if (flag_at(*status, "paused")) note("All work is paused; see `superagent resume`.");
   for (const Json& problem : member(*status, "problems")) note(string_at(problem, "text"));
