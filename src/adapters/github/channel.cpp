@@ -4,6 +4,7 @@
 #include "items.hpp"
 #include "markdown.hpp"
 #include "services.hpp"
+#include "superagent/base/text.hpp"
 #include "urls.hpp"
 
 namespace superagent::github {
@@ -43,6 +44,19 @@ Result<std::string> item_made(ItemKind kind, const Reply& reply) {
 class GitHubChannel final : public Channel {
  public:
   explicit GitHubChannel(Services& services) : services_{services}, api_{services.api} {}
+
+  std::optional<Thread> thread_at(const std::string& url) override {
+    const Url address = parse_url(url);
+    const auto parts = split(address.path, '/');
+    if (address.host != web_host(services_.options.api_url) || parts.size() < 4) return {};
+    if (parts[2] != "issues" && parts[2] != "pull" && parts[2] != "pulls") return {};
+    const RepoPtr repo = services_.repositories.known(parts[0] + "/" + parts[1]);
+    const auto number = leading_number(parts[3]);
+    if (!repo || number <= 0) return {};
+    return repo->thread(number, "",
+                        fmt::format("{}://{}/{}/{}/{}", address.scheme, address.host,
+                                    repo->current_name, parts[2], number));
+  }
 
   void identify(const std::string& repository, const std::string& sender,
                 Done<Role> done) override {

@@ -20,6 +20,7 @@ constexpr auto npos = std::string_view::npos;
 constexpr std::size_t max_pinged_people = 5;
 constexpr std::size_t max_short_text = 200;
 constexpr std::string_view marker_start = "<!-- superagent:";
+constexpr std::string_view cut_notice = "\n\n*[… shortened: the rest was cut to fit]*";
 constexpr std::string_view zero_width_space = "\u200B";
 
 using Document = std::unique_ptr<cmark_node, decltype(&cmark_node_free)>;
@@ -215,7 +216,7 @@ std::string publishable(std::string_view text, std::string_view marker) {
   for (std::size_t room = max_body_characters;; room = room * 19 / 20) {
     const auto kept = first_characters(whole, room);
     auto body = with_fence_closed(without_unwanted_pings(kept));
-    if (kept.size() < whole.size()) body += "\n\n*[… shortened: the rest was cut to fit]*";
+    if (kept.size() < whole.size()) body += cut_notice;
     if (!marker.empty()) body += "\n\n" + hidden(marker);
     if (first_characters(body, max_body_characters).size() == body.size()) return body;
   }
@@ -242,7 +243,8 @@ std::string with_footer(std::string_view text, std::string_view footer) {
   }
   const auto room = max_body_characters - footer.size() - 100;
   if (first_characters(body, room).size() < body.size()) {
-    return with_footer(first_characters(text, std::min(text.size(), room) / 2), footer);
+    const auto kept = first_characters(text, std::min(text.size(), room) / 2);
+    return with_footer(std::string{kept}.append(cut_notice), footer);
   }
   return body + "\n\n---\n" + publishable(footer);
 }

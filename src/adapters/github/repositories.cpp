@@ -113,6 +113,17 @@ bool Repositories::is_configured(const std::string& name) const {
   });
 }
 
+RepoPtr Repositories::known(const std::string& name) const {
+  for (const auto& [configured, entry] : known_) {
+    if (!entry.repo) continue;
+    if (equal_ignoring_case(name, configured) ||
+        equal_ignoring_case(name, entry.repo->current_name)) {
+      return entry.repo;
+    }
+  }
+  return nullptr;
+}
+
 std::string Repositories::configured_name(std::int64_t id, const std::string& full_name) const {
   for (const auto& [name, known] : known_) {
     if (known.repo && known.repo->id == id) return name;

@@ -54,6 +54,8 @@ class Repositories {
   // The names behind "owner/*", less the archived ones.
   void expand(const std::string& pattern, Done<std::vector<std::string>> done);
 
+  // One that has been read already, by its configured or its current name; else null.
+  RepoPtr known(const std::string& name) const;
   // The configured name of the repository that GitHub calls so, or "".
   std::string configured_name(std::int64_t id, const std::string& full_name) const;
 

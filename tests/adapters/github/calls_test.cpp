@@ -43,8 +43,13 @@ class Calls : public Adapter {
 
   const std::string post_comment = "POST " + widgets + "/issues/1/comments";
   const std::string post_pull = "POST " + widgets + "/pulls";
-  const PullText text{"acme/widgets",   "agent/fix", "release/2", "Fix",
-                      "For @acme/core", "",          true,        "maya"};
+  const PullText text{.repository = "acme/widgets",
+                      .branch = "agent/fix",
+                      .base_branch = "release/2",
+                      .title = "Fix",
+                      .body = "For @acme/core",
+                      .draft = true,
+                      .assignee = "maya"};
 };
 
 TEST_F(Calls, SignInNamesTheRemedy) {
@@ -147,6 +152,18 @@ TEST_F(Calls, WritesFollowARenamedRepositoryButNotAMovedIssue) {
   stub.answers(post_comment,
                {307, {{"location", stub.url() + "/repositories/43/issues/8/comments"}}});
   EXPECT_EQ(post({"po1", "x"}).error().kind, ErrorKind::permanent);
+}
+
+TEST_F(Calls, KnowTheAddressesOfConfiguredThreadsOnly) {
+  start();
+  const auto linked = github().channel().thread_at(stub.url() + "/Acme/widgets/pull/7/files#r1");
+  EXPECT_THAT(linked, Optional(FieldsAre("github", "acme/widgets#7", "public", "acme/widgets", "",
+                                         stub.url() + "/acme/widgets/pull/7")));
+  for (const auto* path :
+       {"/acme/other/issues/7", "/acme/widgets/issues/new", "/acme/widgets/tree/7"}) {
+    EXPECT_FALSE(github().channel().thread_at(stub.url() + path)) << path;
+  }
+  EXPECT_FALSE(github().channel().thread_at("https://example.com/acme/widgets/issues/7"));
 }
 
 TEST_F(Calls, SpaceWritesAndReactFirst) {

@@ -77,6 +77,14 @@ TEST(Publishable, PingsNoTeamAndNoCrowd) {
   EXPECT_THAT(publishable("<div>&#64;acme/core</div>"), Not(HasSubstr("&#64;")));
 }
 
+TEST(Publishable, ShowsTheFooterWhateverTheTextLeavesOpen) {
+  EXPECT_EQ(with_footer("```\nx", "Tests failed."), "```\nx\n```\n\n---\nTests failed.");
+  EXPECT_EQ(with_footer("<!-- x", "Tests failed."), "&lt;!-- x\n\n---\nTests failed.");
+  EXPECT_THAT(
+      with_footer(std::string(70'000, 'x'), "Tests failed."),
+      AllOf(SizeIs(Le(max_body_characters)), HasSubstr("shortened"), EndsWith("Tests failed.")));
+}
+
 PROPERTY(Publishable, HoldsForAnyMarkdown, ()) {
   const auto piece =
       rc::gen::element<std::string>("`", "```", "\n", "\n\n", " ", "> ", "*", "\\", "\xff",
