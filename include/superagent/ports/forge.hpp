@@ -14,7 +14,7 @@ namespace superagent {
 struct Checkout {
   std::string mirror;
   std::string default_branch;
-  std::string base_commit;    // The tip of the pull request's base, else of the default branch.
+  std::string base_commit;    // Its tip. A pull request's base may hold a model's commits.
   std::string instructions;   // AGENTS.md or CLAUDE.md, from the default branch.
   std::string pull_template;  // From the default branch.
   std::string author_name;

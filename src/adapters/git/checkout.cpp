@@ -177,7 +177,7 @@ class CheckOut final : public Operation {
     if (!outcome) return done_(std::unexpected{outcome.error()});
     Checkout checkout{.mirror = mirror_.path,
                       .default_branch = remote_.default_branch,
-                      .base_commit = mirror_.tip(base_branch()),
+                      .base_commit = mirror_.tip(remote_.default_branch),
                       .instructions = mirror_.guidance.instructions,
                       .pull_template = mirror_.guidance.pull_template,
                       .author_name = remote_.author_name,

@@ -63,13 +63,14 @@ TEST_F(Checkouts, NameTheCauseWhenThereIsNothingToStartFrom) {
 }
 
 TEST_F(Checkouts, HoldThePullRequestsVeryCommit) {
+  const auto trunk = person("git rev-parse trunk");
   person("put old; git push -q origin trunk:release/2");
   auto asked = fork_pushes("first");
   asked.base_branch = "release/2";
   fork_pushes("second");
   const auto result = checkout(asked);
   ASSERT_EQ(outcome(result), "ok");
-  EXPECT_EQ(result->base_commit, person("git rev-parse trunk"));
+  EXPECT_EQ(result->base_commit, trunk);
   EXPECT_THAT(result->agent_branches, IsEmpty());
   EXPECT_EQ(in_mirror("git cat-file -t " + asked.commit), "commit");
 
