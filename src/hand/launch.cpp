@@ -23,6 +23,10 @@ constexpr const char* etc_patterns =
     "pki/ca-trust,pki/tls/certs,ca-certificates/extracted,localtime,os-release,debian_version,"
     "protocols,services,mime.types,fonts,java-*,maven/m2.conf,maven/logging,php,R}";
 
+// Settings below /usr that can hold a registry's token.
+constexpr const char* emptied_files[] = {"/usr/etc/npmrc", "/usr/local/etc/npmrc", "/usr/pip.conf",
+                                         "/usr/local/pip.conf"};
+
 const std::pair<const char*, std::string_view> own_files[] = {
     {"/etc/passwd",
      "sandbox:x:1000:1000::/home/sandbox:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n"},
@@ -105,6 +109,11 @@ class CommandLine {
 
   void add_system() {
     add({"--ro-bind", "/usr", "/usr"});
+    for (const char* path : emptied_files) {
+      struct stat status{};
+      if (::lstat(path, &status) < 0 || !S_ISREG(status.st_mode)) continue;
+      add({"--ro-bind-data", pass(""), path});
+    }
     for (const char* path : {"/bin", "/sbin", "/lib", "/lib32", "/lib64"}) {
       if (const auto target = link_target(path); !target.empty()) {
         add({"--symlink", target, path});

@@ -81,6 +81,13 @@ TEST_F(Isolation, MountsAreReadOnlyAndShowNothingBesideThem) {
   }
 }
 
+TEST_F(Isolation, NpmsSettingsBelowUsrAppearEmpty) {
+  if (!std::filesystem::exists("/usr/etc/npmrc") &&
+      !std::filesystem::exists("/usr/local/etc/npmrc"))
+    GTEST_SKIP() << "This machine has no npmrc below /usr.";
+  EXPECT_EQ(output_of("cat /usr/{,local/}etc/npmrc 2>/dev/null | wc -c"), "0\n");
+}
+
 TEST_F(Isolation, LinkLeftAtAMountPointIsNotFollowed) {
   if (directory.path().parent_path() != "/tmp") GTEST_SKIP() << "TMPDIR is not /tmp.";
   output_of("ln -s /workspace " + directory.path().string());
