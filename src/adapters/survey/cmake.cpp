@@ -21,6 +21,9 @@ bool survey_cmake(const Project& project, Draft& draft) {
   const auto answer =
       ask({"cmake", "-P", "/dev/stdin"}, {}, "execute_process(COMMAND echo ${CMAKE_COMMAND})");
   draft.add_toolchain(answer, {"bin", "lib", "share"});
+  if (!draft.sees(real_program("make")) && draft.sees(real_program("ninja"))) {
+    draft.set("CMAKE_GENERATOR", "Ninja");
+  }
   draft.set("CMAKE_BUILD_PARALLEL_LEVEL",
             std::to_string(std::clamp(std::thread::hardware_concurrency(), 1U, max_compilers)));
 

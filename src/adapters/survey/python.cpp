@@ -36,7 +36,13 @@ Words pip_setting(const std::string& listing, const std::string& name) {
 }
 
 void add_indexes(Draft& draft) {
-  const auto listing = ask({"python3", "-m", "pip", "config", "list"});
+  // Without python3-pip, Debian has only the wheel that it puts into each venv.
+  const std::map<std::string, std::string> with_pip{
+      {"PYTHONPATH",
+       ask({"python3", "-c",
+            "import glob, sysconfig; folder = sysconfig.get_config_var('WHEEL_PKG_DIR');"
+            "print(glob.glob((folder or '/dev/null') + '/pip-*.whl')[0])"})}};
+  const auto listing = ask({"python3", "-m", "pip", "config", "list"}, with_pip);
   for (const auto& [setting, name] : {std::pair{"index-url", "PIP_INDEX_URL"},
                                       {"extra-index-url", "PIP_EXTRA_INDEX_URL"},
                                       {"find-links", "PIP_FIND_LINKS"}}) {
@@ -54,7 +60,8 @@ void add_indexes(Draft& draft) {
   // pip's default index keeps its files on a second host.
   draft.allow(split(ask({"python3", "-c",
                          "from pip._internal.models.index import PyPI as index;"
-                         "print(index.simple_url, 'https://' + index.file_storage_domain)"}),
+                         "print(index.simple_url, 'https://' + index.file_storage_domain)"},
+                        with_pip),
                     ' '));
 }
 
