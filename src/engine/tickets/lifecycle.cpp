@@ -70,13 +70,22 @@ void return_unread(Context& context, const Ticket& ticket) {
   }
 }
 
+// A paragraph of code that nothing in `output` can end.
+std::string fenced(const std::string& output) {
+  if (output.empty()) return {};
+  std::string fence = "```";
+  while (output.contains(fence)) fence += fence;
+  return fmt::format("\n\n{0}\n{1}\n{0}", fence, output);
+}
+
 void end_and_tell(Context& context, TicketId id, TicketState state, const std::string& detail,
-                  const std::string& text, ThreadId already_told) {
+                  const std::string& text, ThreadId already_told, const std::string& output = {}) {
   const auto ticket = context.store.get<Ticket>(id);
   if (!ticket.open()) return;
   for (const ThreadId thread : owed_threads(context, ticket)) {
     if (ticket.silent || thread == already_told) continue;
-    say(context, thread, fitted(context, thread, text + discard_notice(ticket), id.str()), id);
+    say(context, thread,
+        fitted(context, thread, text + fenced(output) + discard_notice(ticket), id.str()), id);
   }
   end_ticket(context, id, state, detail);
   tell_router(context, ticket.audience, id.str(), text);
@@ -209,10 +218,16 @@ void stop_ticket(Context& context, TicketId id, const std::string& by, ThreadId 
                already_told);
 }
 
+// Lines after the first are some program's output. People get them as code, and the Router, which
+// would take them for the system's words, does not get them.
 void fail_ticket(Context& context, TicketId id, const std::string& why) {
+  const auto cause = why.substr(0, why.find('\n'));
+  const std::string output{trim(std::string_view{why}.substr(cause.size()))};
+  log::warning("{} failed: {}", id.str(), head_and_tail(why, 3000));
   end_and_tell(
-      context, id, TicketState::failed, first_words(why, 500),
-      fmt::format("I could not finish {}. {}", label_of(context.store.get<Ticket>(id)), why), {});
+      context, id, TicketState::failed, first_words(cause, 500),
+      fmt::format("I could not finish {}. {}", label_of(context.store.get<Ticket>(id)), cause), {},
+      output);
 }
 
 std::vector<ThreadId> owed_threads(Context& context, const Ticket& ticket) {

@@ -46,13 +46,19 @@ void launch(Context& context, TicketId id) {
       context.change<Ticket>(id, [](Ticket& stored) { stored.launched = true; }).session);
 }
 
+// Programs print the addresses that they were given, passwords included.
+std::string without_logins(std::string text) {
+  for (auto at = text.find("://"); at != text.npos; at = text.find("://", at)) {
+    at += 3;
+    const auto authority = text.substr(at, text.find_first_of("/ \t\n", at) - at);
+    if (authority.contains('@')) text.replace(at, authority.rfind('@'), "***");
+  }
+  return text;
+}
+
 auto fails_ticket(Context& context, TicketId id, const char* what) {
   return [&context, id, what](const Error& error) {
-    const std::string fence(8, '`');
-    const std::string text = error.message();
-    fail_ticket(context, id,
-                text.contains('\n') ? fmt::format("{}:\n\n{}\n{}\n{}", what, fence, text, fence)
-                                    : fmt::format("{}: {}", what, text));
+    fail_ticket(context, id, fmt::format("{}: {}", what, without_logins(error.message())));
   };
 }
 
