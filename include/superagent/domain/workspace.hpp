@@ -45,7 +45,7 @@ struct Workspace {
 
 struct JobOutcome {
   std::optional<int> exit_code;   // None unless the command ended by itself.
-  std::string ending;             // Why it has none: "timed out after 600 s", "stopped".
+  std::string ending;             // Why it has none ("stopped"), else any caveat of `verify`'s.
   std::string output;             // Readable text: all of it, or the head and tail of a long one.
   std::int64_t output_bytes = 0;  // Of what is kept for Machine::output.
   std::vector<std::string> refused_hosts;  // What the proxy turned away while it ran.

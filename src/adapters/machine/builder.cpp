@@ -7,6 +7,12 @@
 #include "superagent/base/text.hpp"
 
 namespace superagent::machine {
+namespace {
+
+constexpr std::string_view not_repeatable =
+    "`prepare` cannot be run a second time with only the listed hosts.";
+
+}  // namespace
 
 Builder::Builder(Enclosure& enclosure, Strictness strictness, Done<std::string> done)
     : enclosure_{enclosure},
@@ -17,7 +23,7 @@ Builder::Builder(Enclosure& enclosure, Strictness strictness, Done<std::string> 
   if (trim(workspace_.recipe.prepare).empty()) {
     use_cache_ = false;
     steps_ = {&Builder::clear, &Builder::boot_with_listed_hosts, &Builder::clone_own};
-  } else if (workspace_.commit == workspace_.trusted_commit) {
+  } else if (workspace_.commit == workspace_.trusted_commit && strictness == Strictness::tolerate) {
     plan_from_scratch({});
   } else if (workspace_.trusted_commit.empty()) {
     steps_ = {&Builder::clear, &Builder::boot_with_listed_hosts, &Builder::clone_own,
@@ -60,8 +66,8 @@ void Builder::prepare(std::function<void(const Failure&, const Ending&)> then) {
                          refused = enclosure_.watch_refusals()](const Result<Ending>& ending) {
     if (!ending) return then_next()(std::unexpected{ending.error()});
     if (ending->ok()) return then(std::nullopt, *ending);
-    auto failure = fmt::format("`prepare` ({}) failed: {}.",
-                               first_words(workspace_.recipe.prepare, 200), ending->describe());
+    // Without the command: this may be posted, and the config is not for a thread's readers.
+    auto failure = fmt::format("`prepare` failed: {}.", ending->describe());
     if (!refused->empty()) {
       failure += " It was refused " + join(*refused, ", ") + ", which `network` does not list.";
     }
@@ -142,18 +148,16 @@ void Builder::prepare_as_control() {
   prepare([this](const Failure& failure, const Ending&) {
     if (!failure) return then_next()(refuse(own_failure_));
     enclosure_.site().unrepeatable[workspace_.repository] = fingerprint();
-    own_failure_.clear();
+    own_failure_ = std::string{not_repeatable} + " " + *failure;
     plan_from_scratch({&Builder::settle_for_trusted});
     next();
   });
 }
 
 void Builder::settle_for_trusted() {
-  caveat_ = fmt::format(
-      "This workspace has what `prepare` made on commit {}, not on its own commit {}. {}",
-      head(workspace_.trusted_commit, 12), head(workspace_.commit, 12),
-      own_failure_.empty() ? "`prepare` cannot be run a second time with only the listed hosts."
-                           : own_failure_);
+  caveat_ = fmt::format("This workspace has what `prepare` made on commit {}, and no more. {}",
+                        head(workspace_.trusted_commit, 12),
+                        own_failure_.empty() ? not_repeatable : own_failure_);
   move_to_own();
 }
 

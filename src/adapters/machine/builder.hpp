@@ -13,7 +13,8 @@ class Builder {
   // What it means if `prepare` works on the trusted commit but not on the workspace's own.
   enum class Strictness { tolerate, fail_if_the_commit_is_at_fault };
 
-  // `done` gets what the worker should know about the result, if anything. It may destroy this.
+  // `done` gets nothing, or why the workspace has only what `prepare` made of the trusted commit.
+  // It may destroy this.
   Builder(Enclosure& enclosure, Strictness strictness, Done<std::string> done);
 
  private:

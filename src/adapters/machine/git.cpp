@@ -39,6 +39,7 @@ find .git/*.lock .git/refs -name '*.lock' -delete 2>/dev/null || true
 
 constexpr const char* is_only_script = R"sh(
 changed=$(changes) && [ -z "$changed" ] && [ "$(git rev-parse HEAD)" = "$1" ] &&
+  others=$(git rev-list -1 --branches --not HEAD --alternate-refs) && [ -z "$others" ] &&
   ! git rev-parse -q --verify refs/stash >/dev/null && echo yes || echo no
 )sh";
 

@@ -43,6 +43,12 @@ void Jobs::begin(const std::shared_ptr<Job>& job, const Result<Enclosure*>& open
   }
   auto& enclosure = **opened;
   job->log.append(workplace->take_caveats());
+  if (workplace->purpose() == Workplace::Purpose::verify && !workplace->prepared_on().empty()) {
+    job->reservation =
+        "`prepare` cannot be run a second time with only the hosts in `network`, so the "
+        "dependencies were those of " +
+        workplace->prepared_on() + ".";
+  }
   job->enclosure = enclosure.weak_from_this();
   job->refusals = enclosure.watch_refusals();
   job->task = enclosure.sandbox().run(
@@ -60,7 +66,7 @@ void Jobs::end(const std::shared_ptr<Job>& job, const Result<Ending>& ending) {
   if (job->discarded) discard_output(job->spec.id);
   if (!ending) return site_.post(job->done, std::unexpected{ending.error()});
   outcome.exit_code = ending->exit_code;
-  outcome.ending = ending->reason;
+  outcome.ending = ending->exit_code ? job->reservation : ending->reason;
   if (job->refusals) outcome.refused_hosts = *job->refusals;
   site_.post(job->done, std::move(outcome));
 }

@@ -32,6 +32,7 @@ class Jobs {
     std::weak_ptr<Enclosure> enclosure;
     Sandbox::TaskId task = 0;  // 0 until it has begun.
     Enclosure::Refusals refusals;
+    std::string reservation;  // What its exit code does not show.
     bool discarded = false;
   };
 

@@ -55,9 +55,7 @@ void Services::launch() {
   const auto timeout = enclosure_.site().options.service_timeout;
   deadline_.start(timeout, [this, timeout] {
     attempts_ = 1;
-    fail_current(fmt::format("was not ready after {} (`{}` did not succeed)",
-                             format_duration(timeout),
-                             first_words(services_[current_].ready, 200)));
+    fail_current(fmt::format("was not ready after {}", format_duration(timeout)));
   });
   probe();
 }

@@ -50,6 +50,7 @@ void Workplace::build() {
     if (state_ != State::opening) return;
     if (!caveat) return give_up(caveat.error());
     add_caveat(*caveat);
+    if (!caveat->empty()) prepared_on_ = enclosure_->workspace().trusted_commit;
     site_.storage.mark_built(enclosure_->name());
     start_services(1);
   };

@@ -23,6 +23,8 @@ class Workplace : public std::enable_shared_from_this<Workplace> {
 
   bool is_usable() const;
   Purpose purpose() const { return purpose_; }
+  // Empty unless it was built with what `prepare` made of another commit: then that commit.
+  const std::string& prepared_on() const { return prepared_on_; }
   // What the next job's reader should know, once.
   std::string take_caveats() { return std::exchange(caveats_, {}); }
 
@@ -49,6 +51,7 @@ class Workplace : public std::enable_shared_from_this<Workplace> {
   std::unique_ptr<Services> services_;
   std::vector<Done<Enclosure*>> waiters_;
   std::string caveats_;
+  std::string prepared_on_;
   Lifetime lifetime_;
 };
 

@@ -82,16 +82,25 @@ Next after_admission(Context& context, CallRef call, Publication publication) {
   return go_on(effect::Verify{call, publication, job.id});
 }
 
+// All from the daemon's own knowledge, and nothing from the job's output.
+std::string evidence_of(const Job& job, const std::string& commit) {
+  const auto command = first_words(job.command, 500);
+  if (!job.exit_code) {
+    return fmt::format("**Tests failed:** `` {} `` did not finish on {} ({}).", command, commit,
+                       first_words(job.ending, 200));
+  }
+  return fmt::format(
+      "**Tests {}:** `` {} `` ended with exit code {} on {}, run by superagent in a fresh "
+      "sandbox.{}",
+      *job.exit_code == 0 ? "passed" : "failed", command, *job.exit_code, commit,
+      job.ending.empty() ? "" : " **Caveat:** " + job.ending);
+}
+
 Next judge_tests(Context& context, const effect::Verify& effect, const JobOutcome& outcome) {
   const Job job = record_outcome(context, effect.job, outcome);
   Publication publication = effect.publication;
   publication.tests_failed = job.exit_code != 0;
-  publication.evidence =
-      fmt::format("**Tests {}:** `` {} `` {} on {}, run by superagent in a fresh sandbox.",
-                  publication.tests_failed ? "failed" : "passed", first_words(job.command, 500),
-                  job.exit_code ? fmt::format("ended with exit code {}", *job.exit_code)
-                                : fmt::format("did not finish ({})", first_words(job.ending, 100)),
-                  publication.commit);
+  publication.evidence = evidence_of(job, publication.commit);
 
   const bool refused =
       publication.tests_failed && !context.store.get<Ticket>(job.ticket).warned_of_tests;

@@ -110,11 +110,12 @@ TEST_F(Workspaces, RemovalFollowsNoLinkAndGetsIntoLockedFolders) {
 
 TEST_F(Workspaces, EvictionTakesOnlyWhatCanBeRebuilt) {
   for (const char* work : {"touch new", "rm new; echo x >file", "git stash -q",
-                           "git stash pop -q; git commit -qam mine"}) {
+                           "git stash pop -q; git commit -qam mine",
+                           "git branch aside; git reset -q --hard origin/main"}) {
     output_of(work);
     EXPECT_FALSE(evict()) << work;
   }
-  output_of("git reset -q --hard origin/main; touch built");
+  output_of("git branch -qD aside; touch built");
   EXPECT_TRUE(evict());
   EXPECT_TRUE(evict());
   EXPECT_TRUE(is_empty("workspaces"));
@@ -254,6 +255,7 @@ TEST_F(Prepare, OneThatCannotRunTwiceDoesNotFailVerify) {
     const auto outcome = verify("ls built && cat file");
     EXPECT_EQ(outcome.exit_code, 0);
     EXPECT_THAT(outcome.output, AllOf(HasSubstr("a second time"), EndsWith("built\ntwo\n")));
+    EXPECT_THAT(outcome.ending, HasSubstr(workspace.trusted_commit));
   }
 }
 

@@ -161,7 +161,12 @@ Answer try_recipe(Trial& trial, const Config& config, const std::string& reposit
   if (!outcome) return std::unexpected{outcome.error()};
   if (outcome->exit_code != 0) return std::unexpected{explain_failure(repository, *outcome)};
   if (test.empty()) return "The workspace was set up, but no `test` is configured.";
-  return fmt::format("`{}` passed on {}.", test, checkout->default_branch);
+  const auto passed = fmt::format("`{}` passed on {}.", test, checkout->default_branch);
+  if (outcome->ending.empty()) return passed;
+  return fmt::format(
+      "{} But pull requests will be tested on that branch's dependencies, not on their own, until "
+      "`network` lists what `prepare` needs and `prepare` can run twice. The output begins:\n{}",
+      passed, trim(head(outcome->output, 5000)));
 }
 
 Result<Exit> examine(Invocation& invocation) {
