@@ -77,8 +77,5 @@ class Sandbox(Story):
         self.assert_fixed_once(self.rig.mention())
         self.daemon.stop()
 
-        places = {str(file): file.read_bytes() for file in
-                  [self.daemon.log_file, *self.daemon.state.rglob("*")] if file.is_file()}
-        places["a model request"] = b"".join(request.body for request in self.model.log)
         for secret in (self.rig.token, self.rig.model_key):
-            self.assertEqual([name for name, data in places.items() if secret.encode() in data], [])
+            self.assertEqual(self.rig.places_holding(secret), [])

@@ -58,6 +58,10 @@ class Rig:
         self.config = merged(self.config, tables)
         self.daemon.write_config(self.config)
 
+    def set_recipe(self, **keys: object) -> None:
+        """Merges these into the repository's own table."""
+        self.configure(repositories={self.repository.full_name: keys})
+
     def start(self) -> None:
         self.daemon.launch()
         self.wait("the daemon to be ready", self.daemon.is_ready)
@@ -109,6 +113,13 @@ class Rig:
         self.wait("the daemon to be idle", self.daemon.is_idle)
         self.wait_for_polls()
         self.wait("the daemon to be idle", self.daemon.is_idle)
+
+    def places_holding(self, secret: str) -> list[str]:
+        """Searches the log, the state directory with its workspaces, and the model's requests."""
+        places = {str(file): file.read_bytes() for file in
+                  [self.daemon.log_file, *self.daemon.state.rglob("*")] if file.is_file()}
+        places["a model request"] = b"".join(request.body for request in self.model.log)
+        return [name for name, data in places.items() if secret.encode() in data]
 
     def diagnosis(self) -> str:
         status = self.daemon.cli("status")
