@@ -163,12 +163,15 @@ class Turns final : public Engine {
 
   // One event's fault costs no other event anything.
   void apply(const Event& event) {
+    const auto stirred = context_.stirred;
     try {
       store().atomically(event.apply);
     } catch (const StorageFailure&) {
       throw;
     } catch (const std::exception& fault) {
       log::error("a handler threw: {}", fault.what());
+      // Else a session that stirs itself and then throws would keep the turn from ending.
+      context_.stirred = stirred;
       if (event.on_fault) apply({[&] { event.on_fault(fault.what()); }});
     }
   }

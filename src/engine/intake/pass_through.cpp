@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/outbox.hpp"
 #include "intake/routing.hpp"
 #include "recall/describe.hpp"
 #include "router/router.hpp"
@@ -21,6 +22,15 @@ bool spend_bot_round(Context& context, const Ticket& ticket) {
   if (ticket.bot_rounds >= context.settings.review_bot_rounds) return false;
   context.change<Ticket>(ticket.id, [](Ticket& stored) { ++stored.bot_rounds; });
   return true;
+}
+
+void explain_hold(Context& context, const Ticket& ticket, ThreadId thread) {
+  if (!context.first_time(ticket.id.str() + "/held " + thread.str())) return;
+  say(context, thread,
+      fmt::format("I have kept this for {}, which is paused. To go on, mention me with just the "
+                  "word `continue`.",
+                  label_of(ticket)),
+      ticket.id);
 }
 
 // Says whether the worker was woken.
@@ -49,13 +59,15 @@ void deliver(Context& context, TicketId id, const TriggerRecord& trigger, bool w
       stored.subject = brief->brief.pull;
     }
   });
-  const auto room = inline_bytes(context, SessionRole::worker);
+  // Dozens of asides can wait for one request.
+  const auto room = inline_bytes(context, SessionRole::worker) / (wakes ? 1 : 12);
   add_input(context, {.session = ticket.session,
                       .kind = wakes ? InputKind::trigger : InputKind::notice,
                       .wakes = wakes,
                       .trigger = wakes ? trigger.id : TriggerId{},
                       .line = dump_json(describe_trigger(context.store, trigger, room))});
   if (wakes) wake_ticket(context, id, priority);
+  if (trigger.is_explicit() && ticket.held_back()) explain_hold(context, ticket, trigger.thread);
 }
 
 void pass_through(Context& context, const TriggerRecord& trigger, bool wakes) {

@@ -20,12 +20,14 @@ constexpr int caught_up_triggers = 50;
 
 Situation situation_of(Context& context, const TriggerRecord& trigger) {
   const bool for_router = !trigger.returned.empty() || trigger.kind == TriggerKind::schedule;
+  // One that was set aside may have no standing yet.
+  const bool keeps_standing = !trigger.returned.empty() && trigger.standing != Standing::ignore;
   return {.source = trigger.source,
           .kind = trigger.kind,
           .sender = trigger.sender,
           .role = trigger.role,
           .addressee = trigger.addressee,
-          .given = trigger.returned.empty() ? trigger.given : trigger.standing,
+          .given = keeps_standing ? trigger.standing : trigger.given,
           .bare_approval = trigger.verdict == Verdict::approved && trim(trigger.text).empty() &&
                            trigger.comments.empty(),
           .subscribed = !for_router && !context.store.subscribers(trigger.thread).empty()};
@@ -131,10 +133,9 @@ void begin_routing(Context& context, const TriggerRecord& trigger) {
   }
 }
 
-void catch_up_thread(Context& context, const TriggerRecord& request) {
-  for (const auto& later : context.store.latest_triggers(request.thread, caught_up_triggers)) {
-    if (later.id <= request.id || later.fate != Fate::filtered || later.role == Role::self)
-      continue;
+void catch_up_thread(Context& context, ThreadId thread, TriggerId after) {
+  for (const auto& later : context.store.latest_triggers(thread, caught_up_triggers)) {
+    if (later.id <= after || later.fate != Fate::filtered || later.role == Role::self) continue;
     seal(context, later.id, Fate::pending, later.reason);
     route_later(context, later);
   }

@@ -11,6 +11,7 @@
 #include "router/tools.hpp"
 #include "sessions/inbox.hpp"
 #include "superagent/base/text.hpp"
+#include "superagent/domain/audience.hpp"
 #include "tickets/lifecycle.hpp"
 
 namespace superagent::engine {
@@ -59,6 +60,11 @@ Result<std::string> accept(Context& context, const Decision& decision) {
                          *repository != decision.thread.repository;
   if (elsewhere && !trigger.is_explicit())
     return refuse("work that nobody asked for stays in its trigger's repository.");
+  // The worker is shown the thread, and what it knows can end up in its repository.
+  if (elsewhere && !may_read(context.audience_of(*repository), decision.thread.audience)) {
+    return refuse(fmt::format("more people can read {} than this thread.", *repository),
+                  "Use `reply` to have the sender ask there.");
+  }
   const Time midnight = std::chrono::floor<std::chrono::days>(context.now());
   if (!trigger.is_explicit() && context.store.count_speculative_tickets(midnight) >=
                                     context.settings.budget.daily_silent_tickets) {
@@ -87,7 +93,7 @@ Result<std::string> attach(Context& context, const Decision& decision) {
   seal(context, trigger.id, Fate::attached, decision.reason, ticket->id);
   acknowledge_once(context, decision, ticket->id);
   deliver(context, ticket->id, trigger, true);
-  catch_up_thread(context, trigger);
+  catch_up_thread(context, trigger.thread, trigger.id);
   return "attached to " + label_of(*ticket);
 }
 

@@ -18,7 +18,8 @@ namespace {
 
 // `home`, unless the call names another thread of `ticket` whose readers may know all that this
 // Router knows.
-Result<ThreadId> destination(Context& context, const Call& call, ThreadId home, TicketId ticket) {
+Result<ThreadId> destination(Context& context, const Call& call, ThreadId home, TicketId ticket,
+                             const std::string& text) {
   const std::string wanted = call.text("thread");
   const bool goes_home = wanted.empty() || wanted == home.str();
   for (const ThreadRecord& thread : goes_home ? std::vector{context.store.get<ThreadRecord>(home)}
@@ -26,7 +27,7 @@ Result<ThreadId> destination(Context& context, const Call& call, ThreadId home, 
     if (!goes_home &&
         (thread.id.str() != wanted || !may_read(thread.audience, call.session.audience)))
       continue;
-    if (auto fits = check_length(context, thread, call.text("text")); !fits)
+    if (auto fits = check_length(context, thread, text); !fits)
       return std::unexpected{fits.error()};
     return thread.id;
   }
@@ -38,7 +39,8 @@ Result<ThreadId> destination(Context& context, const Call& call, ThreadId home, 
 ToolResult reply_to_report(Context& context, const Call& call, const Input& input) {
   const auto report = context.store.get<Report>(input.report);
   if (report.relayed) return refuse(report.id.str() + " has already been posted.");
-  const auto thread = destination(context, call, report.thread, report.ticket);
+  const auto thread = destination(context, call, report.thread, report.ticket,
+                                  with_links(report, call.text("text")));
   if (!thread) return std::unexpected{thread.error()};
   relay_report(context, report, call.text("text"), *thread);
   return answer("posted");
@@ -60,7 +62,7 @@ ToolResult reply_to_trigger(Context& context, const Call& call, const Input& inp
   if (trigger.role != Role::allowed && trigger.role != Role::system) {
     return refuse("this sender gets no replies.", "Accept or ignore the trigger with `decide`.");
   }
-  const auto thread = destination(context, call, trigger.thread, trigger.ticket);
+  const auto thread = destination(context, call, trigger.thread, trigger.ticket, call.text("text"));
   if (!thread) return std::unexpected{thread.error()};
   set_state(context, input.id, InputState::settled);
   seal(context, trigger.id, Fate::answered, "the Router replied");
@@ -98,6 +100,9 @@ ToolResult note_tool(Context& context, const Call& call) {
     from = context.store.get<ThreadRecord>(report.thread);
     // A worker has no authority beyond its own repository.
     from.repository = context.store.get<Ticket>(report.ticket).repository;
+    if (from.repository.empty() && call.text("ticket") != report.ticket.str()) {
+      return refuse("the report of a ticket without a repository can steer no other ticket.");
+    }
   } else {
     const auto trigger = context.store.get<TriggerRecord>(cause->trigger);
     if (is_only_observed(context, trigger) ||

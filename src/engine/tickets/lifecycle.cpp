@@ -141,7 +141,7 @@ Ticket open_ticket(Context& context, const TriggerRecord& request, const std::st
   store.index(Searchable::ticket, ticket.id.value(),
               join({ticket.name, ticket.mandate, thread.title, clip(request.text, 2000)}, "\n"));
   seal(context, request.id, Fate::accepted, reason, ticket.id);
-  catch_up_thread(context, request);
+  catch_up_thread(context, request.thread, request.id);
   log::info("{} is opened for {} in {}", label_of(ticket), request.id.str(), repository);
   return ticket;
 }

@@ -88,11 +88,16 @@ void rest_quietly(Context& context, TicketId id) {
        "it had nothing to add");
 }
 
-void relay_report(Context& context, const Report& report, std::string text, ThreadId thread) {
+std::string with_links(const Report& report, std::string text) {
   for (const std::string& link : report.links) {
     if (!text.contains(link)) text += "\n\n" + link;
   }
-  say(context, thread, text, report.ticket);
+  return text;
+}
+
+void relay_report(Context& context, const Report& report, const std::string& text,
+                  ThreadId thread) {
+  say(context, thread, with_links(report, text), report.ticket);
   context.change<Report>(report.id, [](Report& stored) { stored.relayed = true; });
   withdraw_report(context, report.id);
   clear_alarm(context, {AlarmKind::relay_report, report.id.value()});
@@ -104,8 +109,8 @@ void post_report_as_written(Context& context, ReportId id) {
   const char* opening = report.status == ReportStatus::failed    ? "I could not finish this. "
                         : report.status == ReportStatus::blocked ? "I need your answer to go on. "
                                                                  : "";
-  relay_report(context, report, fitted(context, report.thread, opening + report.text, id.str()),
-               report.thread);
+  const std::string text = with_links(report, opening + report.text);
+  relay_report(context, report, fitted(context, report.thread, text, id.str()), report.thread);
 }
 
 void note_progress(Context& context, TicketId id, const std::string& text) {

@@ -13,8 +13,10 @@ void file_report(Context& context, TicketId id, ReportStatus status, const std::
 // Ends a turn that needed no report.
 void rest_quietly(Context& context, TicketId id);
 
-// Posts `text` for the report, with any of its links that `text` lacks.
-void relay_report(Context& context, const Report& report, std::string text, ThreadId thread);
+// `text` and any of the report's links that it lacks.
+std::string with_links(const Report& report, std::string text);
+// Posts `text` for the report, with its links.
+void relay_report(Context& context, const Report& report, const std::string& text, ThreadId thread);
 // For when the Router cannot. Does nothing if it has been relayed.
 void post_report_as_written(Context& context, ReportId id);
 

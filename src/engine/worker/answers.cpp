@@ -59,7 +59,10 @@ Result<> post_answers(Context& context, const Ticket& ticket, const Json& entrie
     if (!one) return std::unexpected{one.error()};
     answers.push_back(std::move(*one));
   }
-  for (const Answer& one : answers) say(context, one.thread, one.text, ticket.id, one.reply_to);
+  for (const Answer& one : answers) {
+    say(context, one.thread, fitted(context, one.thread, one.text, ticket.id.str()), ticket.id,
+        one.reply_to);
+  }
   return {};
 }
 

@@ -6,6 +6,7 @@
 #include "core/attempt.hpp"
 #include "core/queue.hpp"
 #include "intake/intake.hpp"
+#include "intake/routing.hpp"
 #include "recall/describe.hpp"
 #include "sessions/session.hpp"
 #include "sessions/window.hpp"
@@ -117,8 +118,10 @@ Next judge_tests(Context& context, const effect::Verify& effect, const JobOutcom
 }
 
 void conclude(Context& context, CallRef call, const Publication& publication, const Pull& pull) {
-  const Ticket ticket = context.change<Ticket>(ticket_of(context, call).id,
-                                               [](Ticket& stored) { stored.held.reset(); });
+  const Ticket ticket = context.change<Ticket>(ticket_of(context, call).id, [](Ticket& stored) {
+    stored.held.reset();
+    stored.silent = false;
+  });
   auto record = latest_pull(context, ticket.id).value_or(PullRecord{});
   if (!record.id || record.branch != ticket.branch || record.number != pull.number) {
     record = {.ticket = ticket.id,
@@ -130,6 +133,8 @@ void conclude(Context& context, CallRef call, const Publication& publication, co
     if (pull.number != 0) {
       record.thread = know_thread(context, pull.thread).id;
       context.store.set_subscription(ticket.id, record.thread, true);
+      // A review, or even the merge, may have come in ahead of this outcome.
+      if (!in_place(ticket)) catch_up_thread(context, record.thread);
     }
   }
   const bool ours = pull.number != 0 && !in_place(ticket);
@@ -215,6 +220,10 @@ void release_publication(Context& context, const Call& call, const Ticket& ticke
                          const std::string& report) {
   Publication publication = ticket.held.value();
   publication.report = report;
+  // It keeps its slot from here on, or a push could be left without its comment.
+  context.change<Ticket>(ticket.id, [](Ticket& stored) {
+    stored.priority = std::min(stored.priority, Priority::upkeep);
+  });
   enqueue(context, forge_lane(ticket.id), effect::Push{call.ref, publication}, ticket.id);
 }
 
@@ -301,6 +310,8 @@ void perform(Context& context, const Attempt& attempt, const effect::Push& effec
 
 void perform(Context& context, const Attempt& attempt, const effect::Propose& effect) {
   const Ticket ticket = ticket_of(context, effect.call);
+  // Another try could reopen what was just rejected, or open what was called off.
+  if (!ticket.open()) return attempt.finish([] {});
   forge_of(context, ticket.repository)
       .propose(text_for(context, ticket, effect.publication),
                attempt.then<Pull>(
