@@ -1,0 +1,1 @@
+superagent_test(engine test_fakes)

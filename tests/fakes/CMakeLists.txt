@@ -1,0 +1,5 @@
+find_package(SQLite3 REQUIRED)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(test_fakes STATIC ${sources})
+target_include_directories(test_fakes PUBLIC include)
+target_link_libraries(test_fakes PUBLIC engine PRIVATE SQLite::SQLite3)

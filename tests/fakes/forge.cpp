@@ -1,0 +1,209 @@
+#include "fakes/forge.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace superagent::testing {
+namespace {
+
+const std::string trunk = "trunk";
+constexpr int first_number = 101;
+
+}  // namespace
+
+std::string FakeForge::commit_on(const std::vector<std::string>& parents) {
+  const std::string commit = fmt::format("c{}", ancestors_.size());
+  auto& ancestors = ancestors_[commit];
+  for (const std::string& parent : parents) {
+    if (parent.empty()) continue;
+    ancestors.insert(parent);
+    ancestors.insert(ancestors_.at(parent).begin(), ancestors_.at(parent).end());
+  }
+  return commit;
+}
+
+std::string FakeForge::tip(const std::string& repository, const std::string& branch) const {
+  const auto found = branches_.find({repository, branch});
+  if (found != branches_.end()) return found->second;
+  return branch == trunk ? "base" : "";
+}
+
+std::string FakeForge::head_of(const FakePull& pull) const {
+  return channel_.pulls.at(pull.thread).commit;
+}
+
+bool FakeForge::contains(const std::string& commit, const std::string& ancestor) const {
+  return ancestor.empty() || commit == ancestor || ancestors_.at(commit).contains(ancestor);
+}
+
+FakePull& FakeForge::numbered(int number) {
+  return pulls.at(static_cast<std::size_t>(number - first_number));
+}
+
+FakePull& FakeForge::add_pull(const PullText& text, bool from_fork) {
+  const int number = first_number + static_cast<int>(pulls.size());
+  const std::string key = fmt::format("{}#{}", text.repository, number);
+  channel_.pulls[key] = {number,      true, from_fork, tip(text.repository, text.branch),
+                         text.branch, trunk};
+  return pulls.emplace_back(FakePull{text, text.title, number, key, channel_.thread(key).url});
+}
+
+void FakeForge::move_branch(const std::string& repository, const std::string& branch,
+                            const std::string& commit) {
+  branches_[{repository, branch}] = commit;
+  for (const FakePull& pull : pulls) {
+    if (pull.open && pull.text.repository == repository && pull.text.branch == branch) {
+      channel_.pulls.at(pull.thread).commit = commit;
+    }
+  }
+}
+
+FakePull& FakeForge::person_opens(const std::string& author, const std::string& repository,
+                                  const std::string& branch, bool from_fork) {
+  move_branch(repository, branch, commit_on({tip(repository, trunk)}));
+  FakePull& pull = add_pull({repository, branch, trunk, "By " + author}, from_fork);
+  channel_.write(pull.thread, author, "My change.", {.kind = TriggerKind::pull_opened});
+  return pull;
+}
+
+std::string FakeForge::person_pushes(const FakePull& pull) {
+  const std::string commit = commit_on({head_of(pull)});
+  timeline_.note("person", fmt::format("pushes {} to {}", commit, pull.thread));
+  move_branch(pull.text.repository, pull.text.branch, commit);
+  return commit;
+}
+
+void FakeForge::person_closes(FakePull& pull, const std::string& merged_by) {
+  pull.open = channel_.pulls.at(pull.thread).open = false;
+  pull.merged_by = merged_by;
+  const std::string& repository = pull.text.repository;
+  const bool merged = !merged_by.empty();
+  if (merged) move_branch(repository, trunk, commit_on({tip(repository, trunk), head_of(pull)}));
+  channel_.announce(pull.thread, {.kind = TriggerKind::closed,
+                                  .text = merged ? "Merged." : "Closed.",
+                                  .verdict = merged ? Verdict::merged : Verdict::none});
+}
+
+void FakeForge::checks_end(FakePull& pull, Verdict verdict, const std::string& commit) {
+  const std::string checked = commit.empty() ? head_of(pull) : commit;
+  if (checked == head_of(pull)) pull.green = verdict == Verdict::passed ? checked : "";
+  channel_.announce(pull.thread, {.kind = TriggerKind::check,
+                                  .text = fmt::format("unit {} on {}", name_of(verdict), checked),
+                                  .verdict = verdict,
+                                  .commit = checked});
+}
+
+Trigger FakeForge::person_reviews(const FakePull& pull, const std::string& sender, Verdict verdict,
+                                  const std::string& text, std::vector<InlineComment> comments) {
+  return channel_.write(pull.thread, sender, text,
+                        {.kind = TriggerKind::review,
+                         .verdict = verdict,
+                         .commit = head_of(pull),
+                         .comments = std::move(comments)});
+}
+
+void FakeForge::checkout(const std::string& repository, const std::optional<PullHead>&,
+                         Done<Checkout> done) {
+  const auto act = [this, repository] {
+    Checkout checkout{"/mirrors/" + repository, trunk, tip(repository, trunk), instructions};
+    for (const auto& [name, commit] : branches_) {
+      if (name.first == repository && name.second.starts_with("agent/")) {
+        checkout.agent_branches.push_back(name.second);
+      }
+    }
+    return checkout;
+  };
+  timeline_.call<Checkout>("checkout", act, std::move(done));
+}
+
+Result<> FakeForge::check_fast_forward(const Pushed& push) const {
+  if (contains(push.commit, tip(push.repository, push.branch))) return {};
+  return refuse("Someone has pushed to the branch.", "Fetch and merge their commits.");
+}
+
+void FakeForge::admit(const Candidate& candidate, Done<std::string> done) {
+  const auto act = [this, candidate]() -> Result<std::string> {
+    if (contains(tip(candidate.repository, trunk), candidate.commit)) {
+      return refuse("There is nothing new.");
+    }
+    const auto fits =
+        check_fast_forward({candidate.repository, candidate.branch, candidate.commit});
+    if (!fits) return std::unexpected{fits.error()};
+    return candidate.commit;
+  };
+  timeline_.call<std::string>("admit", act, std::move(done));
+}
+
+void FakeForge::push(const std::string& repository, const std::string& commit,
+                     const std::string& branch, Done<> done) {
+  const auto act = [this, push = Pushed{repository, branch, commit}]() -> Result<> {
+    if (tip(push.repository, push.branch) == push.commit) return {};
+    if (auto fits = check_fast_forward(push); !fits) return fits;
+    timeline_.note("agent", fmt::format("pushes {} to {}", push.commit, push.branch));
+    move_branch(push.repository, push.branch, push.commit);
+    pushes.push_back(push);
+    return {};
+  };
+  timeline_.call("push", act, std::move(done));
+}
+
+void FakeForge::propose(const PullText& text, Done<Pull> done) {
+  const auto act = [this, text]() -> Result<Pull> {
+    if (tip(text.repository, text.branch).empty()) return refuse("There is no such branch.");
+    for (FakePull& pull : pulls) {
+      if (pull.open && pull.text.repository == text.repository && pull.text.branch == text.branch) {
+        pull.text = text;
+        return Pull{pull.number, channel_.thread(pull.thread)};
+      }
+    }
+    const FakePull& pull = add_pull(text, false);
+    channel_.write(pull.thread, "agent", text.title, {.kind = TriggerKind::pull_opened});
+    return Pull{pull.number, channel_.thread(pull.thread)};
+  };
+  timeline_.call<Pull>("propose", act, std::move(done));
+}
+
+void FakeForge::is_open(const std::string&, int number, Done<bool> done) {
+  timeline_.call<bool>(
+      "is_open", [this, number] { return numbered(number).open; }, std::move(done));
+}
+
+void FakeForge::mark_ready(const std::string&, int number, Done<> done) {
+  const auto act = [this, number] {
+    numbered(number).text.draft = false;
+    return Result<>{};
+  };
+  timeline_.call("mark_ready", act, std::move(done));
+}
+
+void FakeForge::review(const Review& review, Done<> done) {
+  const auto act = [this, review] {
+    if (std::ranges::count(reviews, review.marker, &Review::marker) == 0) reviews.push_back(review);
+    return Result<>{};
+  };
+  timeline_.call("review", act, std::move(done));
+}
+
+void FakeForge::rerun_failed_checks(const std::string&, const std::string& commit, Done<> done) {
+  const auto act = [this, commit] {
+    reruns.insert(commit);
+    return Result<>{};
+  };
+  timeline_.call("rerun", act, std::move(done));
+}
+
+void FakeForge::merge(const std::string&, int number, const std::string& commit, int, Done<> done) {
+  const auto act = [this, number, commit]() -> Result<> {
+    FakePull& pull = numbered(number);
+    if (!pull.merged_by.empty()) return {};
+    if (!pull.open || head_of(pull) != commit || pull.green != commit) {
+      return refuse("The head is not the one that was approved and green.");
+    }
+    person_closes(pull, "agent");
+    return {};
+  };
+  timeline_.call("merge", act, std::move(done));
+}
+
+}  // namespace superagent::testing

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "fakes/channel.hpp"
+#include "superagent/ports/forge.hpp"
+
+namespace superagent::testing {
+
+struct FakePull {
+  PullText text;
+  std::string first_title;
+  int number = 0;
+  std::string thread;
+  std::string url;
+  bool open = true;
+  std::string merged_by;
+  std::string green;  // The commit whose checks passed.
+};
+
+struct Pushed {
+  std::string repository;
+  std::string branch;
+  std::string commit;
+};
+
+// Repositories, as a graph of named commits, and their pull requests. Every trunk starts at "base".
+class FakeForge final : public Forge {
+ public:
+  FakeForge(Timeline& timeline, FakeChannel& channel) : timeline_{timeline}, channel_{channel} {}
+
+  std::string commit_on(const std::vector<std::string>& parents);
+  // Empty if there is no such branch.
+  std::string tip(const std::string& repository, const std::string& branch) const;
+  std::string head_of(const FakePull& pull) const;
+  bool contains(const std::string& commit, const std::string& ancestor) const;
+
+  // What people and CI do.
+  FakePull& person_opens(const std::string& author, const std::string& repository,
+                         const std::string& branch, bool from_fork = false);
+  std::string person_pushes(const FakePull& pull);
+  void person_closes(FakePull& pull, const std::string& merged_by = "");
+  // On the head, unless `commit` is given.
+  void checks_end(FakePull& pull, Verdict verdict, const std::string& commit = "");
+  Trigger person_reviews(const FakePull& pull, const std::string& sender, Verdict verdict,
+                         const std::string& text = "", std::vector<InlineComment> comments = {});
+
+  void checkout(const std::string& repository, const std::optional<PullHead>& pull,
+                Done<Checkout> done) override;
+  void admit(const Candidate& candidate, Done<std::string> done) override;
+  void push(const std::string& repository, const std::string& commit, const std::string& branch,
+            Done<> done) override;
+  void propose(const PullText& text, Done<Pull> done) override;
+  void is_open(const std::string& repository, int number, Done<bool> done) override;
+  void mark_ready(const std::string& repository, int number, Done<> done) override;
+  void review(const Review& review, Done<> done) override;
+  void rerun_failed_checks(const std::string& repository, const std::string& commit,
+                           Done<> done) override;
+  void merge(const std::string& repository, int number, const std::string& commit, int max_lines,
+             Done<> done) override;
+
+  std::string instructions;
+  std::vector<FakePull> pulls;
+  std::vector<Pushed> pushes;  // The agent's that moved a branch.
+  std::vector<Review> reviews;
+  std::set<std::string> reruns;  // Commits.
+
+ private:
+  FakePull& add_pull(const PullText& text, bool from_fork);
+  FakePull& numbered(int number);
+  void move_branch(const std::string& repository, const std::string& branch,
+                   const std::string& commit);
+  Result<> check_fast_forward(const Pushed& push) const;
+
+  Timeline& timeline_;
+  FakeChannel& channel_;
+  std::map<std::string, std::set<std::string>> ancestors_{{"base", {}}};
+  std::map<std::pair<std::string, std::string>, std::string> branches_;
+};
+
+}  // namespace superagent::testing

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "fakes/forge.hpp"
+#include "superagent/ports/machine.hpp"
+
+namespace superagent::testing {
+
+// Workspaces that outlive the daemon, and jobs that do not. A command's first words say what it
+// does: "git commit", "git merge" (the remote branch), "sleep SECONDS", "print BYTES", "false".
+class FakeMachine final : public Machine {
+ public:
+  FakeMachine(Timeline& timeline, FakeForge& forge) : timeline_{timeline}, forge_{forge} {}
+
+  // The daemon has died, and its sandboxes with it.
+  void drop_jobs() { running_.clear(); }
+  std::size_t running_jobs() const { return running_.size(); }
+
+  void open(const Workspace& workspace, Done<> done) override;
+  void close(TicketId ticket, Done<> done) override;
+  void remove(TicketId ticket, Done<> done) override;
+  void evict(const Workspace& workspace, Done<bool> done) override;
+  void run(const Workspace& workspace, const JobSpec& job, Done<JobOutcome> done) override;
+  void stop(JobId job) override;
+  OutputPage output(JobId job, std::int64_t offset, std::size_t max_bytes) override;
+  void discard_output(JobId job) override;
+  void verify(const Workspace& workspace, const JobSpec& job, Done<JobOutcome> done) override;
+  void file(const Workspace& workspace, const FileRequest& request, Done<FileReply> done) override;
+  void fetch(const Workspace& workspace, Done<std::string> done) override;
+  void bundle(const Workspace& workspace, Done<Bundle> done) override;
+  void adopt(const Workspace& workspace, const std::string& from, const std::string& to,
+             Done<> done) override;
+
+  std::map<TicketId, std::string> workspaces;  // Their HEADs.
+  std::map<JobId, std::string> outputs;
+  std::vector<std::string> commands;  // That began; test runs are not among them.
+  std::vector<std::string> edits;     // The new texts.
+  std::vector<std::string> tested;    // Commits.
+  bool tests_pass = true;
+
+ private:
+  struct Running {
+    TicketId ticket;
+    Done<JobOutcome> done;
+  };
+
+  // Unlike a remote service, a machine acts at once and in the order of the calls.
+  template <class T = void, class Act>
+  void call(const std::string& name, Act act, Done<T> done);
+  std::string& head_of(const Workspace& workspace);
+  JobOutcome execute(const Workspace& workspace, const JobSpec& job);
+  void end_job(JobId job, const Result<JobOutcome>& outcome);
+  void end_jobs_of(TicketId ticket);
+
+  Timeline& timeline_;
+  FakeForge& forge_;
+  std::map<JobId, Running> running_;
+};
+
+}  // namespace superagent::testing

@@ -1,0 +1,155 @@
+#include "fakes/machine.hpp"
+
+#include <fmt/core.h>
+
+#include "superagent/base/text.hpp"
+
+namespace superagent::testing {
+namespace {
+
+std::size_t number_after(std::string_view word, const std::string& command) {
+  return command.starts_with(word) ? std::stoul(command.substr(word.size())) : 0;
+}
+
+}  // namespace
+
+template <class T, class Act>
+void FakeMachine::call(const std::string& name, Act act, Done<T> done) {
+  const auto mishap = timeline_.begin_call(name);
+  if (!mishap) return;
+  Result<T> result = refuse("");
+  if (!mishap->error || mishap->takes_effect) result = act();
+  if (mishap->error) result = std::unexpected{*mishap->error};
+  timeline_.for_daemon(mishap->latency, [=] { done(result); });
+  timeline_.survives("after " + name);
+}
+
+std::string& FakeMachine::head_of(const Workspace& workspace) {
+  return workspaces.try_emplace(workspace.ticket, workspace.commit).first->second;
+}
+
+void FakeMachine::open(const Workspace& workspace, Done<> done) {
+  const auto act = [&] {
+    head_of(workspace);
+    return Result<>{};
+  };
+  call("open", act, std::move(done));
+}
+
+void FakeMachine::close(TicketId ticket, Done<> done) {
+  const auto act = [&] {
+    end_jobs_of(ticket);
+    return Result<>{};
+  };
+  call("close", act, std::move(done));
+}
+
+void FakeMachine::remove(TicketId ticket, Done<> done) {
+  const auto act = [&] {
+    end_jobs_of(ticket);
+    workspaces.erase(ticket);
+    return Result<>{};
+  };
+  call("remove", act, std::move(done));
+}
+
+void FakeMachine::evict(const Workspace& workspace, Done<bool> done) {
+  const auto act = [&] {
+    return head_of(workspace) == workspace.commit && workspaces.erase(workspace.ticket) > 0;
+  };
+  call<bool>("evict", act, std::move(done));
+}
+
+JobOutcome FakeMachine::execute(const Workspace& workspace, const JobSpec& job) {
+  timeline_.note("machine", fmt::format("{} runs {}", job.id.str(), job.command));
+  commands.push_back(job.command);
+  std::string& commit = head_of(workspace);
+  if (job.command.starts_with("git commit")) commit = forge_.commit_on({commit});
+  if (job.command.starts_with("git merge")) {
+    commit = forge_.commit_on({commit, forge_.tip(workspace.repository, workspace.branch)});
+  }
+  const std::string& output = outputs[job.id] =
+      "first line\n" + std::string(number_after("print ", job.command), '.') + "\nlast line";
+  return {.exit_code = job.command.starts_with("false") ? 1 : 0,
+          .output = head_and_tail(output, job.inline_bytes),
+          .output_bytes = std::ssize(output)};
+}
+
+void FakeMachine::run(const Workspace& workspace, const JobSpec& job, Done<JobOutcome> done) {
+  if (!timeline_.alive()) return;
+  running_[job.id] = {workspace.ticket, std::move(done)};
+  const auto begun = [this, job](const Result<JobOutcome>& outcome) {
+    if (!outcome) return end_job(job.id, outcome);
+    const Duration needed = std::chrono::seconds{number_after("sleep ", job.command)};
+    timeline_.for_daemon(std::min(needed, job.timeout), [=, this] {
+      end_job(job.id, needed > job.timeout ? JobOutcome{.ending = "timed out"} : outcome);
+    });
+  };
+  call<JobOutcome>("run", [&] { return execute(workspace, job); }, begun);
+}
+
+void FakeMachine::end_job(JobId job, const Result<JobOutcome>& outcome) {
+  const auto entry = running_.extract(job);
+  if (entry) timeline_.for_daemon(0ms, [done = entry.mapped().done, outcome] { done(outcome); });
+}
+
+void FakeMachine::end_jobs_of(TicketId ticket) {
+  for (const auto& [job, entry] : std::map{running_}) {
+    if (entry.ticket == ticket) stop(job);
+  }
+}
+
+void FakeMachine::stop(JobId job) { end_job(job, JobOutcome{.ending = "stopped"}); }
+
+OutputPage FakeMachine::output(JobId job, std::int64_t offset, std::size_t max_bytes) {
+  const auto found = outputs.find(job);
+  if (found == outputs.end()) return {};
+  const std::int64_t total = std::ssize(found->second);
+  offset = std::min(offset, total);
+  const std::string text = found->second.substr(static_cast<std::size_t>(offset), max_bytes);
+  return {text, offset + std::ssize(text), total};
+}
+
+void FakeMachine::discard_output(JobId job) {
+  if (timeline_.alive()) outputs.erase(job);
+}
+
+void FakeMachine::verify(const Workspace& workspace, const JobSpec&, Done<JobOutcome> done) {
+  const auto act = [&] {
+    tested.push_back(workspace.commit);
+    return JobOutcome{.exit_code = tests_pass ? 0 : 1,
+                      .output = tests_pass ? "all passed" : "leap_day failed"};
+  };
+  call<JobOutcome>("verify", act, std::move(done));
+}
+
+void FakeMachine::file(const Workspace& workspace, const FileRequest& request,
+                       Done<FileReply> done) {
+  const auto act = [&] {
+    head_of(workspace);
+    if (const auto* edit = std::get_if<EditFile>(&request)) edits.push_back(edit->new_text);
+    // Every file is as long as a read may be.
+    const auto* read = std::get_if<ReadFile>(&request);
+    return FileReply{read ? std::string(read->max_bytes, 'x') : "done"};
+  };
+  call<FileReply>("file", act, std::move(done));
+}
+
+void FakeMachine::fetch(const Workspace& workspace, Done<std::string> done) {
+  call<std::string>("fetch", [&] { return "HEAD is " + head_of(workspace); }, std::move(done));
+}
+
+void FakeMachine::bundle(const Workspace& workspace, Done<Bundle> done) {
+  call<Bundle>("bundle", [&] { return Bundle{.commit = head_of(workspace)}; }, std::move(done));
+}
+
+void FakeMachine::adopt(const Workspace& workspace, const std::string& from, const std::string& to,
+                        Done<> done) {
+  const auto act = [&] {
+    if (head_of(workspace) == from) head_of(workspace) = to;
+    return Result<>{};
+  };
+  call("adopt", act, std::move(done));
+}
+
+}  // namespace superagent::testing
