@@ -89,6 +89,7 @@ Json describe_report(Store& store, const Report& report, std::size_t room, std::
             {"id", report.id.str()},
             {"ticket", ticket.id.str()},
             {"name", ticket.name},
+            {"ticket_state", name_of(ticket.state)},
             {"status", name_of(report.status)},
             {"thread", report.thread.str()},
             {"source", store.get<ThreadRecord>(report.thread).source},

@@ -141,6 +141,7 @@ std::optional<Json> Reader::sketch(Searchable kind, std::int64_t number) const {
       if (const auto ticket = visible<Ticket>(number)) {
         Json object = typed(sketch_ticket(*ticket), "ticket", ticket->mandate);
         put(object, "detail", ticket->detail);
+        object["at"] = format_time(ticket->updated_at);
         return object;
       }
       break;
@@ -148,6 +149,7 @@ std::optional<Json> Reader::sketch(Searchable kind, std::int64_t number) const {
       if (const auto trigger = visible<TriggerRecord>(number)) {
         Json object = typed(sketch_trigger(*trigger), "trigger");
         object["thread"] = trigger->thread.str();
+        object["at"] = format_time(trigger->at);
         return object;
       }
       break;

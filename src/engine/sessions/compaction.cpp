@@ -82,8 +82,9 @@ void compact(Context& context, SessionId id, const std::string& summary, Summary
   lines.push_back(notice_line(
       id.str(),
       fmt::format("Your earlier messages were moved out of view; `read` this id for them. "
-                  "The lines above come from the store and overrule your summary: take up "
-                  "nothing that they do not show as open. Your summary:\n{}",
+                  "The lines above are the store's facts as of now. They overrule your summary, so "
+                  "take up no earlier work that they do not show as open. Later messages overrule "
+                  "both. Your summary:\n{}",
                   session.summary.empty() ? "(none could be made)" : session.summary)));
   const MessageId first = append(context, id, {.text = join(lines, "\n")});
   for (const Message& message : kept) append(context, id, message);

@@ -64,12 +64,13 @@ void file_report(Context& context, TicketId id, ReportStatus status, const std::
   });
   const auto threads = threads_to_tell(context, ticket);
   const auto links = announce_pulls(context, id);
+  std::vector<Report> reports;
   for (const ThreadId thread : threads) {
     Report report{{}, id, thread, status, text, links, /*relayed=*/ticket.silent, context.now()};
     context.store.insert(report);
     if (thread == threads.front()) context.store.index(Searchable::report, report.id.value(), text);
     if (ticket.silent) break;
-    offer_report(context, report);
+    reports.push_back(report);
     set_alarm(context, {AlarmKind::relay_report, report.id.value()},
               context.now() + relay_deadline);
   }
@@ -77,6 +78,8 @@ void file_report(Context& context, TicketId id, ReportStatus status, const std::
   settle_inputs(context, ticket, status != ReportStatus::blocked);
   rest(context, ticket, status,
        fmt::format("{}: {}", name_of(status), first_words(text, detail_bytes)));
+  // Last, so that the Router sees where the ticket has come to rest.
+  for (const Report& report : reports) offer_report(context, report);
 }
 
 void rest_quietly(Context& context, TicketId id) {

@@ -7,6 +7,7 @@
 #include "core/outbox.hpp"
 #include "core/queue.hpp"
 #include "recall/describe.hpp"
+#include "router/router.hpp"
 #include "sessions/session.hpp"
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
@@ -63,6 +64,11 @@ Result<> post_answers(Context& context, const Ticket& ticket, const Json& entrie
     say(context, one.thread, fitted(context, one.thread, one.text, ticket.id.str()), ticket.id,
         one.reply_to);
   }
+  tell_router(context, context.store.get<ThreadRecord>(answers.front().thread).audience,
+              ticket.id.str(),
+              fmt::format("{} has answered {} review comment(s), each in its own thread. Do not "
+                          "repeat those answers: relay its report in one line.",
+                          ticket.id.str(), answers.size()));
   return {};
 }
 
