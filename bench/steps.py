@@ -1,69 +1,43 @@
-"""A worker's overhead per step, and how many requests extend the one before.
-
-The gap runs from the scripted model's reply to the arrival of the next request. It holds two
-durable commits, a sandboxed `echo` and building the request.
-"""
+"""A worker's overhead per step, and memory with busy workers."""
 
 import time
+from statistics import median
 
-from figures import scripted_rig, show, spread_ms
-from kit.messages import Response
-from kit.model.conversation import Conversation
-from kit.model.reply import Reply, call, say
-from kit.model.worker import report
+from agents import Agent, superagent
+from figures import family, memory_mib, show, spread_ms
+from kit.waiting import wait_for
+from stepper import Stepper
 
 STEPS = 1020
 
 
-def is_summary_request(conversation: Conversation) -> bool:
-    return any("Write the summary" in each["text"] for each in conversation.new_inputs("notice"))
+def wait_until(model: Stepper, sessions: int, steps: int) -> None:
+    def reached() -> bool:
+        assert not model.errors, model.errors[0]
+        time.sleep(0.5)
+        return sum(len(each.gaps) >= steps for each in list(model.sessions.values())) == sessions
+    wait_for(f"{steps} steps", reached, 900)
 
 
-def main() -> None:
-    gaps: list[float] = []
-    replied: list[float] = []
-    previous: list[Conversation] = []
-    extended = compared = 0
+def measure(name: str, agent: Agent) -> None:
+    with Stepper(STEPS) as model, agent(model, 1):
+        wait_until(model, 1, STEPS)
+        [session] = model.sessions.values()
+    show(f"{name}: overhead per step, around step 10", spread_ms(session.gaps[1:21]))
+    show(f"{name}: overhead per step, around step 1,000", spread_ms(session.gaps[980:]))
+    show(f"{name}: requests that start with the whole of the last",
+         f"{session.extensions} of {STEPS}")
 
-    def worker(conversation: Conversation) -> Reply:
-        nonlocal extended, compared
-        if previous:
-            before = previous.pop()
-            compared += 1
-            extended += (conversation.messages[:len(before.messages)] == before.messages
-                         and conversation.tools == before.tools)
-        if is_summary_request(conversation):
-            replied.clear()
-            return say("I am counting steps.")
-        previous.append(conversation)
-        if replied:
-            assert f"step-{len(gaps)}\\n" in conversation.messages[-1]["content"]
-            gaps.append(conversation.request.arrived - replied.pop())
-        if len(gaps) == STEPS:
-            return report("ready", "Counted.")
-        return call("start", command=f"echo step-{len(gaps)}")
-
-    with scripted_rig() as (model, rig):
-        respond = model.respond
-
-        def stamped(conversation: Conversation) -> Response:
-            response = respond(conversation)
-            model.log.clear()
-            if conversation.role == "worker" and previous:
-                replied.append(time.monotonic())
-            return response
-
-        model.worker = worker
-        setattr(model, "respond", stamped)
-        rig.configure(budget={"ticket_requests": 2 * STEPS}, github={"poll_seconds": 1})
-        rig.start()
-        rig.wait_for_reply(rig.mention().issue, "Counted.")
-
-    show("Worker overhead per step, around step 10", spread_ms(gaps[1:21]), "under 10 ms")
-    show("Worker overhead per step, around step 1,000", spread_ms(gaps[980:]), "under 10 ms")
-    show("Worker requests that start with the whole of the previous one",
-         f"{extended} of {compared}", "all, between compactions")
+    for sessions in (8, 32):
+        with Stepper(STEPS, latency_seconds=0.2) as model, agent(model, sessions) as pids:
+            wait_until(model, sessions, 3)
+            samples = []
+            for _ in range(20):
+                samples.append(memory_mib([each for pid in pids for each in family(pid)]))
+                time.sleep(0.1)
+            assert not any(each.finished for each in model.sessions.values())
+        show(f"{name}: memory with {sessions} busy workers", f"{median(samples):.0f} MiB PSS")
 
 
 if __name__ == "__main__":
-    main()
+    measure("superagent", superagent)
