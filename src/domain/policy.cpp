@@ -15,15 +15,19 @@ bool sender_matches(const std::string& wanted, const Situation& situation) {
   return equal_ignoring_case(wanted, situation.sender);
 }
 
+bool is_forge_news(TriggerKind kind) {
+  return kind == TriggerKind::check || kind == TriggerKind::conflict || kind == TriggerKind::closed;
+}
+
 bool matches(const Rule& rule, const Situation& situation) {
+  // A rule about people's messages must not keep a ticket from hearing of its own pull request.
+  if (is_forge_news(situation.kind) && situation.subscribed &&
+      (!rule.kind || situation.kind == TriggerKind::closed))
+    return false;
   return (!rule.source || *rule.source == situation.source) &&
          (!rule.kind || *rule.kind == situation.kind) &&
          (!rule.sender || sender_matches(*rule.sender, situation)) &&
          (!rule.mention || *rule.mention == (situation.addressee == Addressee::agent));
-}
-
-bool is_forge_news(TriggerKind kind) {
-  return kind == TriggerKind::check || kind == TriggerKind::conflict || kind == TriggerKind::closed;
 }
 
 Ruling default_standing(const Situation& situation) {

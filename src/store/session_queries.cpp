@@ -29,8 +29,15 @@ bool Store::has_call_id(SessionId session, const std::string& call_id) {
 }
 
 std::vector<Input> Store::inputs(SessionId session, InputState state, int limit) {
-  return select<Input>(*database_, "WHERE session = ? AND state = ? ORDER BY id LIMIT ?", session,
-                       state, limit);
+  return select<Input>(*database_, "WHERE session = ? AND state = ? ORDER BY overheard, id LIMIT ?",
+                       session, state, limit);
+}
+
+std::vector<Input> Store::unexcused_inputs(SessionId session) {
+  return select<Input>(*database_,
+                       "WHERE session = ? AND state IN ('unread', 'open') AND overheard = 0 AND "
+                       "NOT excused AND kind IN ('trigger', 'report') ORDER BY id",
+                       session);
 }
 
 std::vector<Input> Store::inputs_of(TriggerId trigger) {

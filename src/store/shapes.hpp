@@ -67,7 +67,8 @@ TABLE(sessions, Session, id, role, audience, ticket, state, step, next_call, cal
       first_message, summary, tokens, bytes, window, overflows)
 TABLE(messages, MessageRecord, id, session, speaker, call_id, calls, text, reasoning, images, at)
 TABLE(messages, Message, speaker, text, calls, call_id, reasoning, images)
-TABLE(inputs, Input, id, session, kind, state, wakes, trigger, report, offers, excused, line, images)
+TABLE(inputs, Input, id, session, kind, state, wakes, trigger, report, overheard, offers,
+      excused, line, images)
 TABLE(memories, Memory, id, scope, audience, text, cause, at)
 TABLE(schedules, Schedule, id, name, thread, sender, cause, text, cron, time_zone, next_at)
 TABLE(effects, EffectRecord, id, lane, kind, state, ticket, not_before, attempts, faults, doubtful,

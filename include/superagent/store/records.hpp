@@ -169,6 +169,7 @@ struct Input {
   bool wakes = true;
   TriggerId trigger;
   ReportId report;
+  bool overheard = false;  // An inferred trigger for a Router, which waits behind requests.
   int offers = 0;
   bool excused = false;  // Its sender has been told of a delay.
   std::string line;      // JSON, as the model sees it.

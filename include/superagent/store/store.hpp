@@ -108,7 +108,10 @@ class Store {
   std::vector<Message> history(SessionId session, MessageId first);
   std::vector<MessageRecord> latest_messages(SessionId session, int limit, MessageId before = {});
   bool has_call_id(SessionId session, const std::string& call_id);
+  // Overheard ones come last.
   std::vector<Input> inputs(SessionId session, InputState state, int limit = -1);
+  // The reports and requests of whose delay nobody has been told.
+  std::vector<Input> unexcused_inputs(SessionId session);
   std::vector<Input> inputs_of(TriggerId trigger);
   std::vector<Input> inputs_of(ReportId report);
   bool has_waking_input(SessionId session);

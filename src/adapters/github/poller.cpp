@@ -165,7 +165,7 @@ void Poller::on_polled(const std::string& name, Watch& watch,
   if (watch.prompted) poll(name, watch, false);
 }
 
-// Says whether the fault is `name`'s own, and lasts.
+// Says whether the fault is `name`'s own, and will not pass by itself.
 bool Poller::report(const std::string& name, const Error& error, int failures) {
   if (failures == 1) log::warning("github {}: {}", name, error.message());
   if (error.retry_after > 0ms) {
@@ -174,7 +174,7 @@ bool Poller::report(const std::string& name, const Error& error, int failures) {
   }
   if (error.kind == ErrorKind::transient && failures < failures_worth_showing) return false;
   intake_.set_problem(part(name), error);
-  return true;
+  return error.kind != ErrorKind::transient && error.kind != ErrorKind::uncertain;
 }
 
 void Poller::check_ready() {

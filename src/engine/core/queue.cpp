@@ -60,8 +60,10 @@ void set_alarm(Context& context, effect::Alarm alarm, Time at) {
   add(context, {.lane = alarm_lane(alarm), .not_before = at, .effect = alarm});
 }
 
-void clear_alarm(Context& context, effect::Alarm alarm) {
-  if (const auto set = context.store.first_in_lane(alarm_lane(alarm))) retire(context, set->id);
+bool clear_alarm(Context& context, effect::Alarm alarm) {
+  const auto set = context.store.first_in_lane(alarm_lane(alarm));
+  if (set) retire(context, set->id);
+  return set.has_value();
 }
 
 }  // namespace superagent::engine

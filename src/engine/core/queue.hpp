@@ -24,6 +24,7 @@ void revive(Context& context, EffectId id);
 
 // There is one alarm for each kind and subject; setting it again moves it.
 void set_alarm(Context& context, effect::Alarm alarm, Time at);
-void clear_alarm(Context& context, effect::Alarm alarm);
+// Says whether it was set.
+bool clear_alarm(Context& context, effect::Alarm alarm);
 
 }  // namespace superagent::engine

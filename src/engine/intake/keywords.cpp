@@ -8,6 +8,7 @@
 #include "sessions/budget.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/domain/policy.hpp"
+#include "tickets/followers.hpp"
 #include "tickets/lifecycle.hpp"
 
 namespace superagent::engine {
@@ -26,9 +27,9 @@ void stop_all(Context& context, const TriggerRecord& request) {
 
   TicketId last;
   std::string notice;
-  for (const Ticket& ticket : context.store.subscribers(request.thread)) {
+  for (const Ticket& ticket : followers_of(context, request)) {
     if (notice.empty() && !ticket.silent) notice = discard_notice(ticket);
-    stop_ticket(context, ticket.id, request.sender, request.thread);
+    stop_ticket(context, ticket.id, request);
     if (!ticket.silent) stopped.push_back(label_of(ticket));
     last = ticket.id;
   }
@@ -42,7 +43,7 @@ void stop_all(Context& context, const TriggerRecord& request) {
 bool resume_all(Context& context, const TriggerRecord& request) {
   std::vector<std::string> answers;
   TicketId last;
-  for (const Ticket& ticket : context.store.subscribers(request.thread)) {
+  for (const Ticket& ticket : followers_of(context, request)) {
     if (!ticket.held_back() || ticket.silent) continue;
     last = ticket.id;
     const auto resumed = renew_ticket(context, ticket.id);

@@ -91,10 +91,22 @@ Next keep_brief(Context& context, const TriggerRecord& request,
     const ThreadId id = know_thread(context, thread).id;
     // Whoever asked cannot have meant what a stranger added afterwards. On the request's own thread
     // a later edit is not hidden but asked about.
-    std::erase_if(brief.notes, [&](const Note& note) {
+    const auto is_later = [&](const Note& note) {
       return note.role == Role::stranger &&
              (id == request.thread ? note.created_at : note.changed_at) > request.at;
-    });
+    };
+    if (!brief.notes.empty()) {
+      Note& opening = brief.notes.front();
+      // A stranger can open a pull request from any of our branches, which is no leave to push
+      // there.
+      if (brief.pull && opening.role == Role::stranger) brief.pull->from_fork = true;
+      if (is_later(opening)) {
+        brief.title.clear();
+        opening.text = "(Withheld: it may have changed since the request.)";
+      }
+      brief.notes.erase(std::remove_if(brief.notes.begin() + 1, brief.notes.end(), is_later),
+                        brief.notes.end());
+    }
     if (id == request.thread) {
       record.brief = std::move(brief);
     } else {

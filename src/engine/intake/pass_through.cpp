@@ -10,6 +10,7 @@
 #include "sessions/window.hpp"
 #include "superagent/base/text.hpp"
 #include "tickets/follow_through.hpp"
+#include "tickets/followers.hpp"
 #include "tickets/lifecycle.hpp"
 
 namespace superagent::engine {
@@ -41,7 +42,7 @@ bool pass_to(Context& context, const Ticket& ticket, const TriggerRecord& trigge
   }
   if (trigger.kind == TriggerKind::review) follow_review(context, ticket, trigger);
   if (trigger.role == Role::review_bot) wakes = wakes && spend_bot_round(context, ticket);
-  if (trigger.is_explicit() && ticket.silent) acknowledge(context, ticket.id, trigger.thread, "");
+  if (trigger.is_explicit() && ticket.silent) acknowledge(context, ticket.id, trigger, "");
   deliver(context, ticket.id, trigger, wakes,
           trigger.role == Role::allowed ? Priority::asked : Priority::upkeep);
   return wakes;
@@ -73,7 +74,7 @@ void deliver(Context& context, TicketId id, const TriggerRecord& trigger, bool w
 void pass_through(Context& context, const TriggerRecord& trigger, bool wakes) {
   std::vector<std::string> woken;
   TicketId last;
-  for (const Ticket& ticket : context.store.subscribers(trigger.thread)) {
+  for (const Ticket& ticket : followers_of(context, trigger)) {
     if (pass_to(context, ticket, trigger, wakes)) woken.push_back(ticket.id.str());
     last = ticket.id;
   }

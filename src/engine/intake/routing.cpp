@@ -12,6 +12,7 @@
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/domain/policy.hpp"
+#include "tickets/followers.hpp"
 
 namespace superagent::engine {
 namespace {
@@ -30,7 +31,7 @@ Situation situation_of(Context& context, const TriggerRecord& trigger) {
           .given = keeps_standing ? trigger.standing : trigger.given,
           .bare_approval = trigger.verdict == Verdict::approved && trim(trigger.text).empty() &&
                            trigger.comments.empty(),
-          .subscribed = !for_router && !context.store.subscribers(trigger.thread).empty()};
+          .subscribed = !for_router && !followers_of(context, trigger).empty()};
 }
 
 // A worker on someone's pull request learns of a new head only through a new request there.

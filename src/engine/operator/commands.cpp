@@ -43,7 +43,7 @@ Result<Ticket> open_ticket_in(Context& context, const Json& arguments) {
 Said stop(Context& context, const Json& arguments) {
   const auto ticket = open_ticket_in(context, arguments);
   if (!ticket) return std::unexpected{ticket.error()};
-  stop_ticket(context, ticket->id, "the operator");
+  stop_ticket(context, ticket->id);
   return fmt::format("Stopped {}.", label_of(*ticket));
 }
 

@@ -62,10 +62,13 @@ bool erase_triggers(Context& context, Time before) {
     if (trigger.received_at >= before || trigger.id.value() == newest) break;
     last = trigger.id;
     ++seen;
+    // A brief can hold megabytes of images.
+    const bool in_use = trigger.fate <= Fate::offered ||
+                        (trigger.ticket && store.get<Ticket>(trigger.ticket).open());
+    if (!in_use) store.erase<BriefRecord>(BriefId{trigger.id.value()});
     if (!led_to_nothing(trigger)) continue;
     if (const auto text = searchable_text(trigger))
       store.unindex(Searchable::trigger, trigger.id.value(), *text);
-    store.erase<BriefRecord>(BriefId{trigger.id.value()});
     store.erase<TriggerRecord>(trigger.id);
   }
   if (last != done) store.set_fact(tidied_through, last.str());

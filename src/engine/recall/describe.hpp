@@ -39,6 +39,8 @@ Json describe_brief(const BriefRecord& brief, const std::string& except_item, st
 Json page_of_brief(const BriefRecord& brief, std::size_t room, std::size_t offset);
 Json describe_thread(Store& store, const ThreadRecord& thread, const std::string& audience,
                      TriggerId before);
+// A worker's reports and jobs may repeat anything from any of its threads.
+bool may_read_work(Store& store, TicketId ticket, const std::string& audience);
 Json describe_ticket(Store& store, const Ticket& ticket, const std::string& audience,
                      std::size_t room, std::size_t offset);
 Json describe_report(Store& store, const Report& report, std::size_t room, std::size_t offset = 0);

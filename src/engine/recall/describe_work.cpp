@@ -1,6 +1,8 @@
 // What the system made: tickets, reports, jobs, memories, schedules and sessions.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "recall/describe.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/domain/audience.hpp"
@@ -57,6 +59,13 @@ Json sketch_pulls(Store& store, TicketId ticket) {
   return pulls;
 }
 
+bool may_read_work(Store& store, TicketId ticket, const std::string& audience) {
+  return audience.empty() ||
+         std::ranges::all_of(store.threads_of(ticket), [&](const ThreadRecord& thread) {
+           return may_read(audience, thread.audience);
+         });
+}
+
 Json describe_ticket(Store& store, const Ticket& ticket, const std::string& audience,
                      std::size_t room, std::size_t offset) {
   Json object = sketch_ticket(ticket);
@@ -69,13 +78,14 @@ Json describe_ticket(Store& store, const Ticket& ticket, const std::string& audi
                  {"updated_at", format_time(ticket.updated_at)},
                  {"pull_requests", sketch_pulls(store, ticket.id)}});
   put_page(object, ticket.mandate, offset, room / 2);
-  put(object, "detail", ticket.detail);
   put(object, "branch", ticket.branch);
-  if (ticket.open()) put(object, "progress", ticket.progress);
   for (const ThreadRecord& thread : store.threads_of(ticket.id)) {
     if (audience.empty() || may_read(audience, thread.audience))
       object["threads"].push_back(sketch_thread(thread));
   }
+  if (!may_read_work(store, ticket.id, audience)) return object;
+  put(object, "detail", ticket.detail);
+  if (ticket.open()) put(object, "progress", ticket.progress);
   for (const Report& report : store.latest_reports(ticket.id, nearby))
     object["reports"].push_back(sketch_report(report));
   for (const Job& job : store.latest_jobs(ticket.id, nearby))

@@ -71,7 +71,10 @@ bool Reader::may_see(const Report& report) const {
   return may_see(store_.get<ThreadRecord>(report.thread));
 }
 
-bool Reader::may_see(const Job& job) const { return may_see(store_.get<Ticket>(job.ticket)); }
+bool Reader::may_see(const Job& job) const {
+  return (ticket_ && ticket_->id == job.ticket) ||
+         (may_see(store_.get<Ticket>(job.ticket)) && may_read_work(store_, job.ticket, audience_));
+}
 
 bool Reader::may_see(const Schedule& schedule) const {
   return may_see(store_.get<ThreadRecord>(schedule.thread));
@@ -140,7 +143,7 @@ std::optional<Json> Reader::sketch(Searchable kind, std::int64_t number) const {
     case Searchable::ticket:
       if (const auto ticket = visible<Ticket>(number)) {
         Json object = typed(sketch_ticket(*ticket), "ticket", ticket->mandate);
-        put(object, "detail", ticket->detail);
+        if (may_read_work(store_, ticket->id, audience_)) put(object, "detail", ticket->detail);
         object["at"] = format_time(ticket->updated_at);
         return object;
       }

@@ -48,8 +48,8 @@ Result<std::string> repository_for(Context& context, const Decision& decision) {
 
 void acknowledge_once(Context& context, const Decision& decision, TicketId ticket) {
   if (!decision.trigger.is_explicit()) return;
-  if (decision.has_spoken()) return end_silence(context, ticket);
-  acknowledge(context, ticket, decision.thread.id, decision.reply);
+  if (decision.has_spoken()) return end_silence(context, ticket, decision.trigger);
+  acknowledge(context, ticket, decision.trigger, decision.reply);
 }
 
 Result<std::string> accept(Context& context, const Decision& decision) {
@@ -89,6 +89,11 @@ Result<std::string> attach(Context& context, const Decision& decision) {
   if (trigger.role != Role::allowed && trigger.role != Role::system) {
     return refuse("this sender may not steer a ticket.");
   }
+  if (decision.thread.audience.starts_with("person:") &&
+      decision.thread.audience != ticket->audience) {
+    return refuse("a private message cannot be given to a ticket that others can see.",
+                  "Ask the sender to say it in the ticket's own thread.");
+  }
   context.store.set_subscription(ticket->id, trigger.thread, true);
   seal(context, trigger.id, Fate::attached, decision.reason, ticket->id);
   acknowledge_once(context, decision, ticket->id);
@@ -103,7 +108,7 @@ Result<std::string> stop(Context& context, const Decision& decision) {
   if (!decision.trigger.is_explicit() && !ticket->silent) {
     return refuse("only an explicit request can stop a ticket that someone asked for.");
   }
-  stop_ticket(context, ticket->id, decision.trigger.sender, decision.thread.id);
+  stop_ticket(context, ticket->id, decision.trigger);
   seal(context, decision.trigger.id, Fate::stopped, decision.reason, ticket->id);
   if (decision.trigger.is_explicit() && !decision.has_spoken()) {
     say(context, decision.thread.id,
@@ -206,7 +211,7 @@ void perform(Context& context, const Attempt& attempt, const effect::CheckAccess
     if (role == Role::allowed) {
       const Ticket ticket =
           open_ticket(context, trigger, effect.repository, "the Router's decision");
-      return acknowledge(context, ticket.id, trigger.thread, effect.reply);
+      return acknowledge(context, ticket.id, trigger, effect.reply);
     }
     seal(context, trigger.id, Fate::answered, "the sender may not ask in " + effect.repository);
     say(context, trigger.thread,

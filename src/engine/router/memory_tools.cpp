@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "recall/memory.hpp"
 #include "router/schedules.hpp"
 #include "router/tools.hpp"
@@ -7,11 +9,26 @@
 
 namespace superagent::engine {
 
+namespace {
+
+// Standing in one repository gives no say over work in the others.
+bool speaks_for_team(Context& context, const ThreadRecord& thread) {
+  return thread.repository.empty() || !context.channel_of(thread.source) ||
+         std::ranges::count_if(context.store.repositories(), &RepositoryRecord::listed) == 1;
+}
+
+}  // namespace
+
 ToolResult remember_tool(Context& context, const Call& call) {
   const auto request = cited_request(context, call, call.text("cause"));
   if (!request) return std::unexpected{request.error()};
   const auto thread = context.store.get<ThreadRecord>(request->thread);
 
+  if (call.text("scope") == team_scope && !speaks_for_team(context, thread)) {
+    return refuse("a request from one repository cannot set a memory for all.",
+                  "Use the scope `repository`, and say that the whole team's are set in chat or by "
+                  "the operator.");
+  }
   std::string scope = team_scope;
   if (call.text("scope") == "person") scope = person_scope(context, *request);
   if (call.text("scope") == "repository") {
@@ -50,7 +67,8 @@ ToolResult forget_tool(Context& context, const Call& call) {
   } else if (const auto memory =
                  context.store.find<Memory>(MemoryId::parse(id).value_or(MemoryId{}))) {
     const bool in_reach =
-        memory->scope == team_scope || memory->scope == person_scope(context, *request) ||
+        (memory->scope == team_scope && speaks_for_team(context, thread)) ||
+        memory->scope == person_scope(context, *request) ||
         memory->scope == repository_scope(thread.repository) ||
         (thread.repository.empty() && memory->scope.starts_with(repository_scope("")));
     if (memory->audience == thread.audience && in_reach) {

@@ -192,6 +192,7 @@ void offer_trigger(Context& context, const TriggerRecord& trigger) {
   add_input(context, {.session = router_for(context, thread.audience),
                       .kind = InputKind::trigger,
                       .trigger = trigger.id,
+                      .overheard = !trigger.is_explicit(),
                       .line = dump_json(line),
                       .images = brief ? brief->brief.images : std::vector<Image>{}});
 }
@@ -220,14 +221,13 @@ void tell_router(Context& context, const std::string& audience, const std::strin
 }
 
 void excuse_router(Context& context, SessionId id, const std::string& text) {
-  for (const InputState state : {InputState::open, InputState::unread}) {
-    for (const Input& input : context.store.inputs(id, state)) {
-      if (input.report) post_report_as_written(context, input.report);
-      if (!input.trigger || input.excused) continue;
-      context.change<Input>(input.id, [](Input& stored) { stored.excused = true; });
-      const auto trigger = context.store.get<TriggerRecord>(input.trigger);
-      if (trigger.is_explicit()) say(context, trigger.thread, text);
+  for (const Input& input : context.store.unexcused_inputs(id)) {
+    if (input.report) {
+      post_report_as_written(context, input.report);
+      continue;
     }
+    context.change<Input>(input.id, [](Input& stored) { stored.excused = true; });
+    say(context, context.store.get<TriggerRecord>(input.trigger).thread, text);
   }
 }
 

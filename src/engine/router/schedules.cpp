@@ -57,8 +57,10 @@ void adopt_configured_schedules(Context& context) {
     }
     const std::string key =
         wanted.repository.empty() ? wanted.name : wanted.repository + " " + wanted.name;
-    const auto thread =
-        know_thread(context, {source, key, std::string{team_audience}, wanted.repository});
+    const std::string& named = context.settings.of(wanted.repository).audience;
+    const auto thread = know_thread(
+        context,
+        {source, key, named.empty() ? std::string{team_audience} : named, wanted.repository});
     add(context, {.name = wanted.name,
                   .thread = thread.id,
                   .sender = "operator",

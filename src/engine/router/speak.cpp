@@ -113,6 +113,10 @@ ToolResult note_tool(Context& context, const Call& call) {
   }
   const auto ticket = steerable_ticket(context, from, call.text("ticket"));
   if (!ticket) return std::unexpected{ticket.error()};
+  if (ticket->audience != from.audience)
+    return refuse(
+        fmt::format("{} has other readers than this conversation, so it takes no note from here.",
+                    ticket->id.str()));
   give_note(context, ticket->id, call.text("cause"), "From the Router: " + call.text("text"));
   return answer("delivered");
 }

@@ -55,6 +55,7 @@ std::vector<Input> next_batch(Context& context, const Session& session) {
     return false;
   });
   batch.erase(surplus, batch.end());
+  std::ranges::sort(batch, {}, &Input::id);
   return batch;
 }
 

@@ -146,19 +146,21 @@ Ticket open_ticket(Context& context, const TriggerRecord& request, const std::st
   return ticket;
 }
 
-void acknowledge(Context& context, TicketId id, ThreadId thread, const std::string& text) {
-  end_silence(context, id);
+void acknowledge(Context& context, TicketId id, const TriggerRecord& request,
+                 const std::string& text) {
+  end_silence(context, id, request);
   const auto ticket = context.store.get<Ticket>(id);
-  const PostId post = say(context, thread,
+  const PostId post = say(context, request.thread,
                           text.empty() ? fmt::format("On it, as {}.", label_of(ticket)) : text, id);
   if (!ticket.acknowledgement)
     context.change<Ticket>(id, [&](Ticket& stored) { stored.acknowledgement = post; });
 }
 
-void end_silence(Context& context, TicketId id) {
+void end_silence(Context& context, TicketId id, const TriggerRecord& request) {
   if (!context.store.get<Ticket>(id).silent) return;
-  const auto ticket = context.change<Ticket>(id, [](Ticket& stored) {
-    stored.silent = false;
+  const auto ticket = context.change<Ticket>(id, [&](Ticket& stored) {
+    stored.silent = stored.speculative = false;
+    if (request.thread == stored.thread) stored.requester = request.sender;
     stored.priority = Priority::asked;
   });
   add_notice(context, ticket.session, id.str(),
@@ -212,10 +214,23 @@ void end_ticket(Context& context, TicketId id, TicketState state, const std::str
   context.unsay(id.str() + "/");
 }
 
-void stop_ticket(Context& context, TicketId id, const std::string& by, ThreadId already_told) {
-  end_and_tell(context, id, TicketState::stopped, "stopped by " + by,
-               fmt::format("{} was stopped by {}.", label_of(context.store.get<Ticket>(id)), by),
-               already_told);
+void stop_ticket(Context& context, TicketId id) {
+  end_and_tell(context, id, TicketState::stopped, "stopped by the operator",
+               label_of(context.store.get<Ticket>(id)) + " was stopped by the operator.", {});
+}
+
+void stop_ticket(Context& context, TicketId id, const TriggerRecord& request) {
+  const auto ticket = context.store.get<Ticket>(id);
+  // Returned to the Router, these would start again what was just stopped.
+  for (const Input& input : context.store.inputs(ticket.session, InputState::unread)) {
+    if (!input.trigger || context.store.get<TriggerRecord>(input.trigger).thread != request.thread)
+      continue;
+    context.store.erase<Input>(input.id);
+    seal(context, input.trigger, Fate::stopped, "withdrawn by " + request.id.str(), id);
+  }
+  // Those in its other threads may not be meant to know who asked.
+  end_and_tell(context, id, TicketState::stopped, "stopped by " + request.id.str(),
+               label_of(ticket) + " was stopped on request.", request.thread);
 }
 
 // Lines after the first are some program's output. People get them as code, and the Router, which

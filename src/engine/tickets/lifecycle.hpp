@@ -19,9 +19,10 @@ Ticket open_ticket(Context& context, const TriggerRecord& request, const std::st
                    const std::string& reason);
 
 // Posts `text`, or a default, as the answer to a request that the ticket has taken on.
-void acknowledge(Context& context, TicketId id, ThreadId thread, const std::string& text);
-// Makes a silent ticket an ordinary one.
-void end_silence(Context& context, TicketId id);
+void acknowledge(Context& context, TicketId id, const TriggerRecord& request,
+                 const std::string& text);
+// Makes a silent ticket an ordinary one of the request's sender.
+void end_silence(Context& context, TicketId id, const TriggerRecord& request);
 
 // Queues a waiting ticket, unless it is held back.
 void wake_ticket(Context& context, TicketId id, Priority priority);
@@ -38,8 +39,10 @@ void hold_back(Context& context, TicketId id, WaitReason reason, const std::stri
 // Also frees the workspace, and returns unread triggers to the Router.
 void end_ticket(Context& context, TicketId id, TicketState state, const std::string& detail);
 
-// These also tell whoever waits for an answer, but for the thread that `already_told`.
-void stop_ticket(Context& context, TicketId id, const std::string& by, ThreadId already_told = {});
+// These also tell whoever waits for an answer. This one is the operator's.
+void stop_ticket(Context& context, TicketId id);
+// The caller answers in the request's own thread, where it also withdraws what was still unread.
+void stop_ticket(Context& context, TicketId id, const TriggerRecord& request);
 void fail_ticket(Context& context, TicketId id, const std::string& why);
 
 // The threads in which the worker has read something that it has not reported on.

@@ -11,6 +11,7 @@
 #include "sessions/inbox.hpp"
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
+#include "superagent/domain/audience.hpp"
 #include "tickets/lifecycle.hpp"
 
 namespace superagent::engine {
@@ -24,21 +25,45 @@ constexpr std::size_t progress_bytes = 400;
 constexpr std::size_t detail_bytes = 200;
 
 // What people must be shown of the pull requests that changed since the last report.
-std::vector<std::string> announce_pulls(Context& context, TicketId id) {
+std::vector<std::string> announce_pulls(Context& context, TicketId id, bool to_all) {
   std::vector<std::string> links;
   for (const PullRecord& pull : context.store.pulls_of(id)) {
     if (pull.announced) continue;
     links.push_back(pull.url);
     if (!pull.evidence.empty()) links.push_back(pull.evidence);
-    context.change<PullRecord>(pull.id, [](PullRecord& stored) { stored.announced = true; });
+    context.change<PullRecord>(pull.id, [&](PullRecord& stored) { stored.announced = to_all; });
   }
   return links;
 }
 
-void settle_inputs(Context& context, const Ticket& ticket, bool mandate_too) {
+// A report may repeat anything that it answers, so it goes only where all of that may be read.
+// Removes and gives the threads that need a report of their own.
+std::vector<ThreadId> take_wider_threads(Context& context, std::vector<ThreadId>& threads) {
+  const auto audience_of = [&](ThreadId id) {
+    return context.store.get<ThreadRecord>(id).audience;
+  };
+  std::string narrowest = audience_of(threads.front());
+  for (const ThreadId thread : threads) {
+    if (may_read(audience_of(thread), narrowest)) narrowest = audience_of(thread);
+  }
+  std::vector<ThreadId> wider;
+  std::erase_if(threads, [&](ThreadId thread) {
+    if (audience_of(thread) == narrowest) return false;
+    wider.push_back(thread);
+    return true;
+  });
+  return wider;
+}
+
+void settle_inputs(Context& context, const Ticket& ticket, bool mandate_too,
+                   const std::vector<ThreadId>& still_owed = {}) {
   for (const Input& input : context.store.inputs(ticket.session, InputState::open)) {
-    if (mandate_too || input.kind != InputKind::mandate)
-      set_state(context, input.id, InputState::settled);
+    const bool is_mandate = input.kind == InputKind::mandate;
+    const ThreadId thread = input.trigger ? context.store.get<TriggerRecord>(input.trigger).thread
+                            : is_mandate  ? ticket.thread
+                                          : ThreadId{};
+    if ((is_mandate && !mandate_too) || std::ranges::count(still_owed, thread) > 0) continue;
+    set_state(context, input.id, InputState::settled);
   }
   context.change<Session>(ticket.session, [](Session& session) { session.reminded = false; });
 }
@@ -62,8 +87,10 @@ void file_report(Context& context, TicketId id, ReportStatus status, const std::
   const auto ticket = context.change<Ticket>(id, [&](Ticket& stored) {
     if (status == ReportStatus::ready) stored.silent = false;
   });
-  const auto threads = threads_to_tell(context, ticket);
-  const auto links = announce_pulls(context, id);
+  auto threads = threads_to_tell(context, ticket);
+  const auto later = take_wider_threads(context, threads);
+  const auto links = announce_pulls(context, id, later.empty());
+  if (clear_alarm(context, {AlarmKind::show_progress, id.value()})) show_progress(context, id);
   std::vector<Report> reports;
   for (const ThreadId thread : threads) {
     Report report{{}, id, thread, status, text, links, /*relayed=*/ticket.silent, context.now()};
@@ -74,20 +101,31 @@ void file_report(Context& context, TicketId id, ReportStatus status, const std::
     set_alarm(context, {AlarmKind::relay_report, report.id.value()},
               context.now() + relay_deadline);
   }
-  clear_alarm(context, {AlarmKind::show_progress, id.value()});
-  settle_inputs(context, ticket, status != ReportStatus::blocked);
-  rest(context, ticket, status,
-       fmt::format("{}: {}", name_of(status), first_words(text, detail_bytes)));
+  settle_inputs(context, ticket, status != ReportStatus::blocked || !later.empty(), later);
+  if (later.empty()) {
+    rest(context, ticket, status,
+         fmt::format("{}: {}", name_of(status), first_words(text, detail_bytes)));
+  } else {
+    add_notice(context, ticket.session, id.str(),
+               fmt::format("That report went only to {}, which is more private than {}. Now "
+                           "`report` for that thread too, and leave out what was said in private.",
+                           threads.front().str(), later.front().str()),
+               true);
+  }
   // Last, so that the Router sees where the ticket has come to rest.
   for (const Report& report : reports) offer_report(context, report);
+}
+
+bool last_reported_blocked(Context& context, TicketId id) {
+  const auto last = context.store.latest_reports(id, 1);
+  return !last.empty() && last.front().status == ReportStatus::blocked;
 }
 
 void rest_quietly(Context& context, TicketId id) {
   const auto ticket = context.store.get<Ticket>(id);
   settle_inputs(context, ticket, true);
-  const auto last = context.store.latest_reports(id, 1);
-  const bool was_blocked = !last.empty() && last.front().status == ReportStatus::blocked;
-  rest(context, ticket, was_blocked ? ReportStatus::blocked : ReportStatus::ready,
+  rest(context, ticket,
+       last_reported_blocked(context, id) ? ReportStatus::blocked : ReportStatus::ready,
        "it had nothing to add");
 }
 

@@ -10,6 +10,8 @@ namespace superagent::engine {
 // Sends the report to each thread that waits for one, and ends the worker's turn.
 void file_report(Context& context, TicketId id, ReportStatus status, const std::string& text);
 
+bool last_reported_blocked(Context& context, TicketId id);
+
 // Ends a turn that needed no report.
 void rest_quietly(Context& context, TicketId id);
 

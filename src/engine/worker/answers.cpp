@@ -22,6 +22,7 @@ constexpr std::size_t max_report_bytes = 60'000;
 constexpr std::size_t max_answers = 100;
 
 struct Answer {
+  std::string to;
   ThreadId thread;
   std::string reply_to;
   std::string text;
@@ -37,16 +38,22 @@ Result<Answer> answer_to(Context& context, const Ticket& ticket, const Json& ent
   const auto id = TriggerId::parse(to.substr(0, to.find('.')));
   if (id && was_given(context, ticket, *id) && !trim(string_at(entry, "text")).empty()) {
     const auto trigger = context.store.get<TriggerRecord>(*id);
-    if (to == id->str()) return Answer{trigger.thread, "", string_at(entry, "text")};
+    if (to == id->str()) return Answer{to, trigger.thread, "", string_at(entry, "text")};
     for (std::size_t at = 0; at < trigger.comments.size(); ++at) {
       if (to == comment_id(*id, at))
-        return Answer{trigger.thread, trigger.comments[at].reply_to, string_at(entry, "text")};
+        return Answer{to, trigger.thread, trigger.comments[at].reply_to, string_at(entry, "text")};
     }
   }
   return refuse(
       fmt::format("the answer to `{}` needs the id of a review comment that you were given, "
                   "and a text. Nothing was posted.",
                   clip(to, 40)));
+}
+
+// A new one with each thing that the worker is asked.
+std::string review_key(Context& context, const Ticket& ticket) {
+  const auto open = context.store.inputs(ticket.session, InputState::open);
+  return fmt::format("{}/review {}", ticket.id.str(), open.empty() ? "" : open.back().id.str());
 }
 
 Result<> post_answers(Context& context, const Ticket& ticket, const Json& entries) {
@@ -61,6 +68,8 @@ Result<> post_answers(Context& context, const Ticket& ticket, const Json& entrie
     answers.push_back(std::move(*one));
   }
   for (const Answer& one : answers) {
+    // One answer to each, so that a worker cannot flood a thread.
+    if (!context.first_time(ticket.id.str() + "/answer " + one.to)) continue;
     say(context, one.thread, fitted(context, one.thread, one.text, ticket.id.str()), ticket.id,
         one.reply_to);
   }
@@ -102,6 +111,9 @@ ToolResult review_tool(Context& context, const Call& call) {
     return refuse("this ticket was not asked for on a pull request, so there is none to review.",
                   "Give your findings in `report`.");
   }
+  if (context.store.fact(fact::said + review_key(context, ticket)))
+    return refuse("you have already posted a review for this request.",
+                  "Put anything more in `report`.");
   enqueue(context, forge_lane(ticket.id), effect::PostReview{call.ref}, ticket.id);
   return pending;
 }
@@ -118,9 +130,12 @@ void perform(Context& context, const Attempt& attempt, const effect::PostReview&
                                log::redact(string_at(comment, "text"))});
   }
   forge_of(context, ticket.repository)
-      .review(review,
-              attempt.then([&context, effect] { finish_call(context, effect.call, "posted"); },
-                           refuses(context, effect.call)));
+      .review(review, attempt.then(
+                          [&context, effect, ticket] {
+                            context.first_time(review_key(context, ticket));
+                            finish_call(context, effect.call, "posted");
+                          },
+                          refuses(context, effect.call)));
 }
 
 }  // namespace superagent::engine

@@ -12,6 +12,7 @@
 #include "sessions/window.hpp"
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
+#include "superagent/domain/audience.hpp"
 #include "tickets/reports.hpp"
 #include "tickets/workspace.hpp"
 #include "worker/jobs.hpp"
@@ -174,18 +175,29 @@ Next after_push(Context& context, const effect::Push& effect) {
   return finished;
 }
 
+// The requester's account where the pull request is, if that is known.
+std::string forge_login(Context& context, const Ticket& ticket, const ThreadRecord& thread) {
+  const std::string forge = context.store.repository(ticket.repository).value().forge;
+  if (thread.source == forge) return ticket.requester;
+  const auto person =
+      context.settings.people.find(context.settings.person(thread.source, ticket.requester));
+  if (person == context.settings.people.end()) return {};
+  const auto account = std::ranges::find(person->second, forge, &Account::source);
+  return account == person->second.end() ? "" : account->login;
+}
+
 PullText text_for(Context& context, const Ticket& ticket, const Publication& publication) {
   const auto thread = context.store.get<ThreadRecord>(ticket.thread);
-  const bool same_forge =
-      thread.source == context.store.repository(ticket.repository).value().forge;
-  // The address of a narrower thread would tell the repository's readers of it.
-  const bool links =
-      !thread.url.empty() && thread.audience == context.audience_of(ticket.repository);
+  const std::string login = forge_login(context, ticket, thread);
+  // The address of a narrower thread, or who wrote there, is not for the repository's readers.
+  const bool in_the_open = may_read(context.audience_of(ticket.repository), thread.audience);
+  const std::string who = !login.empty() ? (ticket.speculative ? "" : "@") + login
+                          : in_the_open  ? ticket.requester
+                                         : "a member of the team";
   const std::string origin = fmt::format(
-      "{} {}{}{}.",
-      ticket.speculative ? "Nobody asked for this; it follows a message from" : "Requested by",
-      same_forge && !ticket.speculative ? "@" : "", ticket.requester,
-      links ? " in " + thread.url : "");
+      "{} {}{}.",
+      ticket.speculative ? "Nobody asked for this; it follows a message from" : "Requested by", who,
+      in_the_open && !thread.url.empty() ? " in " + thread.url : "");
 
   const auto pull = latest_pull(context, ticket.id);
   const bool was_green = pull && pull->branch == ticket.branch && !pull->green.empty();
@@ -197,7 +209,7 @@ PullText text_for(Context& context, const Ticket& ticket, const Publication& pub
           .body = log::redact(publication.body),
           .footer = origin + "\n\n" + publication.evidence,
           .draft = publication.draft || publication.tests_failed || awaits_green,
-          .assignee = same_forge && !ticket.speculative ? ticket.requester : ""};
+          .assignee = ticket.speculative ? "" : login};
 }
 
 }  // namespace

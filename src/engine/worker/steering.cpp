@@ -35,6 +35,8 @@ Result<ThreadRecord> named_thread(Context& context, const Call& call) {
 ToolResult subscribe_tool(Context& context, const Call& call) {
   const auto thread = named_thread(context, call);
   if (!thread) return std::unexpected{thread.error()};
+  if (context.store.get<Ticket>(call.session.ticket).silent)
+    return refuse("a silent ticket follows only its own thread.");
   if (context.store.threads_of(call.session.ticket).size() >= max_threads) {
     return refuse(fmt::format("a ticket follows at most {} threads.", max_threads));
   }

@@ -26,6 +26,15 @@ bool owes_report(Context& context, const Session& session) {
          !std::ranges::all_of(context.store.pulls_of(session.ticket), &PullRecord::announced);
 }
 
+// Words alone are no sign that a silent ticket has found something, or that a question has had its
+// answer.
+ReportStatus status_of_plain_text(Context& context, TicketId id) {
+  if (context.store.get<Ticket>(id).silent) return ReportStatus::dropped;
+  const bool has_news = !std::ranges::all_of(context.store.pulls_of(id), &PullRecord::announced);
+  return last_reported_blocked(context, id) && !has_news ? ReportStatus::blocked
+                                                         : ReportStatus::ready;
+}
+
 class WorkerBehaviour final : public Behaviour {
  public:
   Model& model(Context& context) const override { return context.ports.worker_model; }
@@ -78,9 +87,7 @@ class WorkerBehaviour final : public Behaviour {
       return false;
     }
     if (session.reminded && !text.empty()) {
-      const bool silent = context.store.get<Ticket>(session.ticket).silent;
-      file_report(context, session.ticket, silent ? ReportStatus::dropped : ReportStatus::ready,
-                  text);
+      file_report(context, session.ticket, status_of_plain_text(context, session.ticket), text);
       return false;
     }
     context.change<Session>(session.id, [](Session& stored) { stored.reminded = true; });

@@ -82,8 +82,8 @@ CREATE INDEX messages_by_call ON messages (session, call_id) WHERE call_id != ''
 
 CREATE TABLE inputs (
   id INTEGER PRIMARY KEY, session INT, kind TEXT, state TEXT, wakes INT, "trigger" INT, report INT,
-  offers INT, excused INT, line TEXT, images TEXT);
-CREATE INDEX inputs_by_session ON inputs (session, state);
+  overheard INT, offers INT, excused INT, line TEXT, images TEXT);
+CREATE INDEX inputs_by_session ON inputs (session, state, overheard);
 CREATE INDEX quiet_notices ON inputs (session) WHERE kind = 'notice' AND NOT wakes;
 CREATE INDEX inputs_by_trigger ON inputs ("trigger") WHERE "trigger" > 0;
 CREATE INDEX inputs_by_report ON inputs (report) WHERE report > 0;

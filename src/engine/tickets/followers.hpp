@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "core/context.hpp"
+
+namespace superagent::engine {
+
+// The open tickets that follow the trigger's thread and that its sender may steer.
+std::vector<Ticket> followers_of(Context& context, const TriggerRecord& trigger);
+
+}  // namespace superagent::engine
