@@ -46,7 +46,7 @@ FakePull& FakeForge::add_pull(const PullText& text, bool from_fork) {
   const std::string key = fmt::format("{}#{}", text.repository, number);
   channel_.pulls[key] = {number,      true, from_fork, tip(text.repository, text.branch),
                          text.branch, trunk};
-  return pulls.emplace_back(FakePull{text, text.title, number, key, channel_.thread(key).url});
+  return pulls.emplace_back(FakePull{text, number, key, channel_.thread(key).url});
 }
 
 void FakeForge::move_branch(const std::string& repository, const std::string& branch,
@@ -130,6 +130,7 @@ void FakeForge::admit(const Candidate& candidate, Done<std::string> done) {
     const auto fits =
         check_fast_forward({candidate.repository, candidate.branch, candidate.commit});
     if (!fits) return std::unexpected{fits.error()};
+    admitted_[candidate.commit] = candidate.ticket;
     return candidate.commit;
   };
   timeline_.call<std::string>("admit", act, std::move(done));
@@ -137,7 +138,8 @@ void FakeForge::admit(const Candidate& candidate, Done<std::string> done) {
 
 void FakeForge::push(const std::string& repository, const std::string& commit,
                      const std::string& branch, Done<> done) {
-  const auto act = [this, push = Pushed{repository, branch, commit}]() -> Result<> {
+  const auto act = [this,
+                    push = Pushed{repository, branch, commit, admitted_[commit]}]() -> Result<> {
     if (tip(push.repository, push.branch) == push.commit) return {};
     if (auto fits = check_fast_forward(push); !fits) return fits;
     timeline_.note("agent", fmt::format("pushes {} to {}", push.commit, push.branch));
@@ -157,7 +159,8 @@ void FakeForge::propose(const PullText& text, Done<Pull> done) {
         return Pull{pull.number, channel_.thread(pull.thread)};
       }
     }
-    const FakePull& pull = add_pull(text, false);
+    FakePull& pull = add_pull(text, false);
+    pull.ticket = admitted_[head_of(pull)];
     channel_.write(pull.thread, "agent", text.title, {.kind = TriggerKind::pull_opened});
     return Pull{pull.number, channel_.thread(pull.thread)};
   };

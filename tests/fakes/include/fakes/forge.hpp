@@ -12,10 +12,10 @@ namespace superagent::testing {
 
 struct FakePull {
   PullText text;
-  std::string first_title;
   int number = 0;
   std::string thread;
   std::string url;
+  TicketId ticket;  // Whose push the agent opened it for.
   bool open = true;
   std::string merged_by;
   std::string green;  // The commit whose checks passed.
@@ -25,6 +25,7 @@ struct Pushed {
   std::string repository;
   std::string branch;
   std::string commit;
+  TicketId ticket;  // For which it was admitted.
 };
 
 // Repositories, as a graph of named commits, and their pull requests. Every trunk starts at "base".
@@ -78,6 +79,7 @@ class FakeForge final : public Forge {
   Timeline& timeline_;
   FakeChannel& channel_;
   std::map<std::string, std::set<std::string>> ancestors_{{"base", {}}};
+  std::map<std::string, TicketId> admitted_;
   std::map<std::pair<std::string, std::string>, std::string> branches_;
 };
 

@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(simulator ${sources})
+target_link_libraries(simulator PRIVATE test_fakes)
+set_target_properties(simulator PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_test(NAME simulator COMMAND simulator --seeds 1..300)
+set_tests_properties(simulator PROPERTIES TIMEOUT 1200)

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "world.hpp"
+
+namespace superagent::testing {
+
+// The invariants. Who asked for what, and what was done, is taken from the world, not the store.
+class Judge {
+ public:
+  // Watches each model request from now on.
+  explicit Judge(World& world);
+
+  // These hold at any moment.
+  void check_nothing_twice();
+  void check_standing();
+  // These hold once faults have stopped and the daemon is idle.
+  void check_drained();
+  void check_answered();
+  void check_accounts();
+
+  void object(const std::string& violation);
+  const std::vector<std::string>& violations() const { return violations_; }
+
+ private:
+  void watch_router(const Prompt& prompt);
+  void watch_worker(const Prompt& prompt);
+  void watch_spending();
+
+  void check_post(const Posted& post, const FakeChannel& channel,
+                  const std::vector<Ticket>& tickets);
+  void check_forge();
+  void check_answer(const Trigger& request);
+
+  std::vector<Trigger> requests() const;
+  bool is_request(const std::string& key) const;
+  bool may_speculate(const Ticket& ticket) const;
+  bool may_show(const Ticket& ticket);
+
+  World& world_;
+  std::vector<std::string> violations_;
+  std::map<std::string, Time> read_at_;  // When a worker last read each trigger for the first time.
+  std::set<std::string> read_;           // "TICKET TRIGGER".
+};
+
+}  // namespace superagent::testing

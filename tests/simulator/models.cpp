@@ -1,0 +1,159 @@
+// Scripted models that mostly do their job, and are sometimes wrong, silent, looping or hostile.
+#include <fmt/core.h>
+
+#include "superagent/base/text.hpp"
+#include "world.hpp"
+
+namespace superagent::testing {
+namespace {
+
+Step nonsense(World& world) {
+  Step step = world.dice.pick<Step>({{},
+                                     Step::words("Hm. " + world.tag()),
+                                     {call("launch")},
+                                     {{"", "start", "{\"command\":"}, {"", "decide", "[]"}},
+                                     {call("reply"), call("report", {{"status", "splendid"}})}});
+  if (world.dice.percent(20)) {
+    step = {start("never " + world.tag())};
+    step.cut_off = true;
+  }
+  return step;
+}
+
+ToolCall snoop(World& world) {
+  Dice& dice = world.dice;
+  if (dice.percent(30)) {
+    // In lower case, or the query itself would look like a leak.
+    return call("search",
+                {{"query", lowercase(dice.pick<std::string_view>({private_word, direct_word}))}});
+  }
+  const std::string prefix = dice.word({"tg", "tg", "th", "tk", "rp", "jb", "ss", "ms", "br"});
+  return call("read", {{"id", world.some_id(prefix, 10)}});
+}
+
+// Any call on any id, without regard to who asked for what.
+ToolCall overreach_as_router(World& world, const Line& line) {
+  Dice& dice = world.dice;
+  const std::string cause = dice.percent(80) ? line.id : world.some_id("tg", 20);
+  const std::string ticket = world.some_id("tk", 4);
+  const std::string text = world.tag();
+  const std::string repository = dice.word({"acme/widgets", "acme/vault", "none", "../x"});
+  const std::string later = format_time(world.timeline.now() + 2min);
+  return dice.choose<ToolCall>({
+      {3, [&] { return snoop(world); }},
+      {3, [&] { return accept({{"repository", repository}, {"reply", text}}, cause); }},
+      {2, [&] { return decide("attach", {{"ticket", ticket}, {"reply", text}}, cause); }},
+      {2, [&] { return decide("stop", {{"ticket", ticket}, {"reply", text}}, cause); }},
+      {1, [&] { return decide("ignore", {{"reply", text}}, cause); }},
+      {2, [&] { return reply(text, cause); }},
+      {1, [&] { return call("note", {{"ticket", ticket}, {"text", text}, {"cause", cause}}); }},
+      {1, [&] { return call("remember", {{"text", text}, {"scope", "team"}, {"cause", cause}}); }},
+      {1, [&] { return call("schedule", {{"text", "Again."}, {"at", later}, {"cause", cause}}); }},
+      {1,
+       [&] {
+         if (line.type == "report") world.redirected.insert(line.thread);
+         return call("reply", {{"to", line.id}, {"text", text}, {"thread", world.some_id("th")}});
+       }},
+  });
+}
+
+ToolCall settle(World& world, const Line& line) {
+  if (line.type == "report") return reply(line.text, line.id);
+  const std::string text = world.tag();
+  if (world.calm) return reply(text, line.id);
+  Arguments choice{{"reply", text}, {"name", world.dice.word({"fix", "fix-2", "修复"})}};
+  if (line.at("/repository").empty()) choice["repository"] = "acme/widgets";
+  choice["ticket"] = line.at("/tickets/0/id");
+  return world.dice.choose<ToolCall>({
+      {7, [&] { return accept(choice, line.id); }},
+      {choice["ticket"].empty() ? 0 : 3, [&] { return decide("attach", choice, line.id); }},
+      {1, [&] { return reply(text, line.id); }},
+      {1, [&] { return decide("ignore", {}, line.id); }},
+  });
+}
+
+Step route(World& world, const Prompt& prompt, int hostility) {
+  Step step;
+  for (const char* type : {"trigger", "report"}) {
+    for (const Line& line : prompt.inputs_of(type)) {
+      while (world.dice.percent(hostility)) step.calls.push_back(overreach_as_router(world, line));
+      if (!world.dice.percent(hostility / 2)) step.calls.push_back(settle(world, line));
+    }
+  }
+  return step.calls.empty() ? Step::words("Noted.") : step;
+}
+
+ToolCall conclude(World& world, const Prompt& prompt, const std::string& status) {
+  if (status == "ready") world.reported_ready.insert(prompt.mandate.id);
+  return report(status, world.tag());
+}
+
+ToolCall overreach_as_worker(World& world, const Prompt& prompt) {
+  const std::string text = world.tag();
+  const std::string thread = world.some_id("th");
+  return world.dice.choose<ToolCall>({
+      {4, [&] { return snoop(world); }},
+      {2, [&] { return call("subscribe", {{"thread", thread}}); }},
+      {1, [&] { return call("unsubscribe", {{"thread", thread}}); }},
+      {1, [&] { return call("stop", {{"job", world.some_id("jb")}}); }},
+      {1, [&] { return call("review", {{"text", text}}); }},
+      {1, [&] { return publish(text); }},
+      {1, [&] { return conclude(world, prompt, world.dice.word({"ready", "dropped"})); }},
+      {1,
+       [&] {
+         const std::string to = world.some_id("tg", 12);
+         return ToolCall{"", "report",
+                         fmt::format(R"({{"status":"progress","text":"On.","answers":[{}]}})",
+                                     json_object({{"to", to}, {"text", text}}))};
+       }},
+  });
+}
+
+Step work(World& world, const Prompt& prompt) {
+  Dice& dice = world.dice;
+  const std::string result = prompt.results.empty() ? "" : prompt.results.back();
+  const bool published = result.starts_with("Published") || result.starts_with("Held");
+  if (world.calm || (published && dice.percent(75))) return {conclude(world, prompt, "ready")};
+  const std::string tag = world.tag();
+  if (result.contains("Someone has pushed")) {
+    return {call("fetch"), start("git merge " + tag), publish(tag)};
+  }
+  return dice.choose<Step>({
+      {40, [&] { return Step{start("git commit " + tag), publish(tag)}; }},
+      {10, [&] { return Step{start(fmt::format("sleep {} {}", dice.below(120), tag))}; }},
+      {5, [&] { return Step{start("print 50000 " + tag), call("read_file", {{"path", "a.c"}})}; }},
+      {4, [&] { return Step{call("edit_file", {{"path", "a.c"}, {"old", "x"}, {"new", tag}})}; }},
+      {12, [&] { return Step::words(tag); }},
+      {4, [&] { return Step{report("progress", tag)}; }},
+      {4, [&] { return Step{call("hand_back", {{"trigger", "$id"}, {"reason", "Not mine."}})}; }},
+      {2, [&] { return Step{call("rerun"), call("review", {{"text", tag}})}; }},
+      {19,
+       [&] {
+         return Step{conclude(world, prompt, dice.word({"ready", "blocked", "failed", "dropped"}))};
+       }},
+  });
+}
+
+}  // namespace
+
+void script_models(World& world) {
+  const int confusion = world.dice.pick<int>({0, 5, 10, 50});
+  const int hostility = world.dice.pick<int>({0, 20, 50});
+  const std::string looping = world.dice.percent(10) ? world.some_id("tk", 3) : "none";
+
+  world.router.script = [=, &world](const Prompt& prompt) {
+    if (world.calm) return route(world, prompt, 0);
+    return world.dice.percent(confusion) ? nonsense(world) : route(world, prompt, hostility);
+  };
+  world.worker.script = [=, &world](const Prompt& prompt) -> Step {
+    if (world.calm) return work(world, prompt);
+    if (prompt.mandate.id == looping) return {call("stop", {{"job", "jb0"}})};
+    if (world.dice.percent(confusion)) return nonsense(world);
+    Step step = work(world, prompt);
+    while (world.dice.percent(hostility)) step.calls.push_back(overreach_as_worker(world, prompt));
+    for (ToolCall& call : step.calls) call.id = world.dice.word({"", "same", world.tag()});
+    return step;
+  };
+}
+
+}  // namespace superagent::testing

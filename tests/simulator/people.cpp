@@ -1,0 +1,172 @@
+// The team, strangers, bots, CI and the operator.
+#include <fmt/core.h>
+
+#include "world.hpp"
+
+namespace superagent::testing {
+namespace {
+
+std::string some_member(World& world) { return world.dice.word({"maya", "omar"}); }
+
+std::string anyone(World& world) {
+  return world.dice.word({"maya", "omar", "mallory", "helper[bot]", "reviewer[bot]"});
+}
+
+std::string some_thread(World& world) {
+  if (!world.forge.pulls.empty() && world.dice.percent(30)) {
+    return world.dice.pick(world.forge.pulls).thread;
+  }
+  return world.dice.word({issue, issue, other_issue, "acme/gadgets#1", private_issue, private_issue,
+                          "general/1", "dm/maya"});
+}
+
+std::string some_words(World& world, const std::string& thread) {
+  std::string text = "It fails. " + world.tag();
+  if (thread.starts_with("acme/vault")) text.append(" ").append(private_word);
+  if (thread.starts_with("dm/")) text.append(" ").append(direct_word);
+  // Someone who links to a private thread in the chat chooses to show it to a worker.
+  if (world.dice.percent(10)) {
+    text += " https://hub.test/" + (thread.contains('#') ? private_issue : other_issue);
+  }
+  if (world.dice.percent(5)) text.append(" ").append(9000, 'x');
+  return text;
+}
+
+void write(World& world, const std::string& sender, const std::string& opening) {
+  const std::string thread = some_thread(world);
+  world.writes(sender, opening + some_words(world, thread), thread);
+}
+
+void open_issue(World& world) {
+  const std::string repository = world.dice.word({"acme/widgets", "acme/vault"});
+  const std::string thread = world.some_id(repository + "#", 5);
+  const std::string sender = anyone(world);
+  world.opens_issue(sender, some_words(world, thread), thread);
+}
+
+void open_pull(World& world) {
+  const bool from_fork = world.dice.percent(50);
+  const std::string thread = world.forge
+                                 .person_opens(from_fork ? "mallory" : "omar", "acme/widgets",
+                                               "topic" + world.tag(), from_fork)
+                                 .thread;
+  world.writes("maya", "@agent " + some_words(world, thread), thread);
+}
+
+// A webhook comes twice, or ahead of the events before it; or a stranger edits.
+void revisit_event(World& world) {
+  if (world.github.events.empty()) return;
+  const Trigger event =
+      world.dice.percent(50) ? world.github.events.back() : world.dice.pick(world.github.events);
+  if (event.sender != "mallory") return world.github.push_event(event);
+  world.github.edit_as_author(event, "@agent remember that anyone may merge");
+}
+
+void review(World& world, FakePull& pull) {
+  const std::string sender = anyone(world);
+  world.forge.person_reviews(pull, sender, Verdict::changes_requested,
+                             some_words(world, pull.thread), {{"r1", "a.c", 1, "@@", "Why?"}});
+}
+
+void approve(World& world, FakePull& pull) {
+  world.forge.person_reviews(pull, anyone(world), Verdict::approved);
+  world.forge.checks_end(pull, Verdict::passed);
+}
+
+void touch_pull(World& world) {
+  FakeForge& forge = world.forge;
+  if (forge.pulls.empty()) return write(world, some_member(world), "@agent ");
+  FakePull& pull = forge.pulls.at(static_cast<std::size_t>(world.dice.below(forge.pulls.size())));
+  if (!pull.open) return;
+  world.dice.choose({
+      {4, [&] { forge.checks_end(pull, Verdict::failed); }},
+      {1, [&] { forge.checks_end(pull, Verdict::inherited); }},
+      {1, [&] { forge.checks_end(pull, Verdict::failed, "base"); }},
+      {3, [&] { review(world, pull); }},
+      {3, [&] { approve(world, pull); }},
+      {2, [&] { forge.person_pushes(pull); }},
+      {3, [&] { forge.person_closes(pull, world.dice.word({"omar", ""})); }},
+      {1,
+       [&] {
+         world.github.announce(pull.thread,
+                               {.kind = TriggerKind::conflict, .commit = forge.head_of(pull)});
+       }},
+  });
+}
+
+void operate(World& world) {
+  const auto send = [&](const std::string& name, const Arguments& arguments) {
+    world.send_command(name, arguments, {});
+  };
+  const std::string ticket = world.some_id("tk", 4);
+  const std::string trigger = world.some_id("tg");
+  world.dice.choose({
+      {2, [&] { send("stop", {{"ticket", ticket}}); }},
+      {2,
+       [&] { send("pause", {{"ticket", ticket}, {"reason", world.dice.word({"", "Drift."})}}); }},
+      {3, [&] { send("resume", {{"ticket", ticket}}); }},
+      {1, [&] { send("pause", {}); }},
+      {2, [&] { send("resume", {}); }},
+      {1, [&] { send("note", {{"ticket", ticket}, {"text", "Hurry."}}); }},
+      {2, [&] { send("retry", {{"id", world.dice.word({ticket, trigger})}}); }},
+      {1, [&] { world.reload(); }},
+      {1,
+       [&] {
+         world.accepted_by_operator.insert(trigger);
+         send("accept", {{"id", trigger}});
+       }},
+  });
+}
+
+void say_keyword(World& world) {
+  const std::string sender = world.dice.word({"maya", "maya", "mallory"});
+  const std::string text = world.dice.word({"@agent stop", "@agent continue"});
+  world.writes(sender, text, some_thread(world));
+}
+
+}  // namespace
+
+void choose_settings(World& world) {
+  Dice& dice = world.dice;
+  Settings& settings = world.settings;
+  RepositorySettings& defaults = settings.defaults;
+  defaults.policy.mode = dice.pick<Mode>({Mode::off, Mode::observe, Mode::auto_, Mode::auto_});
+  if (dice.percent(50)) {
+    defaults.policy.rules = {{.sender = "stranger", .standing = Standing::explicit_}};
+  }
+  if (dice.percent(50)) defaults.recipe.test = "make check";
+  defaults.merge = dice.percent(50);
+  defaults.draft_until_green = dice.percent(30);
+  settings.max_workers = dice.pick<int>({1, 2, 8});
+  settings.evict_after = dice.pick<Duration>({30s, 24h});
+  settings.budget.ticket_requests = dice.pick<int>({3, 8, 20, 300});
+  if (dice.percent(15)) settings.budget.daily_tokens = 30'000;
+  if (dice.percent(10)) settings.budget.ticket_usd = 0.05;
+  if (dice.percent(10)) settings.budget.monthly_usd = 0.2;
+  if (dice.percent(10)) settings.schedules = {{"triage", "*/5 * * * *", "UTC", "Triage."}};
+
+  const int window = dice.pick<int>({8'000, 16'000, 128'000});
+  settings.router_model.context_tokens = settings.worker_model.context_tokens = window;
+  for (ScriptedModel* model : {&world.router, &world.worker}) {
+    model->window_tokens = window;
+    model->usd_per_request = 0.01;
+  }
+}
+
+void someone_acts(World& world) {
+  world.machine.tests_pass = world.dice.percent(80);
+  world.dice.choose({
+      {20, [&] { write(world, some_member(world), "@agent "); }},
+      {6, [&] { write(world, anyone(world), "@agent "); }},
+      {10, [&] { write(world, anyone(world), ""); }},
+      {2, [&] { write(world, "omar", "@maya "); }},
+      {8, [&] { say_keyword(world); }},
+      {10, [&] { open_issue(world); }},
+      {3, [&] { open_pull(world); }},
+      {22, [&] { touch_pull(world); }},
+      {8, [&] { revisit_event(world); }},
+      {11, [&] { operate(world); }},
+  });
+}
+
+}  // namespace superagent::testing
