@@ -2,10 +2,17 @@
 
 #include <sqlite3.h>
 
+#include <algorithm>
+
 #include "superagent/store/store.hpp"
 
 namespace superagent {
 namespace {
+
+constexpr int busy_ms = 5000;
+constexpr int reader_wait_ms = 200;
+constexpr int checkpoint_pages = 1000;
+constexpr int long_log_pages = 4000;
 
 void check(sqlite3* handle, int code) {
   switch (code & 0xff) {
@@ -79,7 +86,26 @@ Database::Database(const std::filesystem::path& file, Access access) {
     sqlite3_close(handle_);
     throw StorageFailure{cause};
   }
-  sqlite3_busy_timeout(handle_, 5000);
+  sqlite3_busy_timeout(handle_, busy_ms);
+  const auto after_commit = [](void* self, sqlite3*, const char*, int log_pages) {
+    static_cast<Database*>(self)->checkpoint(log_pages);
+    return SQLITE_OK;
+  };
+  sqlite3_wal_hook(handle_, after_commit, this);
+}
+
+// The write-ahead log starts over only at a moment when nobody reads it, which may never come by
+// itself. So a long log waits briefly for its readers. A failure is made up for at a later commit.
+void Database::checkpoint(int log_pages) {
+  if (log_pages < insisted_at_) insisted_at_ = 0;
+  if (log_pages < checkpoint_pages) return;
+  const bool insists = log_pages >= std::max(long_log_pages, insisted_at_ + checkpoint_pages);
+  if (insists) insisted_at_ = log_pages;
+  sqlite3_busy_timeout(handle_, reader_wait_ms);
+  sqlite3_wal_checkpoint_v2(handle_, "main",
+                            insists ? SQLITE_CHECKPOINT_RESTART : SQLITE_CHECKPOINT_PASSIVE,
+                            nullptr, nullptr);
+  sqlite3_busy_timeout(handle_, busy_ms);
 }
 
 Database::~Database() {

@@ -57,7 +57,10 @@ class Database {
   bool in_transaction();
 
  private:
+  void checkpoint(int log_pages);
+
   sqlite3* handle_ = nullptr;
+  int insisted_at_ = 0;  // The log's size when readers last kept it from starting over.
   std::map<std::string, sqlite3_stmt*, std::less<>> statements_;
 };
 
