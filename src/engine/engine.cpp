@@ -11,6 +11,7 @@
 #include "sessions/session.hpp"
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
+#include "tickets/relocation.hpp"
 #include "tickets/slots.hpp"
 
 namespace superagent::engine {
@@ -19,6 +20,7 @@ namespace {
 // Bounds how long a step of the wall clock can go unnoticed.
 constexpr Duration longest_sleep = 1min;
 constexpr Duration storage_retry = 1s;
+const std::string write_probe = "write probe";
 
 class Turns final : public Engine {
  public:
@@ -88,6 +90,7 @@ class Turns final : public Engine {
     store().erase_facts(fact::ready);
     for (const Problem& problem : store().problems()) store().erase_problem(problem.part);
     recover_effects(context_);
+    requeue_restored_tickets(context_);
     schedule_tidying(context_);
     apply_settings();
   }
@@ -142,6 +145,8 @@ class Turns final : public Engine {
     std::optional<Time> next;
     try {
       store().atomically([&] {
+        // A turn that writes nothing would succeed on a full disk too.
+        if (storage_problem_) store().set_fact(write_probe, random_hex(12));
         for (const Event& event : events) apply(event);
         settle();
         claimed = claim_effects(context_);

@@ -3,6 +3,7 @@
 #include "core/queue.hpp"
 #include "sessions/inbox.hpp"
 #include "tickets/lifecycle.hpp"
+#include "tickets/relocation.hpp"
 
 namespace superagent::engine {
 namespace {
@@ -26,14 +27,20 @@ void fill_slots(Context& context) {
       ticket.detail.clear();
       ticket.updated_at = context.now();
     });
-    if (!next->launched) {
+    const bool restored = has_lost_mirror(context, next->id);
+    if (!next->launched || restored) {
       enqueue(context, session_lane(next->session), effect::CheckOut{next->id}, next->id);
-      continue;
     }
+    if (!next->launched) continue;
     // A ticket that was paused while it rested has nothing to wake it, yet must not keep the slot.
     context.change<Session>(next->session,
                             [&](Session& session) { session.state = SessionState::due; });
-    if (!context.store.has_waking_input(next->session)) {
+    if (restored) {
+      add_notice(context, next->session, next->id.str(),
+                 "The system was restored from a backup, and the workspace was rebuilt from your "
+                 "last published commit, or else from where you started. All other work is gone.",
+                 false);
+    } else if (!context.store.has_waking_input(next->session)) {
       add_notice(
           context, next->session, next->id.str(),
           "The ticket was on hold and now goes on. Its sandbox was restarted, with its files kept.",

@@ -9,6 +9,7 @@
 #include "core/queue.hpp"
 #include "sessions/inbox.hpp"
 #include "tickets/lifecycle.hpp"
+#include "tickets/relocation.hpp"
 #include "worker/mandate.hpp"
 
 namespace superagent::engine {
@@ -29,8 +30,9 @@ std::string branch_for(const Ticket& ticket, const Checkout& checkout) {
 }
 
 void settle_start(Context& context, TicketId id, const Checkout& checkout) {
+  record_mirror(context, id, checkout.mirror);
+  if (!context.store.get<Ticket>(id).commit.empty()) return;
   const auto ticket = context.change<Ticket>(id, [&](Ticket& stored) {
-    stored.mirror = checkout.mirror;
     stored.branch = branch_for(stored, checkout);
     stored.base_branch = stored.subject ? stored.subject->base_branch : checkout.default_branch;
     stored.commit = stored.subject ? stored.subject->commit : checkout.base_commit;
@@ -93,7 +95,9 @@ void perform(Context& context, const Attempt& attempt, const effect::CheckOut& e
   }
   const Next next = go_on(effect::OpenWorkspace{effect.ticket});
   // An interrupted launch may have left a workspace at the commit that it chose.
-  if (!ticket.commit.empty()) return attempt.finish([next] { return next; });
+  if (!ticket.commit.empty() && !has_lost_mirror(context, ticket.id)) {
+    return attempt.finish([next] { return next; });
+  }
   forge_of(context, ticket.repository)
       .checkout(ticket.repository, ticket.subject,
                 attempt.then<Checkout>(
