@@ -35,6 +35,19 @@ const Json& subject_of(const Json& payload) {
   return member(payload, payload.contains("issue") ? "issue" : "pull_request");
 }
 
+std::optional<Past> past_in(const Json& payload, const Json& item, const std::string& handle) {
+  const auto action = string_at(payload, "action");
+  const Json& changes = member(payload, "changes");
+  // A transferred issue is "opened" with the text that it had all along.
+  if (changes.contains("old_issue")) return {};
+  if (action == "opened" || action == "created") return Past::none;
+  if (action != "edited") return {};
+  const auto before = changes.contains("body") ? string_at(member(changes, "body"), "from")
+                                               : string_at(item, "body");
+  return addressee_of(before, handle) == Addressee::agent ? Past::with_mention
+                                                          : Past::without_mention;
+}
+
 os::HttpResponse plain(int status, const std::string& text) {
   return {status, {{"content-type", "text/plain; charset=utf-8"}}, text + "\n"};
 }
@@ -51,6 +64,24 @@ bool is_signed(std::string_view body, std::string_view signature, std::string_vi
   const auto expected = fmt::format("sha256={:02x}", fmt::join(mac, ""));
   return signature.size() == expected.size() &&
          CRYPTO_memcmp(signature.data(), expected.data(), expected.size()) == 0;
+}
+
+void add_event(Batch& batch, const std::string& handle, const std::string& event,
+               const Json& payload) {
+  const Json& subject = subject_of(payload);
+  if (event == "issue_comment") {
+    const Json& comment = member(payload, "comment");
+    batch.add_issue(subject);
+    return batch.add_comment(comment, string_at(subject, "title"),
+                             past_in(payload, comment, handle));
+  }
+  const auto action = string_at(payload, "action");
+  batch.add_issue(subject, past_in(payload, subject, handle));
+  if (action == "closed") batch.add_closed(subject);
+  const auto kind = parse_enum<AskKind>(action);
+  if (kind && batch.asks(*kind, payload)) {
+    batch.add_ask(*kind, Origin::webhook, subject, member(payload, "sender"), updated_at(subject));
+  }
 }
 
 Result<> Webhooks::listen() {
@@ -128,39 +159,9 @@ void Webhooks::take(const std::string& event, const Json& payload, const RepoPtr
                         {batch->thread_of(subject), /*comments_changed=*/true},
                         then(done, [=](const std::string&) { batch->commit(discarding(done)); }));
   }
-  if (event == "issue_comment") {
-    const Json& comment = member(payload, "comment");
-    batch->add_issue(subject);
-    batch->add_comment(comment, string_at(subject, "title"), past_in(payload, comment));
-  } else {
-    add_issue_event(*batch, payload);
-    if (action == "synchronize") poller_.prompt(repo->name, number, "");
-  }
+  add_event(*batch, services_.handle(), event, payload);
+  if (action == "synchronize") poller_.prompt(repo->name, number, "");
   batch->commit(discarding(done));
-}
-
-void Webhooks::add_issue_event(Batch& batch, const Json& payload) const {
-  const auto action = string_at(payload, "action");
-  const Json& subject = subject_of(payload);
-  batch.add_issue(subject, past_in(payload, subject));
-  if (action == "closed") batch.add_closed(subject);
-  const auto kind = parse_enum<AskKind>(action);
-  if (kind && batch.asks(*kind, payload)) {
-    batch.add_ask(*kind, Origin::webhook, subject, member(payload, "sender"), updated_at(subject));
-  }
-}
-
-std::optional<Past> Webhooks::past_in(const Json& payload, const Json& item) const {
-  const auto action = string_at(payload, "action");
-  const Json& changes = member(payload, "changes");
-  // A transferred issue is "opened" with the text that it had all along.
-  if (changes.contains("old_issue")) return {};
-  if (action == "opened" || action == "created") return Past::none;
-  if (action != "edited") return {};
-  const auto before = changes.contains("body") ? string_at(member(changes, "body"), "from")
-                                               : string_at(item, "body");
-  return addressee_of(before, services_.handle()) == Addressee::agent ? Past::with_mention
-                                                                      : Past::without_mention;
 }
 
 }  // namespace superagent::github

@@ -11,6 +11,10 @@ namespace superagent::github {
 // Whether `signature`, an X-Hub-Signature-256, is that of `body`.
 bool is_signed(std::string_view body, std::string_view signature, std::string_view secret);
 
+// Adds what an `issues`, `issue_comment` or `pull_request` event says. `handle` is the agent's.
+void add_event(Batch& batch, const std::string& handle, const std::string& event,
+               const Json& payload);
+
 // Takes GitHub's deliveries, and answers each once what it brought is durable.
 class Webhooks {
  public:
@@ -22,8 +26,6 @@ class Webhooks {
  private:
   void on_request(const os::ServerRequest& request, const os::HttpServer::Respond& respond);
   void take(const std::string& event, const Json& payload, const RepoPtr& repo, const Done<>& done);
-  void add_issue_event(Batch& batch, const Json& payload) const;
-  std::optional<Past> past_in(const Json& payload, const Json& item) const;
 
   Services& services_;
   Intake& intake_;
