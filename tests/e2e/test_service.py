@@ -1,10 +1,13 @@
 """scripts/superagent, with a tmux server in the test's own directory."""
 
+import os
+import signal
 import subprocess
 
 from kit.daemon import PROGRAM, ROOT
 from kit.rig import MODEL_KEY_VARIABLE
 from kit.story import Story
+from kit.watchdog import Watchdog
 
 
 class Service(Story):
@@ -33,6 +36,20 @@ class Service(Story):
         self.assertTrue(self.assert_exit(0, "logs").stdout)
         self.assert_exit(0, "stop")
         self.assert_exit(1, "status")
+
+    def test_stop_also_ends_a_daemon_that_the_watchdog_started(self):
+        self.assert_exit(0, "start")
+        watchdog = Watchdog(self.daemon)
+        first = watchdog.daemon_id()
+        os.kill(first, signal.SIGKILL)
+        self.rig.wait("another daemon",
+                      lambda: watchdog.daemon_id() != first and self.daemon.is_ready())
+        self.assertIn("already running", self.assert_exit(1, "start").stderr)
+        self.assertIn(str(watchdog.daemon_id()), self.assert_exit(0, "logs").stdout)
+
+        self.assert_exit(0, "stop")
+        status = self.daemon.status()
+        self.assertEqual((status["running"], status["watchdog"]["running"]), (False, False))
 
     def test_start_passes_on_the_daemons_message_and_exit_code(self):
         key = self.daemon.environment.pop(MODEL_KEY_VARIABLE)

@@ -25,8 +25,9 @@ Exit codes: 0 fine, 1 failed or not running, 2 bad usage or config, 3 setup inco
 
 Commands all_commands() {
   Commands all;
-  for (const auto group : {commands::init, commands::doctor, commands::run, commands::status,
-                           commands::reading, commands::ask, commands::emit, commands::operating}) {
+  for (const auto group :
+       {commands::init, commands::doctor, commands::run, commands::status, commands::reading,
+        commands::ask, commands::emit, commands::operating, commands::service}) {
     std::ranges::move(group(), std::back_inserter(all));
   }
   return all;

@@ -6,28 +6,12 @@
 #include "superagent/base/json.hpp"
 
 namespace superagent::app {
+namespace {
 
-Result<> check_running(const std::filesystem::path& state_dir) {
-  if (daemon_is_running(state_dir)) return {};
-  return refuse("The daemon is not running.", "Start it with `superagent run`.");
-}
-
-Client::Client(const std::filesystem::path& state_dir)
-    : state_dir_{state_dir}, socket_{state_dir} {}
-
-Result<Json> Client::call(std::string_view operation, const Json& arguments) {
-  if (auto running = check_running(state_dir_); !running) return std::unexpected{running.error()};
-  os::HttpRequest request{.method = "POST",
-                          .url = fmt::format("http://localhost{}{}", operation_prefix, operation),
-                          .headers = {{"content-type", "application/json"}},
-                          .body = dump_json(arguments),
-                          .timeout = 5min,
-                          .unix_socket = socket_.str()};
-  const auto response = wait_for<os::HttpResponse>(
-      loop_, [&](auto done) { http_.send(std::move(request), std::move(done)); });
+Result<Json> answer_in(const Result<os::HttpResponse>& response) {
   if (!response) {
-    return refuse("The daemon did not answer. " + response.error().cause,
-                  "See `superagent status`.");
+    return fail(ErrorKind::uncertain, "The daemon did not answer. " + response.error().cause,
+                "See `superagent status`.");
   }
   Json body = parse_json(response->body);
   if (response->status == 200 && body.is_object()) return body;
@@ -35,6 +19,47 @@ Result<Json> Client::call(std::string_view operation, const Json& arguments) {
   if (error.is_null()) return refuse(fmt::format("The daemon answered {}.", response->status));
   return fail(parse_enum<ErrorKind>(string_at(error, "kind")).value_or(ErrorKind::permanent),
               string_at(error, "cause"), string_at(error, "remedy"));
+}
+
+}  // namespace
+
+Result<> check_running(const std::filesystem::path& state_dir) {
+  if (daemon_is_running(state_dir)) return {};
+  return refuse("The daemon is not running.", "Start it with `superagent run`.");
+}
+
+void ControlSocket::call(std::string_view operation, const Json& arguments, Duration timeout,
+                         Done<Json> done) {
+  http_.send({.method = "POST",
+              .url = fmt::format("http://localhost{}{}", operation_prefix, operation),
+              .headers = {{"content-type", "application/json"}},
+              .body = dump_json(arguments),
+              .timeout = timeout,
+              .unix_socket = path_.str()},
+             [done = std::move(done)](const auto& response) { done(answer_in(response)); });
+}
+
+Client::Client(const std::filesystem::path& state_dir)
+    : state_dir_{state_dir}, socket_{loop_, state_dir} {}
+
+Result<Json> Client::call(std::string_view operation, const Json& arguments, Duration timeout) {
+  if (auto running = check_running(state_dir_); !running) return std::unexpected{running.error()};
+  return wait_for<Json>(
+      loop_, [&](auto done) { socket_.call(operation, arguments, timeout, std::move(done)); });
+}
+
+Result<Json> read_status(const std::filesystem::path& state_dir) {
+  auto status = read_view(state_dir, "status", Json::object());
+  if (!status || !flag_at(*status, "running")) return status;
+  const auto health = Client{state_dir}.call("health", Json::object(), 3s);
+  Json& problems = (*status)["problems"];
+  if (health) {
+    const Json& live = member(*health, "problems");
+    problems.insert(problems.begin(), live.begin(), live.end());
+  } else if (health.error().kind == ErrorKind::uncertain) {
+    problems.insert(problems.begin(), Json{{"part", "daemon"}, {"text", health.error().cause}});
+  }
+  return status;
 }
 
 }  // namespace superagent::app

@@ -24,18 +24,33 @@ Result<T> wait_for(os::Loop& loop, Start start) {
 // Fails, saying how to start it, unless the daemon runs.
 Result<> check_running(const std::filesystem::path& state_dir);
 
-// Calls the daemon's operations over its control socket.
+// Calls the daemon's operations over its control socket. No answer is an `uncertain` error.
+class ControlSocket {
+ public:
+  ControlSocket(os::Loop& loop, const std::filesystem::path& state_dir)
+      : path_{state_dir}, http_{loop} {}
+
+  void call(std::string_view operation, const Json& arguments, Duration timeout, Done<Json> done);
+
+ private:
+  SocketPath path_;
+  os::HttpClient http_;
+};
+
+// The same, for commands that can wait.
 class Client {
  public:
   explicit Client(const std::filesystem::path& state_dir);
 
-  Result<Json> call(std::string_view operation, const Json& arguments);
+  Result<Json> call(std::string_view operation, const Json& arguments, Duration timeout = 5min);
 
  private:
   std::filesystem::path state_dir_;
-  SocketPath socket_;
   os::Loop loop_;
-  os::HttpClient http_{loop_};
+  ControlSocket socket_;
 };
+
+// The `status` view, with the problems that only a running daemon knows.
+Result<Json> read_status(const std::filesystem::path& state_dir);
 
 }  // namespace superagent::app

@@ -69,6 +69,7 @@ Commands reading();
 Commands ask();
 Commands emit();
 Commands operating();
+Commands service();
 
 }  // namespace commands
 }  // namespace superagent::app

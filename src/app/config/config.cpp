@@ -63,7 +63,10 @@ Type<Config> make_config_keys() {
       {"prompts", sections::prompts(), "{}", FIELD(settings.prompts),
        "Markdown files that are added to the built-in prompts."},
       {"http", sections::http(), "{}", whole<Target>, "The daemon's web listener.", on_restart},
-      {"watchdog", sections::watchdog(), "{}", whole<Target>, "The outside control loop."},
+      {"retention", sections::retention(), "{}", FIELD(settings.retention),
+       "How long what has ended is kept."},
+      {"watchdog", sections::watchdog(), "{}", FIELD(watchdog),
+       "The [outside control loop](watchdog.md).", on_restart},
   };
   for (const ChannelKind& kind : channel_kinds()) {
     keys.emplace_back(kind.section, kind.keys, unset, whole<Target>, kind.doc, on_restart);

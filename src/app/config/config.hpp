@@ -42,6 +42,15 @@ struct CredentialConfig {
 
 struct ChannelSetup;
 
+struct WatchdogConfig {
+  Duration interval{};
+  Duration hung_after{};
+  Duration stalled_after{};
+  std::int64_t daily_requests = 0;
+  std::string alert_thread;
+  std::string heartbeat_url;
+};
+
 // The config file, checked. Secrets' fields are empty until `load_secrets`.
 struct Config {
   std::filesystem::path file;
@@ -60,7 +69,7 @@ struct Config {
   std::vector<std::shared_ptr<const ChannelSetup>> channels;
   std::map<std::string, std::string> channel_secrets;  // By variable.
   std::string http_listen;
-  Duration watchdog_interval{};
+  WatchdogConfig watchdog;
   std::vector<std::filesystem::path> secret_files;  // No mount may expose them.
   std::map<std::string, std::string> fixed_values;  // Of keys that only a restart applies.
 };

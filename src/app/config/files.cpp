@@ -1,7 +1,9 @@
 #include "config/files.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <pwd.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <boost/algorithm/string/replace.hpp>
@@ -54,6 +56,25 @@ Result<std::string> read_text_file(const std::filesystem::path& file) {
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   boost::replace_all(text, "\r\n", "\n");
   return text;
+}
+
+Result<> replace_file(const std::filesystem::path& file, std::string_view content) {
+  std::error_code ignored;
+  const auto target = weakly_canonical(file, ignored);
+  std::string partial = target.string() + ".XXXXXX";
+  const int descriptor = mkostemp(partial.data(), O_CLOEXEC);
+  if (descriptor >= 0) {
+    if (struct stat old{}; stat(target.c_str(), &old) == 0) fchmod(descriptor, old.st_mode);
+    errno = ENOSPC;  // A short write sets none.
+  }
+  const bool done = descriptor >= 0 &&
+                    write(descriptor, content.data(), content.size()) == std::ssize(content) &&
+                    fsync(descriptor) == 0 && rename(partial.c_str(), target.c_str()) == 0;
+  const std::string cause = std::strerror(errno);
+  if (descriptor >= 0) close(descriptor);
+  if (done) return {};
+  unlink(partial.c_str());
+  return refuse(fmt::format("Cannot write {}: {}.", file.string(), cause));
 }
 
 }  // namespace superagent::app

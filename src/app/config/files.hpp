@@ -23,4 +23,7 @@ Result<> check_not_utf16(std::string_view start);
 // A small text file, with no byte-order mark and with "\n" for line ends.
 Result<std::string> read_text_file(const std::filesystem::path& file);
 
+// Readers see the old content or the new, also after a crash. A link and the mode are kept.
+Result<> replace_file(const std::filesystem::path& file, std::string_view content);
+
 }  // namespace superagent::app

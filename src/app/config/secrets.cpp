@@ -34,6 +34,7 @@ std::vector<Error> load_secrets(Config& config) {
   }
 
   log::add_secret(config.github_app.private_key);
+  log::add_secret(config.watchdog.heartbeat_url);
   for (const char* variable :
        {"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"}) {
     log::add_secret(environment(variable));

@@ -25,7 +25,8 @@ Type<Config> schedules();
 Type<Prompts> prompts();
 Type<Config> timing();
 Type<Config> http();
-Type<Config> watchdog();
+Type<Retention> retention();
+Type<WatchdogConfig> watchdog();
 
 }  // namespace sections
 

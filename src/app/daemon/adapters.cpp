@@ -6,12 +6,6 @@
 namespace superagent::app {
 namespace {
 
-std::unique_ptr<Model> model_for(os::Loop& loop, os::HttpClient& http, const ModelConfig& config) {
-  auto model = llm::make_model(loop, http, config.options);
-  if (config.fallback.empty()) return model;
-  return llm::with_fallback(std::move(model), model_for(loop, http, config.fallback.front()));
-}
-
 std::map<std::string, proxy::Credential> credentials_of(const Config& config) {
   std::map<std::string, proxy::Credential> credentials;
   for (const auto& [name, entry] : config.credentials) credentials[name] = entry.credential;
@@ -30,6 +24,12 @@ void announce_local_repositories(const Config& config, Intake& intake) {
 }
 
 }  // namespace
+
+std::unique_ptr<Model> model_for(os::Loop& loop, os::HttpClient& http, const ModelConfig& config) {
+  auto model = llm::make_model(loop, http, config.options);
+  if (config.fallback.empty()) return model;
+  return llm::with_fallback(std::move(model), model_for(loop, http, config.fallback.front()));
+}
 
 machine::Options machine_options(const Config& config, const std::filesystem::path& directory) {
   auto options = config.machine;

@@ -10,6 +10,8 @@ namespace superagent::app {
 
 inline constexpr std::string_view local_forge_name = "local";
 
+std::unique_ptr<Model> model_for(os::Loop& loop, os::HttpClient& http, const ModelConfig& config);
+
 // The config's machine options, with the hand beside our own program.
 machine::Options machine_options(const Config& config, const std::filesystem::path& directory);
 

@@ -8,9 +8,11 @@
 
 #include "daemon/adapters.hpp"
 #include "daemon/operations.hpp"
+#include "daemon/presence.hpp"
 #include "daemon/refusals.hpp"
 #include "daemon/state_dir.hpp"
 #include "superagent/base/text.hpp"
+#include "superagent/engine/relocation.hpp"
 
 namespace superagent::app {
 namespace {
@@ -43,6 +45,14 @@ void raise_descriptor_limit() {
 void limit_shutdown() {
   std::signal(SIGALRM, [](int) { _exit(0); });
   alarm(shutdown_seconds);
+}
+
+Result<> adopt_tickets(Store& store, const std::filesystem::path& state_dir) {
+  return relocate_mirrors(store, [&](const std::string& before) -> std::optional<std::string> {
+    const auto here = state_dir / "mirrors" / std::filesystem::path{before}.filename();
+    if (std::error_code ignored; is_directory(here, ignored)) return here;
+    return std::nullopt;
+  });
 }
 
 void serve_web(const os::ServerRequest& request, const os::HttpServer::Respond& respond) {
@@ -164,6 +174,8 @@ Result<> run_daemon(const Config& config) {
   if (auto prepared = prepare_state_dir(config.state_dir); !prepared) return prepared;
   auto lock = StateLock::take(config.state_dir);
   if (!lock) return std::unexpected{lock.error()};
+  const auto presence = Presence::take(daemon_mark(config.state_dir));
+  if (!presence) return std::unexpected{presence.error()};
   log::open(config.state_dir / "logs" / "superagent.log", config.log_level);
   raise_descriptor_limit();
 
@@ -171,14 +183,16 @@ Result<> run_daemon(const Config& config) {
   Result<std::unique_ptr<Store>> store;
   os::Loop loop;
   for (const int signal : {SIGTERM, SIGINT}) {
-    loop.on_signal(signal, [&loop] {
+    loop.on_signal(signal, [&] {
       log::info("Stopping");
+      record_clean_stop(config.state_dir);
       limit_shutdown();
       loop.stop();
     });
   }
   store = Store::open(store_file(config.state_dir));
   if (!store) return std::unexpected{store.error()};
+  if (auto adopted = adopt_tickets(**store, config.state_dir); !adopted) return adopted;
   return Daemon{loop, config, **store}.run(*lock);
 }
 

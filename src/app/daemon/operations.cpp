@@ -9,6 +9,7 @@
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/engine/views.hpp"
+#include "watchdog/incidents.hpp"
 
 namespace superagent::app {
 namespace {
@@ -16,6 +17,7 @@ namespace {
 struct Reading {
   Store& store;
   const Json& arguments;
+  const std::filesystem::path& state_dir;
   bool running;
 
   std::string operator[](std::string_view key) const { return string_at(arguments, key); }
@@ -46,6 +48,31 @@ void command(const Call& call) {
 }
 
 void reload(const Call& call) { call.done(as_message(call.daemon.reload())); }
+
+// {} to {problems: [{part, text}]}: those that the store may be unable to hold.
+void health(const Call& call) {
+  const Config& config = call.daemon.config;
+  auto problems = Json::array();
+  if (const auto problem = call.daemon.engine.storage_problem()) {
+    problems.push_back({{"part", "store"}, {"text", problem->message()}});
+  }
+  std::error_code error;
+  const auto free_mb = space(config.state_dir, error).available >> 20;
+  if (!error && std::cmp_less(free_mb, config.machine.disk_reserve_mb)) {
+    problems.push_back(
+        {{"part", "disk"},
+         {"text", fmt::format("The disk has {} MB free, less than the reserve of {} MB, so no "
+                              "workspace is built. Free some space; work then goes on by itself.",
+                              free_mb, config.machine.disk_reserve_mb)}});
+  }
+  call.done(Json{{"problems", problems}});
+}
+
+Result<Json> status(const Reading& in) {
+  Json view = views::status(in.store, in.running, system_now());
+  view["watchdog"] = watchdog::status(in.state_dir);
+  return view;
+}
 
 // {triggers: [line]} to {stored, duplicate, filtered, rejected: [{index, error}]}
 void emit(const Call& call) {
@@ -84,8 +111,8 @@ using In = const Reading&;
 using Out = Result<Json>;
 
 constexpr std::array operations{
-    Operation{"status",
-              [](In in) -> Out { return views::status(in.store, in.running, system_now()); }},
+    Operation{"status", status},
+    Operation{"activity", [](In in) -> Out { return views::activity(in.store); }},
     Operation{"tickets", [](In in) -> Out { return views::tickets(in.store); }},
     Operation{"show", [](In in) -> Out { return views::show(in.store, in["id"]); }},
     Operation{"search", [](In in) -> Out { return views::search(in.store, in["query"]); }},
@@ -102,6 +129,10 @@ constexpr std::array operations{
     Operation{.name = "retry", .act = command},
     Operation{.name = "remember", .act = command},
     Operation{.name = "forget", .act = command},
+    Operation{.name = "note", .act = command},
+    Operation{.name = "say", .act = command},
+    Operation{.name = "ping", .act = command},
+    Operation{.name = "health", .act = health},
     Operation{.name = "reload", .act = reload},
     Operation{.name = "emit", .act = emit},
     Operation{.name = "ask", .act = ask},
@@ -134,7 +165,7 @@ Result<Json> read_view(const std::filesystem::path& state_dir, std::string_view 
   const auto store = Store::open_read_only(store_file(state_dir));
   if (!store) return std::unexpected{store.error()};
   try {
-    return operation->read({**store, arguments, running});
+    return operation->read({**store, arguments, state_dir, running});
   } catch (const std::exception& error) {
     return refuse(fmt::format("Cannot read the store: {}.", error.what()),
                   "If the file is damaged, restore a backup.");

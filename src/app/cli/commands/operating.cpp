@@ -1,12 +1,12 @@
-#include <fmt/core.h>
+#include <thread>
 
 #include "cli/client.hpp"
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
-#include "config/files.hpp"
+#include "daemon/operations.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
-#include "superagent/store/store.hpp"
+#include "superagent/store/records.hpp"
 
 // The commands that change something.
 namespace superagent::app {
@@ -28,21 +28,42 @@ auto calling(const char* operation) {
   };
 }
 
-Result<Exit> back_up(Invocation& invocation) {
-  const auto source = store_file(invocation.state_dir);
-  const auto file = expand_path(invocation["FILE"], std::filesystem::current_path());
-  if (!exists(source)) {
-    return refuse(fmt::format("There is no store at {} yet.", source.string()),
-                  "The daemon makes it on its first run.");
+// A reply that is on its way may still start a job, so requests are waited for too.
+std::vector<std::string> busy_tickets(const Json& activity) {
+  std::vector<std::string> busy;
+  for (const Json& ticket : activity) {
+    const auto state = parse_enum<SessionState>(string_at(ticket, "state"));
+    if (!member(ticket, "jobs").empty() || state >= SessionState::thinking) {
+      busy.push_back(string_at(ticket, "id"));
+    }
   }
-  if (exists(file)) {
-    return refuse(fmt::format("{} exists.", file.string()), "Name a new file.");
+  return busy;
+}
+
+Result<Exit> drain(const std::filesystem::path& state_dir) {
+  for (std::vector<std::string> shown;; std::this_thread::sleep_for(250ms)) {
+    const auto activity = read_view(state_dir, "activity", Json::object());
+    if (!activity) return std::unexpected{activity.error()};
+    const auto status = read_view(state_dir, "status", Json::object());
+    if (!status) return std::unexpected{status.error()};
+    if (!flag_at(*status, "running")) return refuse("The daemon has stopped.");
+    if (!flag_at(*status, "paused")) return refuse("Work has been resumed.");
+    const auto busy = busy_tickets(*activity);
+    if (busy.empty()) break;
+    if (std::exchange(shown, busy) != busy) print_note("Waiting for " + join(busy, ", ") + ".");
   }
-  const auto store = Store::open_read_only(source);
-  if (!store) return std::unexpected{store.error()};
-  if (auto copied = (*store)->backup(file); !copied) return std::unexpected{copied.error()};
-  print(fmt::format("Wrote {}.", file.string()));
+  print("Drained: no job is running.");
   return Exit::fine;
+}
+
+Result<Exit> pause(Invocation& invocation) {
+  const bool drains = invocation.values.erase("--drain") > 0;
+  if (drains && invocation.has("TICKET")) {
+    return complain(Exit::bad_usage,
+                    {.cause = "--drain pauses all work.", .remedy = "Leave the ticket out."});
+  }
+  const auto paused = calling("pause")(invocation);
+  return drains && paused == Exit::fine ? drain(invocation.state_dir) : paused;
 }
 
 }  // namespace
@@ -73,9 +94,9 @@ Commands commands::operating() {
        calling("retry")},
       {"pause",
        "Pause a ticket, or all work",
-       {any_ticket},
-       {"superagent pause", "superagent pause tk12"},
-       calling("pause")},
+       {any_ticket, {"--drain", Takes::nothing, "Wait until the running jobs have ended"}},
+       {"superagent pause", "superagent pause --drain", "superagent pause tk12"},
+       pause},
       {"resume",
        "Resume a ticket and renew its budget, or resume all work",
        {any_ticket},
@@ -87,11 +108,6 @@ Commands commands::operating() {
        {"superagent reload"},
        calling("reload"),
        Needs::config},
-      {"backup",
-       "Copy the store, also while the daemon runs",
-       {{"FILE", Takes::argument, "A new file"}},
-       {"superagent backup ~/superagent-$(date +%F).db"},
-       back_up},
   };
 }
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "cli/client.hpp"
 #include "cli/command.hpp"
 #include "cli/render.hpp"
-#include "daemon/operations.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
 
@@ -50,6 +50,11 @@ void add_spenders(std::vector<Row>& rows, const char* label, const Json& spender
   }
 }
 
+std::string describe_watchdog(const Json& watchdog) {
+  if (!flag_at(watchdog, "running")) return "not running";
+  return "running; today " + describe_spend(member(watchdog, "today"));
+}
+
 void print_totals(const Json& status) {
   const Json& spend = member(status, "spend");
   std::vector<Row> rows{
@@ -57,6 +62,7 @@ void print_totals(const Json& status) {
                                   {"working", "queued", "waiting", "done", "stopped", "failed"})},
       {"Triggers", describe_counts(member(status, "triggers"), {"total", "pending"})},
       {"Effects", describe_counts(member(status, "effects"), {"pending", "dead"})},
+      {"Watchdog", describe_watchdog(member(status, "watchdog"))},
       {"Spent today", describe_spend(member(spend, "today"))},
       {"This month", describe_spend(member(spend, "month"))},
   };
@@ -103,7 +109,7 @@ void print_active(const Json& active) {
 }
 
 Result<Exit> show_status(Invocation& invocation) {
-  const auto status = read_view(invocation.state_dir, "status", Json::object());
+  const auto status = read_status(invocation.state_dir);
   if (!status) return std::unexpected{status.error()};
   if (invocation.has("--json")) {
     print_json(*status);
@@ -113,6 +119,7 @@ Result<Exit> show_status(Invocation& invocation) {
     print_totals(*status);
     print_troubles("Problems", member(*status, "problems"), problem_row);
     print_troubles("Stuck", member(*status, "stuck"), stuck_row);
+    print_troubles("Incidents", member(member(*status, "watchdog"), "incidents"), problem_row);
     print_active(member(*status, "active"));
   }
   return flag_at(*status, "running") ? Exit::fine : Exit::failed;

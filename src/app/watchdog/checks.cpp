@@ -1,0 +1,115 @@
+#include "watchdog/checks.hpp"
+
+#include <algorithm>
+
+#include "superagent/base/json.hpp"
+#include "superagent/engine/views.hpp"
+
+namespace superagent::app::watchdog {
+namespace {
+
+using Findings = std::vector<Finding>;
+
+constexpr int max_effects = 200;
+constexpr int attempts_worth_telling = 5;
+constexpr int repeats_worth_telling = 15;
+
+void check_problems(const Json& problems, Findings& findings) {
+  for (const Json& problem : problems) {
+    const auto part = string_at(problem, "part");
+    // The rest of the name is a repository's.
+    const auto kind = part.substr(0, part.find(' '));
+    findings.push_back({.key = "problem " + part,
+                        .alert = fmt::format("There is a lasting `{}` problem.", kind),
+                        .text = string_at(problem, "text"),
+                        .patient = true});
+  }
+}
+
+bool is_an_alert(Store& store, const EffectRecord& record) {
+  const auto* send = std::get_if<effect::SendPost>(&record.effect);
+  const auto post = send ? store.find<PostRecord>(send->post) : std::nullopt;
+  return post && post->text.starts_with(alert_heading);
+}
+
+void check_effects(Store& store, Findings& findings) {
+  for (const EffectRecord& record : store.failing_effects(max_effects)) {
+    const auto id = record.id.str();
+    if (record.state == EffectState::dead) {
+      // Posting about an alert that could not be posted would never end.
+      const auto alert = is_an_alert(store, record)
+                             ? ""
+                             : fmt::format("{} ({}) has failed for good.", id, record.kind);
+      findings.push_back({"dead " + id, alert, record.error});
+    } else if (record.attempts >= attempts_worth_telling) {
+      // By kind, since one outage makes many fail.
+      findings.push_back({.key = "failing " + record.kind,
+                          .alert = fmt::format("`{}` keeps failing, and is retried.", record.kind),
+                          .text = record.error,
+                          .patient = true});
+    }
+  }
+}
+
+// A job or a workspace's setup is progress for as long as its own time limit allows.
+Time accounted_for_until(Store& store, const Ticket& ticket, const Config& config) {
+  Time until = ticket.updated_at;
+  for (const auto& message : store.latest_messages(ticket.session, 1)) {
+    until = std::max(until, message.at);
+  }
+  for (const Job& job : store.running_jobs(ticket.id)) {
+    until = std::max(until, job.started_at + job.timeout);
+  }
+  const bool at_the_machine =
+      std::ranges::any_of(store.effects_of(ticket.id), [](const auto& record) {
+        return record.state == EffectState::running &&
+               !std::holds_alternative<effect::AskModel>(record.effect) &&
+               !std::holds_alternative<effect::Summarise>(record.effect);
+      });
+  return at_the_machine ? until + config.machine.prepare_timeout : until;
+}
+
+void check_progress(Store& store, const Config& config, Time now, Findings& findings) {
+  for (const Ticket& ticket : store.tickets_in(TicketState::working)) {
+    const Duration idle = now - accounted_for_until(store, ticket, config);
+    if (idle < config.watchdog.stalled_after) continue;
+    const auto text =
+        fmt::format("{} has made no progress for {}.", ticket.id.str(), format_duration(idle));
+    findings.push_back({"stalled " + ticket.id.str(), text, text, /*patient=*/true});
+  }
+}
+
+// The engine itself nudges such a worker and then pauses it.
+void check_loops(Store& store, Findings& findings) {
+  for (const Ticket& ticket : store.open_tickets(-1)) {
+    const bool paused = ticket.reason == WaitReason::paused;
+    if (ticket.state != TicketState::working && !paused) continue;
+    if (store.get<Session>(ticket.session).repeats < repeats_worth_telling) continue;
+    const auto text = fmt::format("{} kept repeating the same calls, and was {}.", ticket.id.str(),
+                                  paused ? "paused" : "nudged");
+    findings.push_back({loop_key(ticket.id.str()), text, text});
+  }
+}
+
+}  // namespace
+
+std::vector<Finding> run_checks(Store& store, const Json& health, const Config& config, Time now) {
+  Findings findings;
+  const Json status = views::status(store, /*running=*/true, now);
+  check_problems(member(health, "problems"), findings);
+  check_problems(member(status, "problems"), findings);
+  if (!flag_at(status, "ready") && member(status, "problems").empty()) {
+    const std::string text = "A source has not been reached since the daemon started.";
+    findings.push_back({"sources", text, text, /*patient=*/true});
+  }
+  store.atomically([&] {
+    check_effects(store, findings);
+    check_loops(store, findings);
+    if (!flag_at(status, "paused")) check_progress(store, config, now, findings);
+  });
+  return findings;
+}
+
+std::string loop_key(const std::string& ticket) { return "loop " + ticket; }
+
+}  // namespace superagent::app::watchdog

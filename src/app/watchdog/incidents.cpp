@@ -1,0 +1,108 @@
+#include "watchdog/incidents.hpp"
+
+#include "config/files.hpp"
+#include "daemon/presence.hpp"
+#include "superagent/base/json.hpp"
+#include "superagent/base/log.hpp"
+#include "superagent/base/text.hpp"
+
+namespace superagent::app::watchdog {
+namespace {
+
+constexpr std::size_t max_text_bytes = 600;
+
+Json json_of(const Spend& spend) {
+  return {{"requests", spend.requests},
+          {"input_tokens", spend.input_tokens},
+          {"cached_tokens", spend.cached_tokens},
+          {"output_tokens", spend.output_tokens},
+          {"usd", spend.usd}};
+}
+
+Spend spend_in(const Json& saved) {
+  const Json& usd = member(saved, "usd");
+  return {integer_at(saved, "requests"), integer_at(saved, "input_tokens"),
+          integer_at(saved, "cached_tokens"), integer_at(saved, "output_tokens"),
+          usd.is_number() ? usd.get<double>() : 0};
+}
+
+Incident incident_in(const Json& saved) {
+  return {parse_enum<Origin>(string_at(saved, "origin")).value_or(Origin::checks),
+          string_at(saved, "alert"),
+          string_at(saved, "text"),
+          parse_time(string_at(saved, "since")).value_or(system_now()),
+          string_at(saved, "post"),
+          flag_at(saved, "told")};
+}
+
+}  // namespace
+
+Ledger::Ledger(const std::filesystem::path& state_dir)
+    : file_{state_dir / "watchdog.json"}, saved_{read_text_file(file_).value_or("")} {
+  const Json saved = parse_json(saved_);
+  for (const auto& [key, incident] : member(saved, "incidents").items()) {
+    incidents[key] = incident_in(incident);
+  }
+  const Json& steps = member(saved, "judged_steps");
+  for (const auto& step : steps.items()) judged_steps[step.key()] = string_at(steps, step.key());
+  restarts = integer_at(saved, "restarts");
+  day_ = string_at(saved, "day");
+  spend_ = spend_in(member(saved, "spend"));
+}
+
+void Ledger::open(Origin origin, const Finding& finding) {
+  const auto [entry, is_new] =
+      incidents.try_emplace(finding.key, Incident{.origin = origin, .since = system_now()});
+  Incident& incident = entry->second;
+  if (!finding.alert.empty()) incident.alert = finding.alert;
+  const auto text = first_words(log::redact(finding.text), max_text_bytes);
+  if (is_new || (origin != Origin::checks && text != incident.text)) {
+    log::warning("{}: {}", finding.key, text);
+  }
+  incident.text = text;
+}
+
+void Ledger::close(const std::string& key) {
+  if (incidents.erase(key) > 0) log::info("{}: cleared", key);
+}
+
+Spend& Ledger::spend() {
+  const auto today = format_time(system_now()).substr(0, 10);
+  if (std::exchange(day_, today) != today) spend_ = {};
+  return spend_;
+}
+
+void Ledger::save() {
+  Json state{{"incidents", Json::object()},
+             {"judged_steps", judged_steps},
+             {"restarts", restarts},
+             {"day", day_},
+             {"spend", json_of(spend_)}};
+  for (const auto& [key, incident] : incidents) {
+    state["incidents"][key] = {
+        {"origin", name_of(incident.origin)},   {"alert", incident.alert}, {"text", incident.text},
+        {"since", format_time(incident.since)}, {"post", incident.post},   {"told", incident.told}};
+  }
+  auto text = dump_json(state);
+  if (text != saved_ && replace_file(file_, text)) saved_ = std::move(text);
+}
+
+std::filesystem::path watchdog_mark(const std::filesystem::path& state_dir) {
+  return state_dir / "watchdog.lock";
+}
+
+Json status(const std::filesystem::path& state_dir) {
+  Ledger ledger{state_dir};
+  auto rows = Json::array();
+  for (const auto& [key, incident] : ledger.incidents) {
+    rows.push_back({{"part", key},
+                    {"text", incident.text},
+                    {"since", format_time(incident.since)},
+                    {"escalated", incident.told}});
+  }
+  return {{"running", Presence::holder(watchdog_mark(state_dir)).has_value()},
+          {"today", json_of(ledger.spend())},
+          {"incidents", rows}};
+}
+
+}  // namespace superagent::app::watchdog
