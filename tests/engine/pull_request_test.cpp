@@ -231,6 +231,16 @@ TEST_F(TheirPullRequest, IsFixedInPlace) {
   EXPECT_THAT(replies(thread).at(1), HasSubstr("tests not run"));
 }
 
+TEST_F(TheirPullRequest, ThatIsClosedDuringThePushIsNotWaitedFor) {
+  befall("push", {.latency = 1min});
+  writes("maya", "@agent fix the typo", forge.person_opens("omar", "acme/widgets", "topic").thread);
+  run_for(10s);
+  forge.person_closes(pull());
+  worker.will({report("ready", "Fixed.")});
+  run_until_idle();
+  EXPECT_EQ(state(), "done");
+}
+
 TEST_F(TheirPullRequest, FromAForkGetsANewOneThatHoldsOnlyTheConfirmedHead) {
   const FakePull theirs = forge.person_opens("mallory", "acme/widgets", "agent/fix", true);
   const std::string confirmed = forge.head_of(theirs);

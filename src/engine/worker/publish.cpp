@@ -26,6 +26,7 @@ constexpr std::size_t max_title_bytes = 250;
 // Leaves room for the footer within GitHub's 65,536 characters.
 constexpr std::size_t max_body_bytes = 60'000;
 constexpr std::size_t kept_pushes = 50;
+constexpr int recent_triggers = 50;
 
 bool in_place(const Ticket& ticket) {
   return ticket.subject && ticket.branch == ticket.subject->branch;
@@ -118,6 +119,18 @@ Next judge_tests(Context& context, const effect::Verify& effect, const JobOutcom
   return finished;
 }
 
+// A review, or even the closing, may have come in ahead of the outcome of the first push.
+void begin_following(Context& context, const Ticket& ticket, const Pull& pull, PullRecord& record) {
+  record.thread = know_thread(context, pull.thread).id;
+  context.store.set_subscription(ticket.id, record.thread, true);
+  if (!in_place(ticket)) catch_up_thread(context, record.thread);
+  for (const TriggerRecord& news : context.store.latest_triggers(record.thread, recent_triggers)) {
+    if (news.kind != TriggerKind::closed || news.id < ticket.origin) continue;
+    record.open = false;
+    record.merged = news.verdict == Verdict::merged;
+  }
+}
+
 void conclude(Context& context, CallRef call, const Publication& publication, const Pull& pull) {
   const Ticket ticket = context.change<Ticket>(ticket_of(context, call).id, [](Ticket& stored) {
     stored.held.reset();
@@ -131,12 +144,7 @@ void conclude(Context& context, CallRef call, const Publication& publication, co
               .branch = ticket.branch,
               .url = pull.thread.url,
               .open = pull.number != 0};
-    if (pull.number != 0) {
-      record.thread = know_thread(context, pull.thread).id;
-      context.store.set_subscription(ticket.id, record.thread, true);
-      // A review, or even the merge, may have come in ahead of this outcome.
-      if (!in_place(ticket)) catch_up_thread(context, record.thread);
-    }
+    if (pull.number != 0) begin_following(context, ticket, pull, record);
   }
   const bool ours = pull.number != 0 && !in_place(ticket);
   // With no text of ours to carry the evidence, the reply does.
