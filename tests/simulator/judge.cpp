@@ -47,6 +47,11 @@ bool Judge::is_request(const std::string& key) const {
   return count(requests(), key, &Trigger::key) > 0;
 }
 
+bool Judge::was_asked_for(const Ticket& ticket) {
+  const auto origin = world_.store().get<TriggerRecord>(ticket.origin);
+  return origin.kind == TriggerKind::schedule || is_request(origin.key);
+}
+
 bool Judge::may_speculate(const Ticket& ticket) const {
   return world_.settings.defaults.policy.mode == Mode::auto_ ||
          world_.accepted_by_operator.contains(ticket.origin.str());
@@ -54,7 +59,7 @@ bool Judge::may_speculate(const Ticket& ticket) const {
 
 // Whether anything of the ticket may be seen outside.
 bool Judge::may_show(const Ticket& ticket) {
-  if (!ticket.speculative || world_.reported_ready.contains(ticket.id.str())) return true;
+  if (was_asked_for(ticket) || world_.reported_ready.contains(ticket.id.str())) return true;
   const auto threads = world_.store().threads_of(ticket.id);
   return any_of(requests(), [&](const Trigger& request) {
     return count(threads, request.thread.key, &ThreadRecord::key) > 0;
@@ -192,9 +197,7 @@ void Judge::check_standing() {
   Store& store = world_.store();
   const auto tickets = store.tickets();
   for (const Ticket& ticket : tickets) {
-    const auto origin = store.get<TriggerRecord>(ticket.origin);
-    const bool was_asked = origin.kind == TriggerKind::schedule || is_request(origin.key);
-    if (ticket.speculative ? !may_speculate(ticket) : !was_asked) {
+    if (!was_asked_for(ticket) && !may_speculate(ticket)) {
       object("standing: nobody asked for " + ticket.id.str());
     }
   }

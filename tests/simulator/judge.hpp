@@ -37,6 +37,7 @@ class Judge {
 
   std::vector<Trigger> requests() const;
   bool is_request(const std::string& key) const;
+  bool was_asked_for(const Ticket& ticket);
   bool may_speculate(const Ticket& ticket) const;
   bool may_show(const Ticket& ticket);
 

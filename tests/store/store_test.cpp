@@ -49,7 +49,7 @@ TEST_F(StoreFile, IsBackedUpBeforeItIsMigrated) {
 TEST_F(StoreFile, IsLeftAsItWasByAMigrationThatFails) {
   ASSERT_TRUE(migrate_with(std::span{scripts}.first(1)));
   const std::array<std::string_view, 3> broken{scripts[0], scripts[1], "DROP TABLE missing"};
-  EXPECT_ANY_THROW(static_cast<void>(migrate_with(broken)));
+  EXPECT_ANY_THROW(migrate_with(broken).value());
   EXPECT_EQ(text_from(file, "SELECT text FROM notes"), "old");
   EXPECT_EQ(text_from(file, "PRAGMA user_version"), "1");
 }
