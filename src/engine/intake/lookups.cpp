@@ -14,6 +14,7 @@ namespace superagent::engine {
 namespace {
 
 constexpr std::size_t max_links = 3;
+constexpr int max_link_failures = 3;
 constexpr std::size_t scanned_bytes = 20'000;
 constexpr std::size_t max_vouching_repositories = 20;
 
@@ -127,7 +128,8 @@ std::vector<Thread> linked_threads(Context& context, const TriggerRecord& trigge
   const std::string_view text = head(trigger.text, scanned_bytes);
   for (auto at = text.find("http"); at != text.npos && threads.size() < max_links;
        at = text.find("http", at + 1)) {
-    const auto end = std::find_if(text.begin() + at, text.end(), [](char byte) {
+    const auto end = std::find_if(text.begin() + at, text.end(), [](signed char byte) {
+      // Bytes beyond ASCII are negative: Chinese follows a link with no space.
       return byte <= ' ' || std::string_view{"<>|)]\"'`,;"}.contains(byte);
     });
     std::string url{text.begin() + at, end};
@@ -182,8 +184,11 @@ void perform(Context& context, const Attempt& attempt, const effect::FetchBrief&
                       .item = request.item,
                       .at = request.at});
   }
-  for (const Thread& thread : linked_threads(context, request))
-    wanted.push_back({.thread = thread, .at = request.at});
+  // A link into a channel that is down must not hold up the answer in this one.
+  if (attempt.failures() < max_link_failures) {
+    for (const Thread& thread : linked_threads(context, request))
+      wanted.push_back({.thread = thread, .at = request.at});
+  }
   fetch_briefs(
       context, std::move(wanted), {},
       attempt.then<std::vector<Fetched>>([&context, request](const std::vector<Fetched>& fetched) {
