@@ -4,7 +4,7 @@ import secrets
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Callable, Self, TypeVar
+from typing import TYPE_CHECKING, Callable, Self, TypeVar
 
 from kit import sample
 from kit.config import merged
@@ -16,7 +16,11 @@ from kit.model.endpoint import ChatEndpoint
 from kit.transcript import message_text
 from kit.waiting import PATIENCE, wait_for
 
+if TYPE_CHECKING:  # Only the chats need packages beyond the standard library.
+    from kit.chat import FakeChat, Said
+
 T = TypeVar("T")
+Chat = TypeVar("Chat", bound="FakeChat")
 
 AGENT = "agent"
 ROLES = {AGENT: "write", "maya": "admin"}
@@ -47,6 +51,7 @@ class Rig:
 
         endpoint = {"api": "openai-chat", "base_url": f"{model.url}/v1", "name": "stand-in",
                     "api_key_env": MODEL_KEY_VARIABLE, "context_tokens": model.context_tokens}
+        self.chats: list["FakeChat"] = []
         self.config: Json = {}
         self.configure(models={"router": endpoint, "worker": endpoint},
                        github={"repositories": [self.repository.full_name], "poll_seconds": 0.2,
@@ -61,6 +66,13 @@ class Rig:
     def set_recipe(self, **keys: object) -> None:
         """Merges these into the repository's own table."""
         self.configure(repositories={self.repository.full_name: keys})
+
+    def join(self, chat: Chat) -> Chat:
+        """Puts the agent in this chat service too, and closes it at the end."""
+        self.chats.append(self._cleanups.enter_context(chat))
+        self.daemon.environment |= chat.environment()
+        self.configure(**{chat.name: chat.config()})
+        return chat
 
     def start(self) -> None:
         self.daemon.launch()
@@ -79,6 +91,7 @@ class Rig:
 
     def check_fakes(self) -> None:
         problems = self.github.errors + self.model.errors + self.model.rejected
+        problems += [error for chat in self.chats for error in chat.errors]
         if problems:
             raise AssertionError(f"A fake failed, or refused a model request: {problems[0]}")
 
@@ -94,6 +107,10 @@ class Rig:
     def wait_for_reply(self, issue: Issue, containing: str) -> Comment:
         return self.wait(f"a reply on #{issue.number} with {containing!r}", lambda: next(
             (each for each in self.replies(issue) if containing in each.text), None))
+
+    def wait_for_answer(self, chat: "FakeChat", to: "Said", containing: str) -> None:
+        self.wait(f"an answer in {chat.name} with {containing!r}",
+                  lambda: any(containing in each for each in chat.answers(to)))
 
     def wait_for_pull(self) -> Pull:
         """The first pull request of the agent's."""
@@ -127,6 +144,8 @@ class Rig:
         sections = {"The daemon's log": self.daemon.log().splitlines()[-40:],
                     "status": [status.stdout + status.stderr],
                     "The last requests to GitHub, 304s left out": calls[-25:]}
+        for chat in self.chats:
+            sections[f"The last requests to {chat.name}"] = list(map(str, chat.log[-25:]))
         for role in ("router", "worker"):
             for last in self.model.conversations(role)[-1:]:
                 sections[f"The end of the last {role} request ({last.request})"] = [

@@ -1,0 +1,1 @@
+superagent_module(chat USES ports os LIBRARIES Boost::url)

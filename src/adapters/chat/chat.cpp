@@ -1,0 +1,178 @@
+#include "superagent/adapters/chat/chat.hpp"
+
+#include <algorithm>
+
+#include "connector.hpp"
+#include "inbox.hpp"
+#include "missed.hpp"
+#include "superagent/base/async.hpp"
+#include "superagent/base/text.hpp"
+
+namespace superagent::chat {
+namespace {
+
+constexpr std::size_t latest_replies = 30;
+// Far above a reply's words, and below what any service takes once it is escaped.
+constexpr std::size_t max_post_bytes = 7000;
+
+Post shortened(Post post) {
+  post.text = clip(post.text, max_post_bytes);
+  return post;
+}
+
+class Chat final : public Source, public Channel {
+ public:
+  Chat(os::Loop& loop, std::unique_ptr<Service> service, Options options)
+      : loop_{loop}, service_{std::move(service)}, options_{std::move(options)} {}
+
+  Channel* channel() override { return this; }
+
+  void start(Intake& intake) override {
+    intake_ = &intake;
+    started_ = steady_now();
+    service_->start(intake);
+    connector_.connect();
+  }
+
+  void diagnose(std::function<void(std::vector<Finding>)> done) override {
+    const auto found = std::make_shared<std::vector<Finding>>();
+    const auto check = [found](std::string subject, std::function<void(Done<std::string>)> ask) {
+      return Step{[found, subject, ask](const Done<>& next) {
+        ask([found, subject, next](const Result<std::string>& answer) {
+          found->push_back({subject, answer});
+          discarding(next)(answer);
+        });
+      }};
+    };
+    std::vector<Step> later{check(part_of(*service_, "events"), [this](const auto& answer) {
+      service_->endpoint(then(answer, [answer](const Endpoint&) { answer("They are offered."); }));
+    })};
+    for (const auto& chat : options_.chats) {
+      later.push_back(check(part_of(*service_, chat), [this, chat](const auto& answer) {
+        service_->history(chat, service_->now(),
+                          then(answer, [answer](const Messages&) { answer("It can be read."); }));
+      }));
+    }
+    in_turn({check(service_->name(), std::bind_front(&Service::sign_in, service_.get())),
+             std::bind_front(each_in_turn, later)},
+            [found, done](const Result<>&) { done(std::move(*found)); });
+  }
+
+  int max_words() const override { return 100; }
+
+  std::optional<Thread> thread_at(const std::string& url) override { return rooms_.thread_at(url); }
+
+  void identify(const std::string&, const std::string& sender, Done<Role> done) override {
+    loop_.post([done, role = rooms_.role_of(sender, Author::person)] { done(role); });
+  }
+
+  void brief(const Trigger& request, Done<Brief> done) override {
+    const Place place = place_of(request.thread);
+    if (place.root.empty() || place.root == request.item) {
+      return loop_.post([done] { done(Brief{}); });
+    }
+    const Done<Messages> read = [this, done](Result<Messages> thread) {
+      if (thread) return done(brief_of(std::move(*thread)));
+      // The request's own words are worth an answer without waiting for an operator.
+      if (thread.error().kind == ErrorKind::needs_operator)
+        return done(refuse(thread.error().cause));
+      done(std::unexpected{thread.error()});
+    };
+    signed_in(read, [=, this] { service_->replies(place, Time{}, read); });
+  }
+
+  void react(const Thread& thread, const std::string& item, Done<> done) override {
+    signed_in(done, [=, this] { service_->react(place_of(thread), item, done); });
+  }
+
+  void post(const Thread& thread, const Post& post, Done<std::string> done) override {
+    const Place place = place_of(thread);
+    const Done<std::string> posted = [this, place, done](const Result<std::string>& id) {
+      if (id || id.error().kind == ErrorKind::needs_operator) {
+        intake_->set_problem(part_of(*service_, place.chat + " replies"), error_of(id));
+      }
+      if (id && inbox_) inbox_->note_post(place);
+      done(id);
+    };
+    signed_in(posted, [=, this] { service_->post(place, shortened(post), posted); });
+  }
+
+  void find(const Thread& thread, const Post& post,
+            Done<std::optional<std::string>> done) override {
+    signed_in(done, [=, this] { service_->find(place_of(thread), shortened(post), done); });
+  }
+
+  void edit(const Thread& thread, const std::string& item, const Post& post, Done<> done) override {
+    signed_in(done, [=, this] { service_->edit(place_of(thread), item, shortened(post), done); });
+  }
+
+ private:
+  template <class T, class Next>
+  void signed_in(const Done<T>& done, Next next) {
+    if (inbox_) return next();
+    sign_in(then(done, std::move(next)));
+  }
+
+  void sign_in(Done<> done) {
+    sign_ins_.join("", std::move(done), [this](const Done<>& signed_in) {
+      service_->sign_in(then(signed_in, [this, signed_in](const std::string&) {
+        // Only now is the service's clock known.
+        const Time started = service_->now() - (steady_now() - started_);
+        if (!inbox_)
+          inbox_ = std::make_unique<Inbox>(loop_, *intake_, *service_, options_, started);
+        signed_in({});
+      }));
+    });
+  }
+
+  Connector::Events connection_events() {
+    return {.endpoint =
+                [this](const Done<Endpoint>& done) {
+                  sign_in(then(done, [this, done] { service_->endpoint(done); }));
+                },
+            .opened =
+                [this] {
+                  inbox_->catch_up();
+                  report(std::nullopt);
+                },
+            .deliver =
+                [this](Message message, std::function<void()> acknowledge) {
+                  inbox_->deliver(std::move(message), std::move(acknowledge));
+                },
+            .failed = [this](const Error& error) { report(error); }};
+  }
+
+  void report(std::optional<Error> problem) {
+    intake_->set_problem(service_->name(), std::move(problem));
+    intake_->ready(service_->name());
+  }
+
+  Brief brief_of(Messages thread) const {
+    sort_by_time(thread);
+    if (thread.size() > 1 + latest_replies) {
+      thread.erase(thread.begin() + 1, thread.end() - latest_replies);
+    }
+    Brief brief;
+    for (const Message& message : thread) brief.notes.push_back(rooms_.note_of(message));
+    return brief;
+  }
+
+  os::Loop& loop_;
+  std::unique_ptr<Service> service_;
+  const Options options_;
+  Rooms rooms_{*service_, options_};
+  Intake* intake_ = nullptr;
+  Time started_{};
+  SharedCalls<void> sign_ins_;
+  std::unique_ptr<Inbox> inbox_;  // From the first sign-in on.
+  Connector connector_{loop_, options_, connection_events()};
+};
+
+}  // namespace
+
+std::unique_ptr<Source> make_source(os::Loop& loop, std::unique_ptr<Service> service,
+                                    Options options) {
+  return std::make_unique<Chat>(loop, std::move(service), std::move(options));
+}
+
+}  // namespace superagent::chat

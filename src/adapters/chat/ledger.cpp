@@ -1,0 +1,95 @@
+#include "ledger.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "superagent/base/json.hpp"
+
+namespace superagent::chat {
+namespace {
+
+// Each costs a call at every reconnection.
+constexpr std::size_t max_threads = 30;
+constexpr std::size_t max_direct_chats = 200;
+
+Time time_at(const Json& json, std::string_view key, Time otherwise) {
+  const auto count = integer_at(json, key);
+  return count == 0 ? otherwise : Time{Duration{count}};
+}
+
+std::vector<std::string> texts_at(const Json& json, std::string_view key) {
+  std::vector<std::string> texts;
+  for (const Json& text : member(json, key)) texts.push_back(text.get<std::string>());
+  return texts;
+}
+
+// Says whether that changed anything.
+bool make_latest(std::vector<std::string>& list, const std::string& item, std::size_t most) {
+  if (!list.empty() && list.back() == item) return false;
+  std::erase(list, item);
+  list.push_back(item);
+  if (list.size() > most) list.erase(list.begin());
+  return true;
+}
+
+}  // namespace
+
+Ledger::Ledger(Intake& intake, const std::string& source, const std::vector<std::string>& listed,
+               Time started)
+    : intake_{intake}, prefix_{source + "/"} {
+  const Json index = parse_json(intake.cursor(prefix_ + "index").value_or("{}"));
+  first_start_ = time_at(index, "first_start", started);
+  direct_chats_ = texts_at(index, "direct_chats");
+  touch_index();
+  // Unlike a direct chat, a newly listed one has a past that was never meant for the agent.
+  for (const auto& chat : listed) {
+    entry(chat, started);
+    touch(chat);
+  }
+}
+
+void Ledger::advance(const std::string& chat, Time since) {
+  if (Mark& mark = entry(chat); since > mark.since) {
+    mark.since = since;
+    touch(chat);
+  }
+}
+
+void Ledger::note_thread(const std::string& chat, const std::string& root) {
+  if (make_latest(entry(chat).threads, root, max_threads)) touch(chat);
+}
+
+void Ledger::note_direct_chat(const std::string& chat) {
+  if (make_latest(direct_chats_, chat, max_direct_chats)) touch_index();
+}
+
+void Ledger::store(std::vector<Trigger> triggers, Done<> done) {
+  const auto cursors = std::exchange(unstored_, {});
+  intake_.receive({.triggers = std::move(triggers), .cursors = cursors},
+                  [this, cursors, done = std::move(done)](const Result<Tally>& stored) {
+                    if (stored) return done({});
+                    unstored_.insert(cursors.begin(), cursors.end());
+                    done(std::unexpected{stored.error()});
+                  });
+}
+
+Ledger::Mark& Ledger::entry(const std::string& chat, Time otherwise) {
+  const auto [found, is_new] = marks_.try_emplace(chat);
+  if (!is_new) return found->second;
+  const Json json = parse_json(intake_.cursor(prefix_ + "chat/" + chat).value_or("{}"));
+  return found->second = {time_at(json, "since", std::max(otherwise, first_start_)),
+                          texts_at(json, "threads")};
+}
+
+void Ledger::touch(const std::string& chat) {
+  const Mark& mark = entry(chat);
+  unstored_[prefix_ + "chat/" + chat] =
+      dump_json({{"since", mark.since.time_since_epoch().count()}, {"threads", mark.threads}});
+}
+
+void Ledger::touch_index() {
+  unstored_[prefix_ + "index"] = dump_json(
+      {{"first_start", first_start_.time_since_epoch().count()}, {"direct_chats", direct_chats_}});
+}
+
+}  // namespace superagent::chat
