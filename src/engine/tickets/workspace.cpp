@@ -72,6 +72,10 @@ Workspace workspace_of(Context& context, const Ticket& ticket) {
           ticket.author_name, ticket.author_email, context.settings.of(ticket.repository).recipe};
 }
 
+bool in_place(const Ticket& ticket) {
+  return ticket.subject && !ticket.subject->from_fork && ticket.branch == ticket.subject->branch;
+}
+
 Forge& forge_of(Context& context, const std::string& repository) {
   const auto found = context.ports.forges.find(context.store.repository(repository).value().forge);
   if (found == context.ports.forges.end())

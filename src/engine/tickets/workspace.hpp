@@ -6,6 +6,9 @@ namespace superagent::engine {
 
 Workspace workspace_of(Context& context, const Ticket& ticket);
 
+// Whether the ticket's branch is that of the pull request which it was asked about.
+bool in_place(const Ticket& ticket);
+
 // Throws if the repository's forge has left the config.
 Forge& forge_of(Context& context, const std::string& repository);
 

@@ -8,6 +8,7 @@
 #include "recall/reader.hpp"
 #include "sessions/window.hpp"
 #include "superagent/base/text.hpp"
+#include "tickets/workspace.hpp"
 
 namespace superagent::engine {
 namespace {
@@ -25,10 +26,11 @@ Json setup_of(const Ticket& ticket, const Recipe& recipe, const Checkout& checko
   if (!checkout.warnings.empty()) setup["warnings"] = checkout.warnings;
   if (ticket.subject) {
     setup["note"] =
-        ticket.branch == ticket.subject->branch
+        in_place(ticket)
             ? "This is the pull request's own branch; `publish` adds your commits to it."
             : "This starts at the pull request's head, which you cannot push to; "
-              "`publish` opens a new pull request.";
+              "`publish` opens a new pull request. If a later request there names a newer `head`, "
+              "`fetch` and merge that commit.";
   }
   return setup;
 }

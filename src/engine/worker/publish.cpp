@@ -28,10 +28,6 @@ constexpr std::size_t max_body_bytes = 60'000;
 constexpr std::size_t kept_pushes = 50;
 constexpr int recent_triggers = 50;
 
-bool in_place(const Ticket& ticket) {
-  return ticket.subject && ticket.branch == ticket.subject->branch;
-}
-
 std::optional<PullRecord> latest_pull(Context& context, TicketId ticket) {
   auto pulls = context.store.pulls_of(ticket);
   if (pulls.empty()) return std::nullopt;
@@ -63,7 +59,11 @@ Next leave_dead_branch(Context& context, const effect::CheckPull& effect) {
 
 Next after_tests(Context& context, CallRef call, const Publication& publication) {
   const Ticket ticket = ticket_of(context, call);
-  if (!ticket.silent) return go_on(effect::Push{call, publication});
+  if (!ticket.silent) {
+    // Tests can take long enough for a merge to come in between.
+    return current_number(context, ticket) != 0 ? go_on(effect::CheckPull{call, publication})
+                                                : go_on(effect::Push{call, publication});
+  }
   context.change<Ticket>(ticket.id, [&](Ticket& stored) { stored.held = publication; });
   finish_call(
       context, call,
@@ -253,8 +253,10 @@ void perform(Context& context, const Attempt& attempt, const effect::CheckPull& 
       .is_open(ticket.repository, current_number(context, ticket),
                attempt.then<bool>(
                    [&context, effect](bool open) {
-                     return open ? go_on(effect::Admit{effect.call, effect.publication})
-                                 : leave_dead_branch(context, effect);
+                     if (!open) return leave_dead_branch(context, effect);
+                     const bool admitted = !effect.publication.commit.empty();
+                     return admitted ? go_on(effect::Push{effect.call, effect.publication})
+                                     : go_on(effect::Admit{effect.call, effect.publication});
                    },
                    refuses(context, effect.call)));
 }
