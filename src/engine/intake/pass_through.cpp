@@ -41,7 +41,8 @@ bool pass_to(Context& context, const Ticket& ticket, const TriggerRecord& trigge
     return follow_news(context, ticket, trigger);
   }
   if (trigger.kind == TriggerKind::review) follow_review(context, ticket, trigger);
-  if (trigger.role == Role::review_bot) wakes = wakes && spend_bot_round(context, ticket);
+  if (trigger.role == Role::review_bot && !(wakes && spend_bot_round(context, ticket)))
+    return false;
   if (trigger.is_explicit() && ticket.silent) acknowledge(context, ticket.id, trigger, "");
   deliver(context, ticket.id, trigger, wakes,
           trigger.role == Role::allowed ? Priority::asked : Priority::upkeep);

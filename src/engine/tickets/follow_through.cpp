@@ -65,21 +65,12 @@ bool follow_red(Context& context, const PullRecord& pull, const TriggerRecord& c
   return false;
 }
 
-void follow_closing(Context& context, const Ticket& ticket, const PullRecord& pull, bool merged) {
-  context.change<PullRecord>(pull.id, [&](PullRecord& stored) {
-    stored.open = false;
-    stored.merged = merged;
-  });
-  const std::string news = fmt::format("{} was {}", pull.url, merged ? "merged" : "closed");
-  const bool others_open =
-      std::ranges::any_of(context.store.pulls_of(ticket.id), &PullRecord::open);
-  // A merge does not undo what someone asked for after the last push; a rejection does.
-  const bool owes_work = !owed_threads(context, ticket).empty();
-  if (others_open || (merged && owes_work)) {
-    return add_notice(
-        context, ticket.session, pull.thread.str(),
-        news + ". If work remains, `publish` opens a new pull request; else `report`.", false);
-  }
+bool has_open_pull(Context& context, const Ticket& ticket) {
+  return std::ranges::any_of(context.store.pulls_of(ticket.id), &PullRecord::open);
+}
+
+void end_after(Context& context, const Ticket& ticket, const std::string& url, bool merged) {
+  const std::string news = fmt::format("{} was {}", url, merged ? "merged" : "closed");
   for (const ThreadId thread : owed_threads(context, ticket)) {
     say(context, thread, fmt::format("{}, so I have ended {}.", news, label_of(ticket)), ticket.id);
   }
@@ -88,18 +79,49 @@ void follow_closing(Context& context, const Ticket& ticket, const PullRecord& pu
               fmt::format("{} is done: {}.", label_of(ticket), news));
 }
 
+void follow_closing(Context& context, const Ticket& ticket, const TriggerRecord& closing) {
+  const bool merged = closing.verdict == Verdict::merged;
+  // Closing a thread is an answer too, and no other is likely to come.
+  const bool awaits_answer = ticket.reason == WaitReason::blocked;
+  const auto pull = open_pull_at(context, ticket, closing.thread);
+  if (!pull) {
+    if (awaits_answer && closing.thread == ticket.thread && !has_open_pull(context, ticket))
+      return end_after(context, ticket, closing.url, merged);
+    return deliver(context, ticket.id, closing, false);
+  }
+  context.change<PullRecord>(pull->id, [&](PullRecord& stored) {
+    stored.open = false;
+    stored.merged = merged;
+  });
+  // A merge does not undo what someone asked for after the last push; a rejection does.
+  const bool owes_work = merged && !awaits_answer && !owed_threads(context, ticket).empty();
+  if (!owes_work && !has_open_pull(context, ticket))
+    return end_after(context, ticket, pull->url, merged);
+  add_notice(context, ticket.session, pull->thread.str(),
+             fmt::format("{} was {}. If work remains, `publish` opens a new pull request; else "
+                         "`report`.",
+                         pull->url, merged ? "merged" : "closed"),
+             false);
+}
+
+void follow_inherited(Context& context, const PullRecord& pull, const TriggerRecord& check) {
+  context.change<Ticket>(pull.ticket, [](Ticket& ticket) { ticket.red_pushes = 0; });
+  if (!context.first_time(pull.ticket.str() + "/inherited")) return;
+  say(context, pull.thread,
+      "I am leaving these red checks alone, since this change did not cause them or I am set to "
+      "ignore them:\n\n" +
+          clip(check.text, inherited_bytes),
+      pull.ticket);
+}
+
 }  // namespace
 
 bool follow_news(Context& context, const Ticket& ticket, const TriggerRecord& news) {
-  const auto pull = open_pull_at(context, ticket, news.thread);
   if (news.kind == TriggerKind::closed) {
-    if (pull) {
-      follow_closing(context, ticket, *pull, news.verdict == Verdict::merged);
-    } else {
-      deliver(context, ticket.id, news, false);
-    }
+    follow_closing(context, ticket, news);
     return false;
   }
+  const auto pull = open_pull_at(context, ticket, news.thread);
   if (!pull || std::ranges::count(pull->superseded, news.commit) > 0) return false;
 
   if (news.kind == TriggerKind::conflict) {
@@ -108,13 +130,7 @@ bool follow_news(Context& context, const Ticket& ticket, const TriggerRecord& ne
   }
   if (news.verdict == Verdict::failed) return follow_red(context, *pull, news);
   if (news.verdict == Verdict::passed) follow_green(context, *pull, news.commit);
-  if (news.verdict == Verdict::inherited && context.first_time(ticket.id.str() + "/inherited")) {
-    say(context, pull->thread,
-        "I am leaving these red checks alone, since this change did not cause them or I am set to "
-        "ignore them:\n\n" +
-            clip(news.text, inherited_bytes),
-        ticket.id);
-  }
+  if (news.verdict == Verdict::inherited) follow_inherited(context, *pull, news);
   return false;
 }
 
