@@ -22,6 +22,13 @@ bool has_attachment_path(const Url& url) {
          url.path.starts_with("/storage/user/");
 }
 
+// The latest time at which a pull request's head may have moved. A push dates both the pull request
+// and the repository pushed to, and a commit's own date is its author's to choose.
+Time last_move_of(const Json& pull) {
+  const Time pushed_at = time_at(member(member(pull, "head"), "repo"), "pushed_at");
+  return pushed_at == Time{} ? updated_at(pull) : std::min(pushed_at, updated_at(pull));
+}
+
 class BriefReader : public std::enable_shared_from_this<BriefReader> {
  public:
   BriefReader(Services& services, RepoPtr repo, Trigger request)
@@ -82,6 +89,12 @@ class BriefReader : public std::enable_shared_from_this<BriefReader> {
     if (!is_pull_) return done({});
     services_.api.get(at("pulls"), then(done, [this, done](const Reply& pull) {
                         brief_.pull = head_of(pull.body, repo_->id);
+                        // New commits change what the opening text offers as much as an edit does.
+                        if (brief_.pull->from_fork && last_move_of(pull.body) > request_.at) {
+                          Note& opening = brief_.notes.front();
+                          opening.version = digest(opening.version + brief_.pull->commit);
+                          opening.changed_at = std::max(opening.changed_at, updated_at(pull.body));
+                        }
                         done({});
                       }));
   }
