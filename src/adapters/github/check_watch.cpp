@@ -65,6 +65,7 @@ struct CheckWatch::Report {
   Target target;
   Told before;
   bool all_ended = false;
+  bool passed = false;        // Ignored checks aside.
   bool same_attempt = false;  // As `before`, with more red checks.
   std::vector<Check> red;
   std::vector<Check> to_fix;
@@ -82,6 +83,10 @@ struct CheckWatch::Report {
                             .text = std::move(text),
                             .verdict = verdict,
                             .commit = target.head});
+  }
+
+  void deliver_pass() const {
+    deliver(Verdict::passed, fmt::format("The checks passed on {}.", head(target.head, 12)));
   }
 };
 
@@ -115,12 +120,12 @@ void CheckWatch::judge(const BatchPtr& batch, const Target& target, const Done<>
   report->same_attempt =
       !before.attempts.empty() && std::ranges::includes(attempts, before.attempts);
 
-  const bool passed = attempts.empty() && report->all_ended && checks_.green() > 0 &&
-                      std::ranges::none_of(checks_.in_state(Check::State::halted), counts);
-  const bool is_news = passed ? before.verdict != Verdict::passed
-                              : !attempts.empty() && attempts != before.attempts &&
-                                    !(report->same_attempt && before.verdict == Verdict::failed);
-  if (!is_news) {
+  report->passed = report->all_ended && checks_.green() > 0 &&
+                   std::ranges::none_of(report->red, counts) &&
+                   std::ranges::none_of(checks_.in_state(Check::State::halted), counts);
+  const bool newly_red = !attempts.empty() && attempts != before.attempts &&
+                         !(report->same_attempt && before.verdict == Verdict::failed);
+  if (!newly_red && !(report->passed && before.verdict != Verdict::passed)) {
     concluding_ = state_;
     return done({});
   }
@@ -134,9 +139,9 @@ void CheckWatch::judge(const BatchPtr& batch, const Target& target, const Done<>
     active_at_ = steady_now();
     return done({});
   }
-  if (passed) {
+  if (report->red.empty()) {
     concluding_ = state_;
-    report->deliver(Verdict::passed, fmt::format("All checks passed on {}.", head(head_, 12)));
+    report->deliver_pass();
     return done({});
   }
   read_checks(services_.api, batch->repo(), target.base, {},
@@ -169,6 +174,7 @@ void CheckWatch::compare_with_base(const std::shared_ptr<Report>& report, const 
     if (report->all_ended && !report->same_attempt) {
       report->deliver(Verdict::inherited, report->list);
     }
+    if (report->passed) report->deliver_pass();
     return done({});
   }
   // The jobs of a matrix mostly fail alike, and the first to fail is the likeliest cause.
