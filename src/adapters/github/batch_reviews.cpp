@@ -36,12 +36,6 @@ InlineComment inline_comment_of(const Json& comment) {
           .text = string_at(comment, "body")};
 }
 
-Verdict verdict_of(const Json& review) {
-  const auto state = lowercase(string_at(review, "state"));
-  if (state == "changes_requested" || state == "request_changes") return Verdict::changes_requested;
-  return state == "approved" ? Verdict::approved : Verdict::none;
-}
-
 }  // namespace
 
 bool Batch::wants_review(const Json& review) const {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "people.hpp"
+#include "superagent/base/text.hpp"
 #include "urls.hpp"
 
 namespace superagent::github {
@@ -51,6 +52,12 @@ bool is_pull(const Json& issue) {
 std::int64_t parent_number(const Json& comment) {
   const auto number = number_after(string_at(comment, "issue_url"), "/");
   return number != 0 ? number : number_after(string_at(comment, "pull_request_url"), "/");
+}
+
+Verdict verdict_of(const Json& review) {
+  const auto state = lowercase(string_at(review, "state"));
+  if (state == "changes_requested" || state == "request_changes") return Verdict::changes_requested;
+  return state == "approved" ? Verdict::approved : Verdict::none;
 }
 
 PullHead head_of(const Json& pull, std::int64_t repository_id) {

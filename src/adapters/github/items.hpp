@@ -34,6 +34,7 @@ Note note_of_comment(const Json& comment, ItemKind kind = ItemKind::comment);
 bool is_pull(const Json& issue);
 // The number of the issue or pull request that a comment belongs to.
 std::int64_t parent_number(const Json& comment);
+Verdict verdict_of(const Json& review);
 PullHead head_of(const Json& pull, std::int64_t repository_id);
 
 }  // namespace superagent::github

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <map>
 #include <set>
 
 #include "checks.hpp"
 #include "items.hpp"
 #include "pulls.hpp"
+#include "superagent/base/text.hpp"
 #include "urls.hpp"
 
 namespace superagent::github {
@@ -49,6 +51,44 @@ Result<> check_green(const Options& options, const Repo& repo, const Checks& che
   }
   if (checks.green() == 0) return refuse("No check has passed on it.", "A person has to merge it.");
   return {};
+}
+
+// Each reviewer's last word. Gitea flags a dismissed review, where GitHub changes its state.
+std::map<std::string, Json> standing_reviews(const Json& reviews) {
+  std::map<std::string, Json> standing;
+  for (const Json& review : reviews) {
+    const auto login = login_of(member(review, "user"));
+    if (flag_at(review, "dismissed") || lowercase(string_at(review, "state")) == "dismissed") {
+      standing.erase(login);
+    } else if (verdict_of(review) != Verdict::none) {
+      standing[login] = review;
+    }
+  }
+  return standing;
+}
+
+// No trigger tells of a dismissal, so the reviews are read as they stand now.
+void check_approval(Services& services, const RepoPtr& repo, const Json& reviews,
+                    const std::string& commit, const Done<>& done) {
+  const auto approved = std::make_shared<bool>(false);
+  const auto weigh = [=, &services](const Json& review, const Done<>& weighed) {
+    const auto known = [=](Role role) {
+      if (role != Role::allowed) return weighed({});
+      if (verdict_of(review) == Verdict::changes_requested) {
+        return weighed(refuse(login_of(member(review, "user")) + " has requested changes."));
+      }
+      *approved = *approved || string_at(review, "commit_id") == commit;
+      weighed({});
+    };
+    services.people.identify(repo, member(review, "user"), then(weighed, known));
+  };
+  std::vector<Step> steps;
+  for (const auto& [_, review] : standing_reviews(reviews)) {
+    steps.emplace_back(std::bind_front(weigh, review));
+  }
+  in_turn(std::move(steps), then(done, [=] {
+            done(*approved ? Result<>{} : refuse("No approval of this head stands."));
+          }));
 }
 
 void send_merge(Api& api, const RepoPtr& repo, const std::string& path, const std::string& commit,
@@ -97,12 +137,21 @@ void merge(Services& services, const RepoPtr& repo, const Json& pull, const std:
   if (flag_at(pull, "merged")) return done({});
   if (!head.open) return done(refuse("The pull request is closed."));
   if (const auto small = check_size(pull, max_lines); !small) return done(small);
-  read_checks(services.api, repo, commit, {},
-              then(done, [=, &services, path = path_of_pull(pull)](const Checks& checks) {
-                const auto green = check_green(services.options, *repo, checks);
-                if (!green) return done(green);
-                send_merge(services.api, repo, path, commit, done);
-              }));
+  const auto path = path_of_pull(pull);
+  const auto green = [=, &services](const Done<>& checked) {
+    read_checks(services.api, repo, commit, {}, then(checked, [=, &services](const Checks& checks) {
+                  checked(check_green(services.options, *repo, checks));
+                }));
+  };
+  const auto approved = [=, &services](const Done<>& checked) {
+    services.api.get_all(repo->at(path + "/reviews"),
+                         then(checked, [=, &services](const Reply& reviews) {
+                           check_approval(services, repo, reviews.body, commit, checked);
+                         }));
+  };
+  in_turn(
+      {green, approved, std::bind_front(send_merge, std::ref(services.api), repo, path, commit)},
+      done);
 }
 
 }  // namespace superagent::github

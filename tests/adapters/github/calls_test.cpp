@@ -325,7 +325,7 @@ TEST_F(Calls, ReviewOnceAndOnlyInsideTheDiff) {
   EXPECT_EQ(sent(submit)["event"], "COMMENT");
 }
 
-TEST_F(Calls, RerunEachRunOnceAndMergeOnlyASmallGreenHead) {
+TEST_F(Calls, RerunEachRunOnceAndMergeOnlyASmallGreenApprovedHead) {
   const auto rerun = "POST " + widgets + "/actions/runs/9/rerun-failed-jobs";
   const auto put = "PUT " + widgets + "/pulls/1/merge";
   const auto merge = [&](const char* commit, int max_lines) {
@@ -344,6 +344,13 @@ TEST_F(Calls, RerunEachRunOnceAndMergeOnlyASmallGreenHead) {
   for (const auto* name : {"a", "b"}) set_run("head1", name, "success");
   EXPECT_THAT(merge("head0", 10), HasSubstr("moved"));
   EXPECT_THAT(merge("head1", 9), HasSubstr("10 lines"));
+  review(1, "maya", "APPROVED", "")["state"] = "DISMISSED";
+  review(1, "stranger", "APPROVED", "");
+  EXPECT_THAT(merge("head1", 10), HasSubstr("No approval"));
+  review(1, "maya", "CHANGES_REQUESTED", "Not yet.");
+  EXPECT_THAT(merge("head1", 10), HasSubstr("maya has requested changes"));
+  review(1, "maya", "APPROVED", "");
+  review(1, "stranger", "CHANGES_REQUESTED", "No.");
   EXPECT_THAT(stub.calls_to(put), IsEmpty());
   EXPECT_EQ(merge("head1", 10), "merged");
   EXPECT_EQ(sent(put), Json({{"merge_method", "squash"}, {"sha", "head1"}}));
