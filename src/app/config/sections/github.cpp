@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <set>
 
 #include "config/sections.hpp"
@@ -90,7 +91,7 @@ Type<Config> sections::github() {
        on_restart},
       {"webhook_secret_env", secret_name(), unset, FIELD(webhook_secret),
        "The variable that holds the webhook's secret.", on_restart},
-      {"app_id", integer(1), unset, FIELD(github_app.id),
+      {"app_id", integer(1, std::numeric_limits<std::int64_t>::max()), unset, FIELD(github_app.id),
        "Acts as this GitHub App, not as gh's account.", on_restart},
       {"app_key_file", file_text(), unset, FIELD(github_app.private_key),
        "The App's private key, in PEM.", on_restart},
