@@ -5,16 +5,10 @@ import unittest
 
 from kit import sample
 from kit.github import openapi
-from kit.model import accept, call, once_told, publish, report, router, run, steps
+from kit.model import accept, call, publish, report, router, run, steps
 from kit.story import Story
 
 REMARKS = ["Name this value.", "Mind the spaces.", "Add a docstring."]
-
-
-def change(when_told, path):
-    return [once_told(when_told, call("write_file", path=path, content="changed\n")),
-            run(f"git add {path} && git commit -qm 'Add {path}'"),
-            publish(sample.TITLE, f"Now with {path}.")]
 
 
 def answer_each_remark(conversation):
@@ -30,15 +24,12 @@ def answer_each_remark(conversation):
 
 
 class FollowThrough(Story):
-    def has(self, pull, path):
-        return f"b/{path}" in pull.diff()
-
     def carry_to_the_merge(self):
         self.model.worker = steps(
             *sample.FIX_STEPS,
-            *change("E501 line too long", "for-ci"), report("ready", "Mended the check."),
-            *change(REMARKS[0], "for-review"), answer_each_remark,
-            *change("One more thing", "on-top"), call("fetch"),
+            *sample.add_file("for-ci", "E501 line too long"), report("ready", "Mended the check."),
+            *sample.add_file("for-review", REMARKS[0]), answer_each_remark,
+            *sample.add_file("on-top", "One more thing"), call("fetch"),
             run("git rebase origin/agent/fix-parse"), publish(sample.TITLE, "All of it."),
             report("ready", "Added it on top."))
         self.model.router = router(lambda trigger: accept(trigger, name="fix-parse"))
@@ -49,7 +40,7 @@ class FollowThrough(Story):
 
         self.github.set_check(self.repository, pull.head_sha, "lint", "failure",
                               log="Run flake8\npages.py:6:80: E501 line too long\n##[error]Failed")
-        self.rig.wait("the fix for the check", lambda: self.has(pull, "for-ci"))
+        self.rig.wait("the fix for the check", lambda: pull.changes("for-ci"))
         self.github.set_check(self.repository, pull.head_sha, "lint", "success")
         self.rig.settle()
 
@@ -57,7 +48,7 @@ class FollowThrough(Story):
                                   [("pages.py", 4 + n, text) for n, text in enumerate(REMARKS)])
         self.rig.wait("three answers", lambda: len(pull.review_comments) >= 6)
         self.rig.settle()
-        self.assertTrue(self.has(pull, "for-review"))
+        self.assertTrue(pull.changes("for-review"))
         self.assertCountEqual([each.in_reply_to for each in pull.review_comments[3:]],
                               review.comments)
         for answer in pull.review_comments[3:]:
@@ -65,7 +56,7 @@ class FollowThrough(Story):
 
         mayas = self.maya.push(self.repository, pull.head, {"by-maya": "hers\n"})
         self.maya.comment(pull, "One more thing, please.")
-        self.rig.wait("the fix on top", lambda: self.has(pull, "on-top"))
+        self.rig.wait("the fix on top", lambda: pull.changes("on-top"))
         self.rig.settle()
         self.assertIn(mayas, self.repository.git.commits(pull.base_sha, pull.head_sha))
 

@@ -125,6 +125,14 @@ class Rig:
         wanted = polls() + 3
         self.wait("three more polls", lambda: polls() >= wanted)
 
+    def wait_for_checks(self, pull: Pull) -> None:
+        """Returns once the daemon has judged the head's checks as they are now, and is idle."""
+        def polls() -> int:
+            return len(self.github.requests(f"^GET .*/commits/{pull.head_sha}/status$"))
+        wanted = polls() + 4
+        self.wait("four more polls of the checks", lambda: polls() >= wanted)
+        self.wait("the daemon to be idle", self.daemon.is_idle)
+
     def settle(self) -> None:
         """Waits until nothing more will happen. Call it before asserting that something did not."""
         self.wait("the daemon to be idle", self.daemon.is_idle)

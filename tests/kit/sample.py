@@ -1,6 +1,6 @@
 """A small project with a real bug, and the scripted steps that fix it."""
 
-from kit.model import Conversation, Reply, call, publish, report, report_pull, run
+from kit.model import Conversation, Reply, call, once_told, publish, report, report_pull, run
 from kit.model.worker import Step
 
 REQUEST = "@agent fix the off-by-one in parse()"
@@ -52,3 +52,10 @@ FIX_STEPS: list[Step] = [
     _publish_if_tested,
     report_pull(RESULT),
 ]
+
+
+def add_file(path: str, when_told: str = "") -> list[Step]:
+    """Commits and publishes a new file, once these words have reached the worker."""
+    return [once_told(when_told, call("write_file", path=path, content="changed\n")),
+            run(f"git add {path} && git commit -qm 'Add {path}'"),
+            publish(TITLE, f"Now with {path}.")]

@@ -7,8 +7,9 @@ from kit import sample
 from kit.daemon import PROGRAM
 from kit.github import Comment, Pull
 from kit.messages import Json
-from kit.model import ScriptedModel, steps
+from kit.model import ScriptedModel, report_pull, steps
 from kit.model.router import ACKNOWLEDGEMENT
+from kit.model.worker import Step
 from kit.rig import Rig
 
 
@@ -53,6 +54,19 @@ class Story(unittest.TestCase):
         self.assertEqual(self.repository.pulls, [pull])
         self.assertIn(sample.FIX, pull.read("pages.py"))
         return pull
+
+    def start_with_pull(self, *later: Step) -> Pull:
+        """Starts the daemon and has it open a pull request, which adds the file `first`."""
+        self.model.worker = steps(*sample.add_file("first"), report_pull("See"), *later)
+        self.rig.configure(policy={"mode": "off"})
+        self.rig.start()
+        request = self.maya.open_issue(self.repository, "A request", "@agent add a file")
+        self.rig.wait_for_reply(request, "See http")
+        return self.rig.wait_for_pull()
+
+    def results(self, tool: str) -> list[str]:
+        """What the latest worker has got from this tool."""
+        return self.model.conversations("worker")[-1].results(tool)
 
     def triggers_seen(self, role: str) -> list[Json]:
         """Each trigger that was shown to the Router, or to any worker, once."""

@@ -106,6 +106,9 @@ class Pull(Issue):
     def diff(self) -> str:
         return self.repository.git.diff(self.base_sha, self.head_sha)
 
+    def changes(self, path: str) -> bool:
+        return f" b/{path}\n" in self.diff()
+
 
 @dataclass(eq=False, kw_only=True)
 class Review(Writing):

@@ -1,0 +1,100 @@
+"""Drafts, merges and signatures."""
+
+import subprocess
+
+from kit import sample
+from kit.model import report, report_pull, router, steps
+from kit.story import Story
+
+
+class Merging(Story):
+    def pass_checks(self, pull):
+        self.github.set_check(self.repository, pull.head_sha, "test", "success")
+
+    def test_a_draft_is_ready_once_green_and_is_not_merged_by_default(self):
+        self.rig.configure(github={"draft_until_green": True})
+        pull = self.start_with_pull()
+        self.assertTrue(pull.draft)
+        self.assertIn("Requested by @maya", pull.text)
+        self.assertEqual(pull.assignees, [self.maya.user])
+
+        self.maya.review(pull, "APPROVE")
+        self.pass_checks(pull)
+        self.rig.wait("the draft to be ready", lambda: not pull.draft)
+        self.rig.wait_for_checks(pull)
+        self.assertEqual(pull.state, "open")
+        self.assertEqual(self.triggers_seen("worker"), [])
+
+    def test_only_the_approved_head_is_merged_and_an_ignored_check_is_no_obstacle(self):
+        self.rig.set_recipe(merge=True, draft_until_green=True, ignore_checks=["deploy"])
+        pull = self.start_with_pull()
+        self.maya.review(pull, "APPROVE")
+        self.maya.push(self.repository, pull.head, {"later": "unseen\n"})
+        self.stranger.review(pull, "APPROVE")
+        self.github.set_check(self.repository, pull.head_sha, "deploy", "failure")
+        self.pass_checks(pull)
+        self.rig.wait_for_checks(pull)
+        self.assertEqual((pull.state, pull.draft), ("open", False))
+
+        self.maya.review(pull, "APPROVE")
+        self.rig.wait("the ticket to be done", lambda: self.daemon.tickets("done"))
+        self.assertEqual(pull.merged_by.login, "agent")
+
+    def test_a_dismissed_approval_or_a_large_change_is_not_merged(self):
+        self.rig.set_recipe(merge=True, merge_max_lines=1)
+        pull = self.start_with_pull()
+        approval = self.maya.review(pull, "APPROVE")
+        self.rig.wait_for_checks(pull)
+        approval.state = "DISMISSED"
+        self.pass_checks(pull)
+        self.rig.wait_for_reply(pull, "No approval")
+
+        self.maya.push(self.repository, pull.head, {"second": "line\n"})
+        self.pass_checks(pull)
+        self.maya.review(pull, "APPROVE")
+        self.rig.wait_for_reply(pull, "It changes 2 lines")
+        self.assertEqual(pull.state, "open")
+
+    def test_work_that_a_merge_overtakes_gets_a_new_pull_request(self):
+        pull = self.start_with_pull(*sample.add_file("second", "One more"), report_pull("Also"))
+        merged = pull.head_sha
+        # The first fetch of a publication comes after it has found the pull request open.
+        admission = self.github.faults.hold("GET .*/info/refs")
+        self.maya.comment(pull, "One more, please.")
+        self.rig.wait("the publication", lambda: admission.reached)
+        self.maya.merge(pull)
+        admission.release()
+
+        reply = self.rig.wait_for_reply(pull, "Also")
+        self.assertEqual(self.repository.git.branches()[pull.head], merged)
+        _, second = self.repository.pulls
+        self.assertIn(second.url, reply.text)
+        self.assertEqual((second.changes("first"), second.changes("second")), (False, True))
+
+    def test_a_merge_ends_a_blocked_ticket_and_a_later_request_names_it(self):
+        self.model.worker = steps(*sample.add_file("first"), report("blocked", "Is this enough?"))
+        self.rig.start()
+        self.rig.wait_for_reply(self.rig.mention().issue, "Is this enough?")
+        pull = self.rig.wait_for_pull()
+        self.maya.merge(pull)
+        [ticket] = self.rig.wait("the ticket to be done", lambda: self.daemon.tickets("done"))
+
+        self.model.router = router(lambda it: {"kind": "ignore",
+                                               "reply": f"That was {it['tickets'][0]['id']}."})
+        self.maya.comment(pull, "@agent which ticket was this?")
+        self.rig.wait_for_reply(pull, f"That was {ticket['id']}.")
+
+    def test_commits_are_signed_with_a_key_that_stays_outside_the_sandbox(self):
+        key, signers = self.rig.directory / "key", self.rig.directory / "signers"
+        subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
+        signers.write_text("* " + key.with_suffix(".pub").read_text())
+        self.rig.configure(github={"signing_key": str(key)})
+        pull = self.start_with_pull(*sample.add_file("second", "One more"))
+        self.maya.comment(pull, "One more, please.")
+        self.rig.wait("the second push", lambda: pull.changes("second"))
+        self.rig.settle()
+
+        checked = self.repository.git.run("-c", f"gpg.ssh.allowedSignersFile={signers}", "log",
+                                          "--format=%G?", f"main..{pull.head}")
+        self.assertEqual(checked.split(), ["G", "G"])
+        self.assertEqual(self.rig.places_holding(key.read_text().splitlines()[3]), [])
