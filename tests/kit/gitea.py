@@ -1,0 +1,107 @@
+"""A real Gitea on loopback, with its own directory and database."""
+
+import getpass
+import json
+import os
+import shutil
+import socket
+import subprocess
+import unittest
+import urllib.request
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Iterable, Self
+from urllib.error import HTTPError
+
+from kit.daemon import ROOT
+from kit.server import unused_address
+from kit.waiting import PATIENCE, wait_for
+
+SETTINGS = """RUN_USER = {user}
+I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = {port}
+ROOT_URL = {url}/
+DISABLE_SSH = true
+OFFLINE_MODE = true
+[database]
+DB_TYPE = sqlite3
+SQLITE_JOURNAL_MODE = WAL
+SQLITE_TIMEOUT = 30000
+[security]
+INSTALL_LOCK = true
+[cron.update_checker]
+ENABLED = false
+"""
+
+
+def _program() -> str:
+    """From PATH, else installed once under .cache. Skips the test if neither can be done."""
+    prefix = ROOT / ".cache/gitea"
+    path = f"{os.environ.get('PATH', os.defpath)}:{prefix}/bin"
+    if not shutil.which("gitea", path=path) and shutil.which("micromamba"):
+        subprocess.run(["micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", "gitea"],
+                       stdout=subprocess.DEVNULL)
+    if program := shutil.which("gitea", path=path):
+        return program
+    raise unittest.SkipTest("gitea is not on PATH, and micromamba could not install it")
+
+
+class Gitea:
+    def __init__(self, directory: Path, logins: Iterable[str]) -> None:
+        self._command = [_program(), "--work-path", str(directory)]
+        self._environment = {"PATH": os.environ.get("PATH", os.defpath), "HOME": str(directory)}
+        self._directory = directory
+        self._port = int(unused_address().partition(":")[2])
+        url = f"http://127.0.0.1:{self._port}"
+        self.api_url = f"{url}/api/v1"
+        (directory / "custom/conf").mkdir(parents=True)
+        (directory / "custom/conf/app.ini").write_text(
+            SETTINGS.format(user=getpass.getuser(), port=self._port, url=url))
+        self._run("migrate")
+        self.tokens = {login: self._add_user(login) for login in logins}
+
+    def _run(self, *arguments: str) -> str:
+        done = subprocess.run([*self._command, *arguments], env=self._environment, text=True,
+                              capture_output=True)
+        assert done.returncode == 0, done
+        return done.stdout
+
+    def _add_user(self, login: str) -> str:
+        return self._run("admin", "user", "create", "--username", login, "--random-password",
+                         "--email", f"{login}@example.invalid", "--must-change-password=false",
+                         "--access-token").split()[-1]
+
+    def _is_listening(self) -> bool:
+        assert self._process.poll() is None, (self._directory / "web.log").read_text()
+        with suppress(OSError), socket.create_connection(("127.0.0.1", self._port)):
+            return True
+        return False
+
+    def call(self, login: str, method: str, path: str, **body: Any) -> Any:
+        request = urllib.request.Request(
+            self.api_url + path, json.dumps(body).encode() if body else None, method=method,
+            headers={"Authorization": f"token {self.tokens[login]}",
+                     "Content-Type": "application/json"})
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        try:
+            with opener.open(request, timeout=PATIENCE) as reply:
+                return json.loads(reply.read() or "null")
+        except HTTPError as error:
+            raise AssertionError(f"{method} {path}: {error} {error.read()!r}") from None
+
+    def __enter__(self) -> Self:
+        with (self._directory / "web.log").open("wb") as log:
+            self._process = subprocess.Popen([*self._command, "web"], env=self._environment,
+                                             stdout=log, stderr=log)
+        try:
+            wait_for("Gitea to listen", self._is_listening)
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.kill()
+        self._process.wait()

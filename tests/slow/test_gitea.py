@@ -1,0 +1,95 @@
+"""The daemon and the real gh against a real Gitea. The model is scripted."""
+
+from base64 import b64decode, b64encode
+
+from kit import sample
+from kit.gitea import Gitea
+from kit.model import call, report, steps
+from kit.rig import TOKEN_VARIABLE
+from kit.story import Story
+
+
+def answer_the_remark(conversation):
+    [remark] = conversation.inputs("trigger")[-1]["comments"]
+    text = f"Done in {remark['path']}:{remark['line']}."
+    return report("ready", "Addressed.", answers=[{"to": remark["id"], "text": text}])
+
+
+class RealGitea(Story):
+    def setUp(self):
+        super().setUp()
+        self.gitea = self.enterContext(Gitea(self.rig.directory / "gitea", ["maya", "agent"]))
+        self.gitea.call("maya", "POST", "/user/repos", name="widgets", private=True)
+        self.call("PUT", "/collaborators/agent", permission="admin")
+        self.commit(sample.FILES)
+        self.daemon.environment[TOKEN_VARIABLE] = self.gitea.tokens["agent"]
+        self.rig.configure(policy={"mode": "off"}, github={
+            "repositories": ["maya/widgets"], "api_url": self.gitea.api_url, "poll_seconds": 1,
+            "draft_until_green": True, "merge": True})
+
+    def call(self, method, path, **body):
+        return self.gitea.call("maya", method, f"/repos/maya/widgets{path}", **body)
+
+    def commit(self, files, **branches):
+        self.call("POST", "/contents", **branches, files=[
+            {"operation": "create", "path": path, "content": b64encode(text.encode()).decode()}
+            for path, text in files.items()])
+
+    def replies(self, number):
+        return [each["body"] for each in self.call("GET", f"/issues/{number}/comments")
+                if each["user"]["login"] == "agent"]
+
+    def wait_for_reply(self, number, words):
+        self.rig.wait(f"{words!r} on #{number}", lambda: words in "".join(self.replies(number)))
+
+    def set_status(self, state, description=""):
+        head = self.call("GET", "/pulls/2")["head"]
+        commit = self.call("GET", f"/branches/{head['ref']}")["commit"]["id"]
+        self.rig.wait("the new head", lambda: self.call("GET", "/pulls/2")["head"]["sha"] == commit)
+        self.call("POST", f"/statuses/{commit}", context="lint", state=state,
+                  description=description)
+
+    def test_a_mention_ends_in_a_pull_request_and_that_in_a_merge(self):
+        self.model.worker = steps(
+            *sample.FIX_STEPS, *sample.add_file("for-ci", "E501"), report("ready", "Mended."),
+            *sample.add_file("for-review", "Name this value."), answer_the_remark)
+        self.rig.start()
+        self.call("POST", "/issues", title="parse() loses pages", body="Details.")
+        request = self.call("POST", "/issues/1/comments", body=sample.REQUEST)
+        self.wait_for_reply(1, "/maya/widgets/pulls/2")
+        pull = self.call("GET", "/pulls/2")
+        self.assertEqual((pull["title"], pull["assignee"]["login"]),
+                         (f"WIP: {sample.TITLE}", "maya"))
+        [reaction] = self.call("GET", f"/issues/comments/{request['id']}/reactions")
+        self.assertEqual(reaction["content"], "eyes")
+
+        self.set_status("failure", "E501 line too long")
+        self.wait_for_reply(2, "Mended.")
+        self.call("POST", "/pulls/2/reviews", event="REQUEST_CHANGES", body="One thing.",
+                  comments=[{"path": "pages.py", "new_position": 6, "body": "Name this value."}])
+        self.wait_for_reply(2, "Done in pages.py:6.")
+        self.set_status("success")
+        self.rig.wait("the draft to be ready", lambda: not self.call("GET", "/pulls/2")["draft"])
+        self.call("POST", "/pulls/2/reviews", event="APPROVED")
+
+        self.rig.wait("the ticket to be done", lambda: self.daemon.tickets("done"))
+        self.assertEqual(self.call("GET", "/pulls/2")["merged_by"]["login"], "agent")
+        merged = b64decode(self.call("GET", "/contents/pages.py")["content"]).decode()
+        self.assertIn(sample.FIX, merged)
+        self.assertEqual(len(self.replies(1)), 2)
+        self.assertEqual(self.daemon.status()["effects"]["dead"], 0)
+
+    def test_doctor_names_what_is_off_and_a_review_is_posted(self):
+        findings = self.daemon.cli("doctor").stdout
+        self.assertRegex(findings, "off, since Gitea lacks their endpoints: check runs")
+
+        self.model.worker = steps(
+            call("review", text="Fine.", comments=[{"path": "notes", "line": 2, "text": "Why?"}]),
+            report("ready", "Reviewed."))
+        self.rig.start()
+        self.commit({"notes": "one\ntwo\n"}, new_branch="feature")
+        self.call("POST", "/pulls", head="feature", base="main", title="Notes", body="@agent look")
+        self.wait_for_reply(1, "Reviewed.")
+        [review] = self.call("GET", "/pulls/1/reviews")
+        [remark] = self.call("GET", f"/pulls/1/reviews/{review['id']}/comments")
+        self.assertEqual((review["state"], remark["position"]), ("COMMENT", 2))
