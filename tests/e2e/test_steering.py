@@ -49,7 +49,7 @@ class Steering(Story):
 
     def test_a_question_shows_progress_asks_back_and_ends_with_no_pull_request(self):
         self.model.worker = steps(
-            report("progress", "Reading."), report("progress", "Still reading."),
+            report("progress", "Reading."), *(report("progress", f"Page {n}.") for n in range(3)),
             report("blocked", "Which file?"),
             once_told("pages.py, please", report("ready", "Ask @acme/everyone.")))
         hold = self.model.faults.hold(lambda request: b"Reading." in request.body)
@@ -62,8 +62,8 @@ class Steering(Story):
 
         self.assertNotIn("@acme/everyone", self.rig.wait_for_reply(issue, "everyone").text)
         self.rig.wait("the ticket to be done", lambda: self.daemon.tickets("done"))
-        self.assertRegex(acknowledgement.text, "^On it(?s:.*)Reading")
-        self.assertEqual(len(self.github.requests("PATCH .*/comments/")), 1)
+        self.assertRegex(acknowledgement.text, "^On it(?s:.*)Page 2")
+        self.assertEqual(len(self.github.requests("PATCH .*/comments/")), 2)
         self.assertEqual((len(self.rig.replies(issue)), self.repository.pulls), (3, []))
 
     def test_a_worker_follows_a_second_thread_and_hands_back_what_is_not_its_own(self):
