@@ -63,11 +63,15 @@ void deliver(Context& context, TicketId id, const TriggerRecord& trigger, bool w
   });
   // Dozens of asides can wait for one request.
   const auto room = inline_bytes(context, SessionRole::worker) / (wakes ? 1 : 12);
+  Json line = describe_trigger(context.store, trigger, room);
+  const bool encloses = trigger.kind == TriggerKind::mail && brief && brief->brief.notes.size() > 1;
+  if (encloses) line["context"] = describe_brief(*brief, trigger.item, room);
   add_input(context, {.session = ticket.session,
                       .kind = wakes ? InputKind::trigger : InputKind::notice,
                       .wakes = wakes,
                       .trigger = wakes ? trigger.id : TriggerId{},
-                      .line = dump_json(describe_trigger(context.store, trigger, room))});
+                      .line = dump_json(line),
+                      .images = encloses ? brief->brief.images : std::vector<Image>{}});
   if (wakes) wake_ticket(context, id, priority);
   if (trigger.is_explicit() && ticket.held_back()) explain_hold(context, ticket, trigger.thread);
 }

@@ -88,7 +88,9 @@ std::optional<Effect> route(Context& context, TriggerId id) {
   if (trigger.is_explicit() && obey_keyword(context, trigger)) return std::nullopt;
 
   const bool vouches = ruling.route == Route::router || confirms_a_head(context, trigger);
-  if ((in_channel && vouches) || !linked_threads(context, trigger).empty()) {
+  // A mail's attachments are only in its brief.
+  const bool wants_brief = vouches || trigger.kind == TriggerKind::mail;
+  if ((in_channel && wants_brief) || !linked_threads(context, trigger).empty()) {
     const auto brief = context.store.find<BriefRecord>(BriefId{id.value()});
     if (!brief) return effect::FetchBrief{id};
     const Note* changed =
