@@ -1,0 +1,143 @@
+#include "superagent/adapters/calendar/calendar.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "feed.hpp"
+#include "news.hpp"
+#include "outlet.hpp"
+#include "superagent/base/encoding.hpp"
+#include "superagent/base/log.hpp"
+#include "wording.hpp"
+
+namespace superagent::calendar {
+namespace {
+
+const std::string source{source_name};
+
+class Watch : public Calendar {
+ public:
+  Watch(os::Loop& loop, os::HttpClient& http, Source& outlet, Options options)
+      : http_{http},
+        options_{std::move(options)},
+        zone_{Zone::named(options_.time_zone).value()},
+        outlet_{loop, outlet, options_.owner},
+        poll_timer_{loop},
+        reminder_timer_{loop} {}
+
+  ~Watch() override {
+    if (cancel_) cancel_();
+  }
+
+  Channel* channel() override { return &outlet_; }
+  const Account& owner() const override { return options_.owner; }
+
+  void start(Intake& intake) override {
+    intake_ = &intake;
+    poll();
+  }
+
+  void diagnose(std::function<void(std::vector<Finding>)> done) override {
+    cancel_ = fetch_agenda(http_, options_, view(), [done](const Result<Agenda>& agenda) {
+      if (!agenda) return done({{source, std::unexpected{agenda.error()}}});
+      const auto upcoming = std::ranges::count_if(
+          agenda->events, [](const Event& event) { return !event.occurrences.empty(); });
+      done({{source, fmt::format("events: {}, upcoming: {}", agenda->events.size(), upcoming)}});
+    });
+  }
+
+  void describe(std::string ics, std::function<void(Invitation)> done) override {
+    if (tried_) return done(describe_mailed(ics, view(), agenda_ ? &*agenda_ : nullptr));
+    waiting_.emplace_back([=, this] { describe(ics, done); });
+  }
+
+ private:
+  View view() const { return view_from(system_now(), zone_, options_.owner.login); }
+
+  // Another address is another calendar, with a first start of its own.
+  std::string own(const std::string& name) const {
+    return fmt::format("{}/{}/{}", source, digest(options_.url), name);
+  }
+
+  Delivery delivery_of(const std::vector<News>& news) const {
+    const std::string audience =
+        fmt::format("person:{}:{}", options_.owner.source, options_.owner.login);
+    Delivery delivery;
+    for (const News& each : news) {
+      if (intake_->has_trigger(source, own(each.key))) continue;
+      delivery.triggers.push_back(
+          {.key = own(each.key),
+           .thread = {source, digest(audience + each.uid), audience, "", each.title},
+           .kind = TriggerKind::calendar,
+           .sender = source,
+           .role = Role::system,
+           .text = each.text});
+    }
+    return delivery;
+  }
+
+  void poll() {
+    cancel_ = fetch_agenda(http_, options_, view(), [this](Result<Agenda> agenda) {
+      if (!agenda) return rest(agenda.error());
+      agenda_ = std::move(*agenda);
+      tell_changes();
+    });
+  }
+
+  void tell_changes() {
+    const auto record = intake_->cursor(own("events"));
+    const Comparison comparison = compare(record, *agenda_, view());
+    if (comparison.record == record) return rest(std::nullopt);
+    Delivery delivery = delivery_of(comparison.news);
+    delivery.cursors[own("events")] = comparison.record;
+    if (!record) delivery.cursors[own("since")] = format_time(system_now());
+    intake_->receive(std::move(delivery), [this](const Result<Tally>& stored) {
+      rest(stored ? std::nullopt : std::optional{stored.error()});
+    });
+  }
+
+  void rest(std::optional<Error> problem) {
+    intake_->set_problem(source, std::move(problem));
+    intake_->ready(source);
+    tried_ = true;
+    for (const auto& resume : std::exchange(waiting_, {})) resume();
+    remind();
+    poll_timer_.start(options_.poll_interval, [this] { poll(); });
+  }
+
+  // By the calendar as last read, so an outage does not hold reminders back.
+  void remind() {
+    const auto since = parse_time(intake_->cursor(own("since")).value_or(""));
+    if (!agenda_ || !since) return;
+    const auto [due, next] = reminders_of(*agenda_, view(), options_.reminder, *since);
+    if (next) reminder_timer_.start(*next - system_now() + 1ms, [this] { remind(); });
+    Delivery delivery = delivery_of(due);
+    if (delivery.triggers.empty()) return;
+    intake_->receive(std::move(delivery), [](const Result<Tally>& stored) {
+      if (!stored) log::warning("a reminder waits for the next poll: {}", stored.error().message());
+    });
+  }
+
+  os::HttpClient& http_;
+  Options options_;
+  Zone zone_;
+  Outlet outlet_;
+  os::Timer poll_timer_;
+  os::Timer reminder_timer_;
+  os::HttpClient::Cancel cancel_;
+  Intake* intake_ = nullptr;
+  std::optional<Agenda> agenda_;
+  bool tried_ = false;
+  std::vector<std::function<void()>> waiting_;
+};
+
+}  // namespace
+
+std::unique_ptr<Calendar> make_calendar(os::Loop& loop, os::HttpClient& http, Source& outlet,
+                                        Options options) {
+  return std::make_unique<Watch>(loop, http, outlet, std::move(options));
+}
+
+}  // namespace superagent::calendar

@@ -1,0 +1,73 @@
+#include "feed.hpp"
+
+#include <fmt/core.h>
+
+#include "superagent/base/encoding.hpp"
+#include "superagent/base/text.hpp"
+#include "superagent/os/tcp.hpp"
+#include "superagent/os/url.hpp"
+
+namespace superagent::calendar {
+namespace {
+
+constexpr std::size_t max_calendar_bytes = std::size_t{8} << 20;
+
+Result<Agenda> agenda_in(const os::HttpResponse& response, const View& view) {
+  const int status = response.status;
+  if (status == 200) {
+    auto agenda = read_agenda(response.body, view);
+    if (!agenda) agenda.error().remedy = "Check that the address is that of the right ICS file.";
+    return agenda;
+  }
+  const auto cause = fmt::format("The calendar's server answered {}.", status);
+  if (status >= 500 || status == 429) return fail(ErrorKind::transient, cause);
+  return fail(ErrorKind::needs_operator, cause,
+              status / 100 == 3                ? "Give the address that it redirects to."
+              : status == 401 || status == 403 ? "Check `user` and the password."
+                                               : "Check the address.");
+}
+
+bool is_local(const os::Host& host) {
+  return os::is_loopback(host.name.contains(':') ? "[" + host.name + "]" : host.name);
+}
+
+}  // namespace
+
+os::HttpClient::Cancel fetch_agenda(os::HttpClient& http, const Options& options, View view,
+                                    Done<Agenda> done) {
+  const auto url = spell_url(options.url);
+  os::HttpRequest request{.url = url.value_or(""), .max_body = max_calendar_bytes};
+  if (!options.user.empty())
+    request.headers["Authorization"] = "Basic " + base64(options.user + ":" + options.password);
+  // With no address the request fails by itself, and in its usual turn.
+  return http.send(std::move(request), [=](const Result<os::HttpResponse>& response) {
+    if (!url) return done(std::unexpected{url.error()});
+    done(response ? agenda_in(*response, view) : std::unexpected{response.error()});
+  });
+}
+
+Result<std::string> spell_url(std::string_view typed) {
+  const std::string_view text = trim(typed);
+  const auto colon = text.find("://");
+  const std::string scheme = lowercase(text.substr(0, colon));
+  const bool secure = scheme == "https" || scheme == "webcal" || scheme == "webcals";
+  if (colon == text.npos || (!secure && scheme != "http"))
+    return refuse("This is not a calendar's address.", R"(Start it with "https://".)");
+  const std::string url = (secure ? "https" : "http") + std::string{text.substr(colon)};
+  const auto parsed = os::parse_url(url);
+  if (!parsed || !parsed->login.empty()) {
+    return refuse("The calendar's address is ill-formed, or holds a user.",
+                  "Give a login as `user` and `password_env`.");
+  }
+  if (!secure && !is_local(parsed->host))
+    return refuse("The calendar would be read without TLS.", R"(Start it with "https://".)");
+  return url;
+}
+
+Result<std::string> spell_time_zone(std::string_view typed) {
+  const std::string name{trim(typed)};
+  if (Zone::named(name)) return name;
+  return refuse("This is not a time zone.", R"(Give an IANA name, such as "Europe/Berlin".)");
+}
+
+}  // namespace superagent::calendar
