@@ -1,0 +1,60 @@
+#include "brief.hpp"
+
+#include <fmt/core.h>
+
+#include "quoting.hpp"
+#include "superagent/base/encoding.hpp"
+#include "superagent/base/text.hpp"
+
+namespace superagent::mail {
+namespace {
+
+constexpr std::size_t max_note_bytes = 100'000;
+constexpr std::size_t max_attached_text_bytes = 300'000;
+constexpr std::size_t max_images = 4;
+constexpr std::size_t max_image_bytes = 3'750'000;  // 5 MB in base64, a provider's least limit.
+
+// Logs and patches often come as application/octet-stream.
+bool is_text(const Attachment& file) {
+  return file.type != "application/pdf" && !file.content.contains('\0') &&
+         valid_utf8(file.content) == file.content;
+}
+
+}  // namespace
+
+Brief brief_of(const Letter& letter, const Trigger& request) {
+  Brief brief{.title = letter.subject};
+  brief.notes.push_back(
+      {.item = request.item, .author = request.sender, .role = request.role, .text = request.text});
+  const auto add = [&](const std::string& author, std::string_view text) {
+    if (trim(text).empty()) return;
+    brief.notes.push_back({.item = fmt::format("{}/{}", request.item, brief.notes.size()),
+                           .author = author,
+                           .text = head_and_tail(text, max_note_bytes)});
+  };
+  add("quoted text and signature", letter.invitation ? letter.text : separate(letter.text).rest);
+
+  std::vector<std::string> names;
+  std::size_t text_bytes = 0;
+  for (const Attachment& file : letter.attachments) {
+    const std::string image = image_type_of(file.content);
+    const bool is_whole = !letter.cut || &file != &letter.attachments.back();
+    std::string_view fate;
+    if (!image.empty() && is_whole && file.content.size() <= max_image_bytes &&
+        brief.images.size() < max_images) {
+      brief.images.push_back({image, base64(file.content)});
+    } else if (image.empty() && text_bytes < max_attached_text_bytes && is_text(file)) {
+      add("attachment " + file.name, file.content);
+      text_bytes += std::min(file.content.size(), max_note_bytes);
+    } else {
+      fate = ", not read";
+    }
+    names.push_back(
+        fmt::format("{} ({}, {} bytes{})", file.name, file.type, file.content.size(), fate));
+  }
+  if (letter.cut) names.emplace_back("The mail is too large, so its end was not read.");
+  add("list of attachments", join(names, "\n"));
+  return brief;
+}
+
+}  // namespace superagent::mail

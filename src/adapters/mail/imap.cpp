@@ -1,0 +1,116 @@
+#include "imap.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/url/encode.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
+#include <charconv>
+
+#include "letter.hpp"
+#include "superagent/base/async.hpp"
+#include "superagent/base/text.hpp"
+
+namespace superagent::mail {
+namespace {
+
+// What follows `label` in `text`. Empty if it is not there.
+std::string_view after(std::string_view text, std::string_view label) {
+  const auto at = text.find(label);
+  return at == text.npos ? std::string_view{} : text.substr(at + label.size());
+}
+
+std::int64_t number_in(std::string_view text) {
+  std::int64_t number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
+std::string in_quotes(std::string_view text) {
+  std::string result = "\"";
+  for (const char byte : text) (result += byte == '"' || byte == '\\' ? "\\" : "") += byte;
+  return result + "\"";
+}
+
+// * 3 FETCH (UID 7 INTERNALDATE " 2-Jan-2027 08:06:52 +0000")
+std::vector<Arrival> arrivals_in(const std::string& answer, Place first, Place end) {
+  std::vector<Arrival> arrivals;
+  for (const std::string& line : split(lowercase(answer), '\n')) {
+    const std::int64_t uid = number_in(after(line, "uid "));
+    const std::string_view rest = after(line, "internaldate \"");
+    if (uid < first.uid || uid >= end.uid || rest.empty()) continue;
+    std::string date{rest.substr(0, rest.find('"'))};
+    std::replace(date.begin(), std::ranges::find(date, ':'), '-', ' ');
+    arrivals.push_back({{end.validity, uid}, parse_date(date).value_or(system_now())});
+  }
+  std::ranges::sort(arrivals, {}, [](const Arrival& arrival) { return arrival.place.uid; });
+  return arrivals;
+}
+
+bool is_refusal(const Error& error) { return error.kind == ErrorKind::permanent; }
+
+}  // namespace
+
+Place Place::parse(std::string_view text) { return {number_in(text), number_in(after(text, ":"))}; }
+
+std::string Place::str() const { return fmt::format("{}:{}", validity, uid); }
+
+Imap::Imap(os::Loop& loop, const Options& options)
+    : client_{loop, options.user, options.password}, url_{options.imap_url} {}
+
+std::string Imap::url_of(const std::string& mailbox) const {
+  return url_ + "/" + boost::urls::encode(mailbox, boost::urls::unreserved_chars);
+}
+
+// libcurl keeps the answer to its own SELECT to itself.
+void Imap::open(const std::string& mailbox, Done<Place> done) {
+  client_.send(
+      {.url = url_of(mailbox), .command = "SELECT " + in_quotes(mailbox)},
+      then(done, [done](const std::string& answer) {
+        const std::string text = lowercase(answer);
+        const Place end{number_in(after(text, "[uidvalidity ")),
+                        number_in(after(text, "[uidnext "))};
+        if (end.validity > 0 && end.uid > 0) return done(end);
+        done(fail(ErrorKind::transient, "The IMAP server gave no UIDVALIDITY or UIDNEXT."));
+      }));
+}
+
+void Imap::list(const std::string& mailbox, Place first, Place end,
+                Done<std::vector<Arrival>> done) {
+  client_.send(
+      {.url = url_of(mailbox),
+       .command = fmt::format("UID FETCH {}:{} (INTERNALDATE)", first.uid, end.uid - 1)},
+      then(done, [=](const std::string& answer) { done(arrivals_in(answer, first, end)); }));
+}
+
+void Imap::fetch(const std::string& mailbox, Place place, std::size_t max_bytes,
+                 Done<std::string> done) {
+  client_.send({.url = fmt::format("{};UIDVALIDITY={}/;UID={}/;PARTIAL=0.{}", url_of(mailbox),
+                                   place.validity, place.uid, max_bytes),
+                .max_body = max_bytes},
+               std::move(done));
+}
+
+void Imap::holds(const std::string& mailbox, const std::string& message_id, Done<bool> done) {
+  // Opening it again shows what others have added.
+  open(mailbox, [=, this](const Result<Place>& opened) {
+    if (!opened && is_refusal(opened.error())) return done(false);
+    if (!opened) return done(std::unexpected{opened.error()});
+    client_.send({.url = url_of(mailbox),
+                  .command = "UID SEARCH HEADER Message-ID " + in_quotes("<" + message_id + ">")},
+                 then(done, [done](const std::string& answer) {
+                   done(number_in(after(lowercase(answer), "* search ")) > 0);
+                 }));
+  });
+}
+
+void Imap::append(const std::string& mailbox, const std::string& message, Done<> done) {
+  const os::MailRequest request{.url = url_of(mailbox), .upload = message};
+  client_.send(request, [=, this](const Result<std::string>& first) {
+    if (first || !is_refusal(first.error())) return discarding(done)(first);
+    client_.send({.url = url_, .command = "CREATE " + in_quotes(mailbox)}, [](const auto&) {});
+    client_.send(request, discarding(done));
+  });
+}
+
+}  // namespace superagent::mail

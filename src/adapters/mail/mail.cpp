@@ -1,0 +1,59 @@
+#include "superagent/adapters/mail/mail.hpp"
+
+#include <fmt/core.h>
+
+#include "poller.hpp"
+#include "postman.hpp"
+#include "threads.hpp"
+
+namespace superagent::mail {
+namespace {
+
+class Mailbox : public Mail {
+ public:
+  Mailbox(os::Loop& loop, Options options) : office_{loop, std::move(options)} {}
+
+  Channel* channel() override { return &postman_; }
+
+  std::optional<Thread> direct_thread(const std::string& login,
+                                      const Thread& topic) const override {
+    return thread_to(login, topic);
+  }
+
+  void consult(calendar::Calendar& calendar) override {
+    office_.calendar = &calendar;
+    if (calendar.owner().source == source_name)
+      office_.options.people.push_back(calendar.owner().login);
+  }
+
+  void start(Intake& intake) override {
+    office_.intake = &intake;
+    poller_.poll();
+  }
+
+  void diagnose(std::function<void(std::vector<Finding>)> done) override {
+    const Options& options = office_.options;
+    office_.imap.open(options.mailbox, [&options, done, this](const Result<Place>& opened) {
+      Finding imap{"mail IMAP", fmt::format("{} can read {}", options.user, options.mailbox)};
+      if (!opened) imap.result = std::unexpected{opened.error()};
+      office_.smtp.send({.url = options.smtp_url, .command = "NOOP"},
+                        [imap, done](Result<std::string> answer) {
+                          if (answer) answer = "the server is ready";
+                          done({imap, {"mail SMTP", answer}});
+                        });
+    });
+  }
+
+ private:
+  Office office_;
+  Postman postman_{office_};
+  Poller poller_{office_};
+};
+
+}  // namespace
+
+std::unique_ptr<Mail> make_mail(os::Loop& loop, Options options) {
+  return std::make_unique<Mailbox>(loop, std::move(options));
+}
+
+}  // namespace superagent::mail

@@ -1,0 +1,124 @@
+// A send is recorded just before its first byte leaves, and again at the server's answer. Only a
+// crash or a lost connection between the two leaves its outcome in doubt.
+#include "postman.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "brief.hpp"
+#include "superagent/base/async.hpp"
+#include "superagent/base/log.hpp"
+#include "threads.hpp"
+
+namespace superagent::mail {
+namespace {
+
+constexpr std::string_view unsent = "unsent";
+constexpr std::string_view leaving = "leaving";
+constexpr std::string_view sent = "sent";
+
+std::string cursor_of(const std::string& id) { return "mail/post/" + id.substr(0, id.find('.')); }
+
+}  // namespace
+
+void Postman::identify(const std::string&, const std::string& sender, Done<Role> done) {
+  const bool listed = std::ranges::count(office_.options.allow, spell_address(sender).value_or(""));
+  office_.loop.post([=] { done(listed ? Role::allowed : Role::stranger); });
+}
+
+void Postman::brief(const Trigger& request, Done<Brief> done) {
+  office_.read(Place::parse(request.item), then(done, [=, this](const Letter& letter) {
+                 if (key_of(office_, letter) != request.key)
+                   return done(refuse("The mail is no longer where it was."));
+                 done(brief_of(letter, request));
+               }));
+}
+
+void Postman::react(const Thread&, const std::string&, Done<> done) {
+  office_.loop.post([done] { done({}); });
+}
+
+void Postman::edit(const Thread& thread, const std::string& item, const Post&, Done<> done) {
+  react(thread, item, std::move(done));
+}
+
+void Postman::post(const Thread& thread, const Post& post, Done<std::string> done) {
+  const auto mail = outgoing_of(office_, thread, post);
+  if (!mail) return office_.loop.post([=] { done(std::unexpected{mail.error()}); });
+  mail->automatic ? send(*mail, done) : save_draft(*mail, done);
+}
+
+void Postman::find(const Thread& thread, const Post& post, Done<std::optional<std::string>> done) {
+  const auto mail = outgoing_of(office_, thread, post);
+  const auto answer = [done, mail](bool found) {
+    done(found ? std::optional{mail->id} : std::nullopt);
+  };
+  if (!mail) return office_.loop.post([=] { answer(false); });
+  const auto stage = office_.intake->cursor(cursor_of(mail->id)).value_or(std::string{unsent});
+  if (stage == unsent && !mail->automatic)
+    return office_.imap.holds(office_.options.drafts, mail->id, then(done, answer));
+  if (stage != leaving) return office_.loop.post([=] { answer(stage == sent); });
+
+  // Some servers file what they accept.
+  office_.imap.holds(
+      office_.options.sent, mail->id, then(done, [=](bool found) {
+        if (found) return answer(true);
+        done(refuse(fmt::format("It is uncertain whether the mail <{}> to {} was sent.", mail->id,
+                                mail->to),
+                    "If it did not arrive, `superagent retry` sends it again."));
+      }));
+}
+
+void Postman::save_draft(const Outgoing& mail, const Done<std::string>& done) {
+  const std::string& drafts = office_.options.drafts;
+  office_.imap.append(drafts, compose(mail), [=](Result<> saved) {
+    if (saved) {
+      log::info("a reply to {} is saved in {}", mail.to, drafts);
+      return done(mail.id);
+    }
+    if (saved.error().kind == ErrorKind::permanent) {
+      saved.error().kind = ErrorKind::needs_operator;
+      saved.error().remedy = "Check that a draft can be saved in " + drafts + ".";
+    }
+    done(std::unexpected{saved.error()});
+  });
+}
+
+void Postman::send(const Outgoing& mail, const Done<std::string>& done) {
+  const std::string message = compose(mail);
+  const std::string id = mail.id;
+  office_.smtp.send(
+      {.url = office_.options.smtp_url,
+       .upload = message,
+       .from = mail.from,
+       .to = mail.to,
+       .before_upload = [=, this](std::function<void(bool)> go) { record(id, leaving, go); }},
+      [=, this](const Result<std::string>& answer) {
+        if (answer) return record(id, sent, [=, this](bool) { keep_copy(id, message, done); });
+        const auto give_up = [=](bool) { done(std::unexpected{answer.error()}); };
+        const bool in_doubt = answer.error().kind == ErrorKind::uncertain;
+        if (in_doubt || office_.intake->cursor(cursor_of(id)) != leaving) return give_up(true);
+        record(id, unsent, give_up);
+      });
+}
+
+void Postman::keep_copy(const std::string& id, const std::string& message,
+                        const Done<std::string>& done) {
+  const Done<> finish = [=](const Result<>& kept) {
+    if (!kept) log::warning("no copy of <{}> is kept: {}", id, kept.error().message());
+    done(id);
+  };
+  office_.imap.holds(office_.options.sent, id, then(finish, [=, this](bool filed) {
+                       if (filed) return finish({});
+                       office_.imap.append(office_.options.sent, message, finish);
+                     }));
+}
+
+void Postman::record(const std::string& id, std::string_view stage,
+                     std::function<void(bool)> stored) {
+  office_.intake->receive({.cursors = {{cursor_of(id), std::string{stage}}}},
+                          [stored](const Result<Tally>& tally) { stored(tally.has_value()); });
+}
+
+}  // namespace superagent::mail
