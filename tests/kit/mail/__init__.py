@@ -1,0 +1,1 @@
+"""Real mail and calendar servers on loopback: Dovecot, aiosmtpd and Radicale."""
