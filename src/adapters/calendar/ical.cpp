@@ -17,7 +17,7 @@ constexpr int days_in_week = 7;
 bool is_yearly_change(icalproperty* property) {
   const icalrecurrencetype rule = icalproperty_get_rrule(property);
   return rule.freq == ICAL_YEARLY_RECURRENCE && count_of(rule.by_month, 2) == 1 &&
-         count_of(rule.by_day, 2) <= 1 &&
+         count_of(rule.by_day, 2) <= 1 && count_of(rule.by_week_no, 1) == 0 &&
          count_of(rule.by_month_day, ICAL_BY_MONTHDAY_SIZE) <= days_in_week &&
          count_of(rule.by_hour, 2) <= 1 && count_of(rule.by_minute, 2) <= 1 &&
          count_of(rule.by_second, 2) <= 1;

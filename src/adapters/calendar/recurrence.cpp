@@ -134,6 +134,9 @@ class Expansion {
     rule.until = ical_time_of(last);
     icaltimetype start = ical_time_of(first_);
     start.is_date = start_.is_date;
+    // The start's weekday is implied, but libical 3.0 can crash without it.
+    if (count_of(rule.by_week_no, 1) > 0 && count_of(rule.by_day, 1) == 0)
+      rule.by_day[0] = static_cast<short>(icaltime_day_of_week(start));
     const std::unique_ptr<icalrecur_iterator, void (*)(icalrecur_iterator*)> iterator{
         icalrecur_iterator_new(rule, start), icalrecur_iterator_free};
     // The start counts as the first occurrence, even if the rule would not give it.

@@ -79,6 +79,18 @@ TEST(Rules, SkipImpossibleDatesUncounted) {
               ElementsAre("2027-07-04T00:00+1440", "2027-07-06T00:00+1440"));
 }
 
+TEST(Rules, ByWeekTakeTheStartsWeekday) {
+  EXPECT_THAT(times_of({"DTSTART:20260324T090000Z RRULE:FREQ=YEARLY;BYWEEKNO=13"}),
+              ElementsAre("2027-03-30T09:00+0"));
+  for (int month = 1; month <= 12; ++month) {
+    for (int day = 1; day <= 31; ++day) {
+      EXPECT_THAT(times_of({fmt::format(
+                      "DTSTART:2027{:02}{:02}T090000Z RRULE:FREQ=YEARLY;BYWEEKNO=53", month, day)}),
+                  ::testing::Not(IsEmpty()));
+    }
+  }
+}
+
 TEST(Overrides, MoveOrCancelOneOccurrenceOrAllThatFollow) {
   EXPECT_THAT(
       times_of({"UID:a RECURRENCE-ID:20261231T090000Z DTSTART:20270101T150000Z RRULE:FREQ=DAILY",
