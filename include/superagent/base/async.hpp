@@ -9,17 +9,21 @@
 
 namespace superagent {
 
+template <class Next, class U>
+void call_with_value(Next& next, Result<U>& result) {
+  if constexpr (std::is_void_v<U>) {
+    next();
+  } else {
+    next(std::move(*result));
+  }
+}
+
 // A callback that hands a failure to `done`, and a value to `next`.
 template <class T, class Next>
 auto then(Done<T> done, Next next) {
   return [done = std::move(done), next = std::move(next)]<class U>(Result<U> result) mutable {
-    if (!result) {
-      done(std::unexpected{std::move(result.error())});
-    } else if constexpr (std::is_void_v<U>) {
-      next();
-    } else {
-      next(std::move(*result));
-    }
+    if (!result) return done(std::unexpected{std::move(result.error())});
+    call_with_value(next, result);
   };
 }
 
