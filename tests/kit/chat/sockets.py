@@ -25,8 +25,9 @@ class Link:
                 self._transport.sendall(self.protocol.send(event))
 
     def send(self, message: str | bytes) -> None:
-        self.emit(events.TextMessage(message) if isinstance(message, str)
-                  else events.BytesMessage(message))
+        if isinstance(message, str):
+            return self.emit(events.TextMessage(message))
+        self.emit(events.BytesMessage(message))
 
     def cut(self) -> None:
         with suppress(OSError):
