@@ -163,7 +163,7 @@ Event read_event(const std::string& uid, const std::vector<icalcomponent*>& part
   for (icalproperty* each : properties_of(main, ICAL_ATTENDEE_PROPERTY))
     event.attendees.push_back(address_in(each));
   add_occurrences(parts, zones, view, event);
-  std::ranges::stable_sort(event.occurrences, {}, &Occurrence::start);
+  std::ranges::sort(event.occurrences, {}, &Occurrence::start);
   return event;
 }
 

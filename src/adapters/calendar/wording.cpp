@@ -47,7 +47,7 @@ std::string describe_conflicts(const Event& event, std::span<const Occurrence> o
     }
   }
   if (clashes.empty()) return "none";
-  std::ranges::stable_sort(clashes, {}, &Occurrence::start);
+  std::ranges::sort(clashes, {}, &Occurrence::start);
   std::vector<std::string> lines;
   for (const Occurrence* clash :
        std::span{clashes}.first(std::min(clashes.size(), shown_conflicts)))
