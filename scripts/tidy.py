@@ -57,7 +57,9 @@ def main() -> int:
         stamp = CACHE / key.hexdigest()
         if stamp.exists():
             return True
+        # libstdc++ 12's stable_sort calls a function that it has itself deprecated.
         run = subprocess.run([TIDY, "--quiet", "--extra-arg=-Wno-unknown-warning-option",
+                              "--extra-arg=-Wno-deprecated-declarations",
                               "-p", str(build), str(source)],
                              capture_output=True, text=True)
         if run.returncode == 0:

@@ -95,7 +95,9 @@ class Proposal : public std::enable_shared_from_this<Proposal> {
     if (!services_.people.is_self(member(pull, "user"))) return done_(result_of(pull));
     const Json wanted = words();
     const auto reword = [=, this](const Done<>& done) {
-      const auto same = [&](const char* key) { return string_at(pull, key) == wanted[key]; };
+      const auto same = [&](const char* key) {
+        return string_at(pull, key) == string_at(wanted, key);
+      };
       if (same("title") && same("body")) return done({});
       api_.write("PATCH", repo_->at(path_of_pull(pull)), wanted, discarding(done));
     };
