@@ -156,7 +156,8 @@ void Judge::check_post(const Posted& post, const FakeChannel& channel,
                        const std::vector<Ticket>& tickets) {
   const bool overhears = world_.settings.defaults.policy.mode == Mode::auto_;
   const bool invited = any_of(channel.events, [&](const Trigger& event) {
-    return event.thread.key == post.thread && event.at <= post.at && is_member(event.sender) &&
+    return event.thread.key == post.thread && event.at <= post.at &&
+           (is_member(event.sender) || event.kind == TriggerKind::calendar) &&
            (overhears || event.addressee == Addressee::agent);
   });
   const auto follows = [&](const Ticket& ticket) {
@@ -199,6 +200,10 @@ void Judge::check_standing() {
   for (const Ticket& ticket : tickets) {
     if (!was_asked_for(ticket) && !may_speculate(ticket)) {
       object("standing: nobody asked for " + ticket.id.str());
+    }
+    if (store.get<TriggerRecord>(ticket.origin).kind == TriggerKind::calendar &&
+        !ticket.repository.empty()) {
+      object("standing: an invitation got a repository for " + ticket.id.str());
     }
   }
   const auto check_cause = [&](const std::string& id, TriggerId cause) {

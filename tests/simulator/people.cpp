@@ -118,6 +118,11 @@ void operate(World& world) {
   });
 }
 
+void invite(World& world) {
+  world.chat.announce("dm/maya",
+                      {.kind = TriggerKind::calendar, .text = some_words(world, "dm/maya")});
+}
+
 void say_keyword(World& world) {
   const std::string sender = world.dice.word({"maya", "maya", "mallory"});
   const std::string text = world.dice.word({"@agent stop", "@agent continue"});
@@ -166,6 +171,7 @@ void someone_acts(World& world) {
       {22, [&] { touch_pull(world); }},
       {8, [&] { revisit_event(world); }},
       {11, [&] { operate(world); }},
+      {3, [&] { invite(world); }},
   });
 }
 

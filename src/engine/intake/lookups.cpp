@@ -14,7 +14,7 @@ namespace superagent::engine {
 namespace {
 
 constexpr std::size_t max_links = 3;
-constexpr int max_link_failures = 3;
+constexpr int max_optional_failures = 3;
 constexpr std::size_t scanned_bytes = 20'000;
 constexpr std::size_t max_vouching_repositories = 20;
 
@@ -174,9 +174,14 @@ void perform(Context& context, const Attempt& attempt, const effect::Identify& e
 void perform(Context& context, const Attempt& attempt, const effect::FetchBrief& effect) {
   const auto request = context.store.get<TriggerRecord>(effect.trigger);
   std::deque<Trigger> wanted;
-  if (context.channel_of(request.source) && !request.item.empty()) {
+  const Thread home = context.store.get<ThreadRecord>(request.thread).address();
+  // A chat's history or a link that cannot be read must not hold up the answer. A repository's
+  // thread must be read, since it says which commit is meant.
+  const bool patient = attempt.failures() < max_optional_failures;
+  if (context.channel_of(request.source) && !request.item.empty() &&
+      (patient || !home.repository.empty())) {
     wanted.push_back({.key = request.key,
-                      .thread = context.store.get<ThreadRecord>(request.thread).address(),
+                      .thread = home,
                       .kind = request.kind,
                       .sender = request.sender,
                       .role = request.role,
@@ -184,8 +189,7 @@ void perform(Context& context, const Attempt& attempt, const effect::FetchBrief&
                       .item = request.item,
                       .at = request.at});
   }
-  // A link into a channel that is down must not hold up the answer in this one.
-  if (attempt.failures() < max_link_failures) {
+  if (patient) {
     for (const Thread& thread : linked_threads(context, request))
       wanted.push_back({.thread = thread, .at = request.at});
   }

@@ -20,7 +20,13 @@ namespace {
 constexpr int caught_up_triggers = 50;
 
 Situation situation_of(Context& context, const TriggerRecord& trigger) {
-  const bool for_router = !trigger.returned.empty() || trigger.kind == TriggerKind::schedule;
+  // A direct chat is one thread about anything, and a worker's words can reach wider audiences.
+  const bool direct =
+      trigger.kind == TriggerKind::message &&
+      context.store.get<ThreadRecord>(trigger.thread).audience.starts_with("person:");
+  const bool for_router = direct || !trigger.returned.empty() ||
+                          trigger.kind == TriggerKind::schedule ||
+                          trigger.kind == TriggerKind::calendar;
   // One that was set aside may have no standing yet.
   const bool keeps_standing = !trigger.returned.empty() && trigger.standing != Standing::ignore;
   return {.source = trigger.source,

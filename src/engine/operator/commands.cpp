@@ -103,7 +103,9 @@ Said accept(Context& context, const Json& arguments) {
   const auto choices = repositories_open_to(context, thread.audience);
   const Ticket ticket = open_ticket(
       context, *trigger,
-      thread.repository.empty() && choices.size() == 1 ? choices.front() : thread.repository,
+      thread.repository.empty() && choices.size() == 1 && trigger->kind != TriggerKind::calendar
+          ? choices.front()
+          : thread.repository,
       "accepted by the operator");
   return fmt::format("Started {}, which stays silent until it has a result.", label_of(ticket));
 }

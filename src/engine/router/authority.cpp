@@ -37,6 +37,11 @@ bool is_only_observed(Context& context, const TriggerRecord& trigger) {
          context.settings.of(thread.repository).policy.mode != Mode::auto_;
 }
 
+bool may_steer(const TriggerRecord& trigger, const Ticket& ticket) {
+  if (trigger.kind == TriggerKind::calendar) return ticket.repository.empty() && ticket.speculative;
+  return trigger.role == Role::allowed || trigger.role == Role::system;
+}
+
 Result<Ticket> steerable_ticket(Context& context, const ThreadRecord& thread,
                                 const std::string& id) {
   const auto number = TicketId::parse(id);

@@ -36,6 +36,8 @@ struct Decision {
 };
 
 Result<std::string> repository_for(Context& context, const Decision& decision) {
+  // Anyone can put an invitation into a calendar.
+  if (decision.trigger.kind == TriggerKind::calendar) return "";
   const auto choices = repositories_open_to(context, decision.thread.audience);
   std::string name = decision.repository.empty() ? decision.thread.repository : decision.repository;
   if (name == "none" || (name.empty() && choices.empty())) return "";
@@ -86,7 +88,7 @@ Result<std::string> attach(Context& context, const Decision& decision) {
   const auto ticket = steerable_ticket(context, decision.thread, decision.ticket);
   if (!ticket) return std::unexpected{ticket.error()};
   const TriggerRecord& trigger = decision.trigger;
-  if (trigger.role != Role::allowed && trigger.role != Role::system) {
+  if (!may_steer(trigger, *ticket)) {
     return refuse("this sender may not steer a ticket.");
   }
   if (decision.thread.audience.starts_with("person:") &&

@@ -94,25 +94,18 @@ ToolResult note_tool(Context& context, const Call& call) {
   const auto cause = cited_input(context, call, call.text("cause"));
   if (!cause) return std::unexpected{cause.error()};
 
-  ThreadRecord from;
-  if (cause->report) {
-    const auto report = context.store.get<Report>(cause->report);
-    from = context.store.get<ThreadRecord>(report.thread);
-    // A worker has no authority beyond its own repository.
-    from.repository = context.store.get<Ticket>(report.ticket).repository;
-    if (from.repository.empty() && call.text("ticket") != report.ticket.str()) {
-      return refuse("the report of a ticket without a repository can steer no other ticket.");
-    }
-  } else {
-    const auto trigger = context.store.get<TriggerRecord>(cause->trigger);
-    if (is_only_observed(context, trigger) ||
-        (trigger.role != Role::allowed && trigger.role != Role::system)) {
-      return refuse(trigger.id.str() + " does not have the standing to steer a ticket.");
-    }
-    from = context.store.get<ThreadRecord>(trigger.thread);
-  }
+  const auto report = context.store.find<Report>(cause->report);
+  const auto trigger = context.store.find<TriggerRecord>(cause->trigger);
+  auto from = context.store.get<ThreadRecord>(report ? report->thread : trigger.value().thread);
+  // A worker has no authority beyond its own repository.
+  const std::string repository = report ? context.store.get<Ticket>(report->ticket).repository : "";
+  if (report) from.repository = repository;
   const auto ticket = steerable_ticket(context, from, call.text("ticket"));
   if (!ticket) return std::unexpected{ticket.error()};
+  if (report ? ticket->repository != repository
+             : is_only_observed(context, *trigger) || !may_steer(*trigger, *ticket)) {
+    return refuse(call.text("cause") + " does not have the standing to steer this ticket.");
+  }
   if (ticket->audience != from.audience)
     return refuse(
         fmt::format("{} has other readers than this conversation, so it takes no note from here.",

@@ -23,6 +23,9 @@ Result<TriggerRecord> cited_request(Context& context, const Call& call, const st
 // Whether the mode leaves this trigger to be only recorded.
 bool is_only_observed(Context& context, const TriggerRecord& trigger);
 
+// Whether its sender may give instructions to the worker of `ticket`.
+bool may_steer(const TriggerRecord& trigger, const Ticket& ticket);
+
 // The open ticket `id`, if someone who speaks in `thread` may steer it.
 Result<Ticket> steerable_ticket(Context& context, const ThreadRecord& thread,
                                 const std::string& id);
