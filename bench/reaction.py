@@ -1,4 +1,7 @@
-"""From a mention to its 👀, at one mention every two seconds."""
+"""From a mention to its 👀, at one mention every two seconds.
+
+Each mention also gets an acknowledgement and a result, so it takes three writes.
+"""
 
 import time
 
@@ -9,8 +12,9 @@ MENTIONS = 20
 GAP_SECONDS = 2
 
 
-def delays(webhook: bool) -> list[float]:
+def delays(webhook: bool, write_gap_ms: int = 1000) -> list[float]:
     with scripted_rig() as (_, rig):
+        rig.configure(github={"write_interval_ms": write_gap_ms})
         if webhook:
             address = unused_address()
             rig.daemon.environment["WEBHOOK_SECRET"] = secret = "a webhook secret"
@@ -32,5 +36,7 @@ def delays(webhook: bool) -> list[float]:
 
 
 if __name__ == "__main__":
-    show("Mention to reaction, by webhook", spread_ms(delays(True)), "p95 under 250 ms")
+    for gap in (1000, 100):
+        show(f"Mention to reaction, by webhook, {gap} ms between writes",
+             spread_ms(delays(True, gap)), "p95 under 250 ms")
     show("Mention to reaction, polling every 5 s", spread_ms(delays(False)), "under 6,000 ms")
