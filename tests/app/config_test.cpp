@@ -63,6 +63,22 @@ class ConfigFile : public ::testing::Test {
   const std::string real_home = getenv("HOME") ? getenv("HOME") : "";
 };
 
+TEST_F(ConfigFile, ReadsRetentionInDays) {
+  const auto config = accepted(minimal + "[retention]\noutput_days = 0.5");
+  EXPECT_EQ(config.settings.retention.outputs, 12h);
+  EXPECT_EQ(config.settings.retention.history, 90 * 24h);
+}
+
+TEST_F(ConfigFile, LetsTheLimitForAHangFollowTheWatchdogsInterval) {
+  const auto limit = [&](const char* keys) {
+    return accepted(minimal + "[watchdog]\n" + keys).watchdog.hung_after;
+  };
+  EXPECT_EQ(limit(""), 60s);
+  EXPECT_EQ(limit("interval_seconds = 4"), 20s);
+  EXPECT_EQ(limit("interval_seconds = 0.1"), 10s);
+  EXPECT_EQ(limit("hung_seconds = 600"), 600s);
+}
+
 TEST_F(ConfigFile, FillsInTheDefaults) {
   const auto config = accepted(minimal);
   EXPECT_EQ(config.state_dir, home / ".local/state/superagent");

@@ -10,6 +10,8 @@
 // Times are RFC 3339. A `spend` is {requests, input_tokens, cached_tokens, output_tokens, usd}.
 namespace superagent::views {
 
+Json json_of_spend(const Spend& spend);
+
 // {running, ready, paused, tickets: {STATE: n}, triggers: {total, pending}, effects: {pending,
 // dead},
 //  jobs: {running}, active: [as in `tickets`; the first 20 open ones, those that need a person

@@ -5,19 +5,12 @@
 #include "superagent/base/json.hpp"
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
+#include "superagent/engine/views.hpp"
 
 namespace superagent::app::watchdog {
 namespace {
 
 constexpr std::size_t max_text_bytes = 600;
-
-Json json_of(const Spend& spend) {
-  return {{"requests", spend.requests},
-          {"input_tokens", spend.input_tokens},
-          {"cached_tokens", spend.cached_tokens},
-          {"output_tokens", spend.output_tokens},
-          {"usd", spend.usd}};
-}
 
 Spend spend_in(const Json& saved) {
   const Json& usd = member(saved, "usd");
@@ -77,7 +70,7 @@ void Ledger::save() {
              {"judged_steps", judged_steps},
              {"restarts", restarts},
              {"day", day_},
-             {"spend", json_of(spend_)}};
+             {"spend", views::json_of_spend(spend_)}};
   for (const auto& [key, incident] : incidents) {
     state["incidents"][key] = {
         {"origin", name_of(incident.origin)},   {"alert", incident.alert}, {"text", incident.text},
@@ -101,7 +94,7 @@ Json status(const std::filesystem::path& state_dir) {
                     {"escalated", incident.told}});
   }
   return {{"running", Presence::holder(watchdog_mark(state_dir)).has_value()},
-          {"today", json_of(ledger.spend())},
+          {"today", views::json_of_spend(ledger.spend())},
           {"incidents", rows}};
 }
 

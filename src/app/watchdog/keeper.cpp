@@ -68,7 +68,7 @@ void Keeper::on_silence() {
   const bool starting = !daemon_is_running(config.state_dir);
   const Duration limit = config.watchdog.hung_after * (starting ? start_allowance : 1);
   if (++misses_ < 2 || Steady::now() - heard_last_ < limit) return;
-  if (Presence::holder(daemon_mark(config.state_dir)) != process_) return;
+  if (process_ == 0 || Presence::holder(daemon_mark(config.state_dir)) != process_) return;
   report(fmt::format("Process {} was silent for {} and was killed.", *process_,
                      format_duration(limit)));
   killed_ = true;

@@ -28,18 +28,10 @@ auto snapshot(Store& store, Read read) {
   return result;
 }
 
-Json json_of(const Spend& spend) {
-  return {{"requests", spend.requests},
-          {"input_tokens", spend.input_tokens},
-          {"cached_tokens", spend.cached_tokens},
-          {"output_tokens", spend.output_tokens},
-          {"usd", spend.usd}};
-}
-
 Json json_of(const std::map<std::string, Spend>& totals) {
   Json object = Json::object();
   for (const auto& [name, spend] : totals)
-    object[name.empty() ? "(routers)" : name] = json_of(spend);
+    object[name.empty() ? "(routers)" : name] = json_of_spend(spend);
   return object;
 }
 
@@ -125,6 +117,14 @@ std::vector<TriggerRecord> triggers_named(Store& store, const std::string& subje
 
 }  // namespace
 
+Json json_of_spend(const Spend& spend) {
+  return {{"requests", spend.requests},
+          {"input_tokens", spend.input_tokens},
+          {"cached_tokens", spend.cached_tokens},
+          {"output_tokens", spend.output_tokens},
+          {"usd", spend.usd}};
+}
+
 Json status(Store& store, bool running, Time now) {
   return snapshot(store, [&] {
     Json counts;
@@ -152,8 +152,8 @@ Json status(Store& store, bool running, Time now) {
                                         {"since", format_time(problem.since)}};
                           })},
         {"spend",
-         {{"today", json_of(store.spend_in(day_of(now)))},
-          {"month", json_of(store.spend_in(month))},
+         {{"today", json_of_spend(store.spend_in(day_of(now)))},
+          {"month", json_of_spend(store.spend_in(month))},
           {"by_day", json_of(store.spend_by(SpendBy::day, month))},
           {"by_repository", json_of(store.spend_by(SpendBy::repository, month))},
           {"by_requester", json_of(store.spend_by(SpendBy::requester, month))}}}};
@@ -182,7 +182,7 @@ Result<Json> show(Store& store, const std::string& text) {
           "Ids look like tk12 or tg40; `superagent tickets` and `superagent search` give them.");
     }
     if (const auto ticket = TicketId::parse(id))
-      (*object)["spend"] = json_of(store.spend_of(*ticket));
+      (*object)["spend"] = json_of_spend(store.spend_of(*ticket));
     return *object;
   });
 }
