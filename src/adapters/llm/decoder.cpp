@@ -36,6 +36,9 @@ double cost_of(const Usage& usage, std::int64_t cache_written, const Prices& pri
          1e6;
 }
 
+// Code and JSON take about three and a half bytes a token.
+std::int64_t tokens_in(std::size_t bytes) { return static_cast<std::int64_t>(bytes * 2 + 6) / 7; }
+
 }  // namespace
 
 Decoder::Decoder(const Options& options, Replay replay)
@@ -128,10 +131,17 @@ Result<ModelReply> Decoder::finish(int status, Error interruption) {
   return reply();
 }
 
+void Decoder::complete_usage(ModelReply& reply, std::size_t prompt_bytes) const {
+  if (reply.usage.input == 0) reply.usage.input = tokens_in(prompt_bytes);
+  if (reply.usage.output == 0) reply.usage.output = tokens_in(written_);
+  reply.usd = cost_of(reply.usage, reader_->state.cache_written, options_.prices);
+}
+
 ModelReply Decoder::reply() {
   const ReplyState& state = reader_->state;
   const bool cut_off = state.ending == Ending::cut_off;
   Turn turn = reader_->take_turn();
+  written_ = turn.bytes();
   if (cut_off) turn.cut();
   Usage usage = state.usage;
   usage.cached = std::min(usage.cached, usage.input);

@@ -21,6 +21,8 @@ class Decoder {
   bool settled() const { return failure_ || reader_->state.closed; }
   // `interruption` is the result if the reply is not whole.
   Result<ModelReply> finish(int status, Error interruption);
+  // Estimates and prices the counts that the server left out of the reply that `finish` gave.
+  void complete_usage(ModelReply& reply, std::size_t prompt_bytes) const;
 
  private:
   enum class Form { unknown, events, document };
@@ -37,6 +39,7 @@ class Decoder {
   SseReader events_;
   std::string document_;
   std::size_t received_ = 0;
+  std::size_t written_ = 0;
   std::optional<Error> failure_;
 };
 

@@ -28,8 +28,12 @@ Error broke_off() { return {ErrorKind::uncertain, "The reply broke off before it
 }  // namespace
 
 Exchange::Exchange(os::Loop& loop, os::HttpClient& http, const Options& options, Replay replay,
-                   std::string body, Done<ModelReply> done)
-    : stall_{options.stall}, decoder_{options, replay}, timer_{loop}, done_{std::move(done)} {
+                   std::string body, std::size_t prompt_bytes, Done<ModelReply> done)
+    : stall_{options.stall},
+      prompt_bytes_{prompt_bytes},
+      decoder_{options, replay},
+      timer_{loop},
+      done_{std::move(done)} {
   os::HttpRequest request{
       .method = "POST",
       .url = options.base_url + std::string{dialect_of(options.api).path},
@@ -74,6 +78,7 @@ void Exchange::finish(Error interruption) {
   cancel_();
   timer_.cancel();
   auto result = decoder_.finish(head_.status, std::move(interruption));
+  if (result) decoder_.complete_usage(*result, prompt_bytes_);
   if (!result) result.error().retry_after = retry_after(head_, system_now());
   const auto done = std::move(done_);
   done(std::move(result));

@@ -5,11 +5,12 @@
 
 namespace superagent::llm {
 
-// One request on the wire. Destroying it cancels it; `done` may do that.
+// One request on the wire. Destroying it cancels it; `done` may do that. `prompt_bytes` stands in
+// for a count of input tokens that the server does not give.
 class Exchange {
  public:
   Exchange(os::Loop& loop, os::HttpClient& http, const Options& options, Replay replay,
-           std::string body, Done<ModelReply> done);
+           std::string body, std::size_t prompt_bytes, Done<ModelReply> done);
   Exchange(const Exchange&) = delete;
   ~Exchange() { cancel_(); }
 
@@ -20,6 +21,7 @@ class Exchange {
   void finish(Error interruption);
 
   Duration stall_;
+  std::size_t prompt_bytes_;
   Decoder decoder_;
   os::Timer timer_;
   os::HttpResponse head_;

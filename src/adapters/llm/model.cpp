@@ -27,6 +27,20 @@ Result<Members> parse_extra_body(const std::string& text) {
   return members;
 }
 
+// The size of `body` with each image as the amount of text that costs about as much.
+std::size_t prompt_bytes(const std::string& body, const ModelRequest& request,
+                         const Options& options) {
+  constexpr std::size_t image_as_text = 5000;
+  std::size_t bytes = body.size();
+  if (!options.images) return bytes;
+  for (const Message& message : request.messages) {
+    for (const Image& image : message.images) {
+      bytes = bytes - std::min(bytes, image.base64.size()) + image_as_text;
+    }
+  }
+  return bytes;
+}
+
 class HttpModel final : public Model {
  public:
   HttpModel(os::Loop& loop, os::HttpClient& http, Options options)
@@ -61,8 +75,9 @@ class HttpModel final : public Model {
 
   void send(CallRef call, Replay replay, std::string body) {
     call->tried.insert(replay);
+    const auto bytes = prompt_bytes(body, call->request.view(), options_);
     call->exchange =
-        std::make_unique<Exchange>(loop_, http_, options_, replay, std::move(body),
+        std::make_unique<Exchange>(loop_, http_, options_, replay, std::move(body), bytes,
                                    std::bind_front(&HttpModel::on_result, this, call, replay));
   }
 

@@ -79,6 +79,12 @@ void Turn::add_line(Kind kind, std::string_view content, std::string_view id,
   worth_keeping_ = worth_keeping_ || kind == Kind::thought || !phase.empty();
 }
 
+std::size_t Turn::bytes() const {
+  std::size_t total = message_.text.size() + lines_.size();
+  for (const ToolCall& call : message_.calls) total += call.name.size() + call.arguments.size();
+  return total;
+}
+
 void Turn::cut() {
   message_.calls.clear();
   lines_.clear();

@@ -39,6 +39,8 @@ class Turn {
   void add_call(ToolCall call, std::string_view id = {});
   // Leaves only the text: a reply that was cut off has nothing else that is whole.
   void cut();
+  // Roughly what the model wrote: thoughts, text and calls.
+  std::size_t bytes() const;
 
   Message finish(const Options& options, Replay replay) &&;
 

@@ -60,6 +60,26 @@ TEST_F(Transport, StreamsAReplyAndPricesIt) {
               HasSubstr(R"("stream_options":{},"thinking":{"type":"disabled"},"messages")"));
 }
 
+TEST_F(Transport, EstimatesAndPricesUsageThatTheServerLeavesOut) {
+  // Each is about 1000 tokens.
+  const std::string filler(3500, 'x');
+  const Json call{{"index", 0}, {"function", {{"name", "read"}, {"arguments", filler}}}};
+  const Json delta{
+      {"content", filler}, {"reasoning_content", filler}, {"tool_calls", Json::array({call})}};
+  system = filler;
+  for (const char* ending : {"tool_calls", "length"}) {
+    history = {{.text = "See.", .images = {{"image/png", std::string(1'000'000, 'A')}}}};
+    provider.serve({.pieces = {chunk(dump_json(delta), ending), event("[DONE]")}});
+    Options options{.prices = {2, 0.5, 8}};
+    options.images = true;
+    connect(options);
+    const auto reply = ask().value();
+    EXPECT_NEAR(reply.usage.input, 2500, 100);
+    EXPECT_NEAR(reply.usage.output, 3000, 100);
+    EXPECT_NEAR(reply.usd, 0.005 + 0.024, 0.001);
+  }
+}
+
 TEST_F(Transport, UsesEachApisPathAndHeaders) {
   provider.serve({.pieces = {anthropic_thinks("s")}});
   connect({.api = Api::anthropic, .api_key = "key-of-test", .anthropic_version = "2026-10-21"});
