@@ -289,6 +289,21 @@ TEST_F(ConfigFile, RefusesAMountThatExposesTooMuch) {
   EXPECT_THAT(mounting("~/.cargo"), HasSubstr("credentials.toml to jobs"));
   EXPECT_EQ(mounting("~/.cargo/bin"), "(accepted)");
   EXPECT_EQ(mounting("../var/statement"), "(accepted)");
+  for (const char* path : {"/run", "/var/run", "/etc/", "/dev", "/sys", "/tmp"}) {
+    EXPECT_THAT(mounting(path), HasSubstr("would expose")) << path;
+  }
+  EXPECT_EQ(mounting("/etc/alternatives"), "(accepted)");
+  setenv("TMUX_TMPDIR", (folder / "var/statement").c_str(), 1);
+  EXPECT_THAT(mounting("../var/statement"), HasSubstr("tmux"));
+  unsetenv("TMUX_TMPDIR");
+}
+
+TEST_F(ConfigFile, RefusesKeysAndStateWhereEveryJobCanReadThem) {
+  for (const auto& text : {"state_dir = '/usr/local/var/agent'\n" + minimal,
+                           minimal + "signing_key = '/usr/bin/env'",
+                           minimal + "app_id = 1\napp_key_file = '/bin/sh'"}) {
+    EXPECT_THAT(refusal(text), HasSubstr("which every job can read")) << text;
+  }
 }
 
 TEST_F(ConfigFile, NamesTheChangesThatNeedARestart) {

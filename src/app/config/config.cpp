@@ -22,6 +22,9 @@ Result<> finish(const Node& root, Config& config) {
         .reject("There is no repository to work in, and no channel to talk in.",
                 "List one as `repositories` under [github] or [local].");
   }
+  if (auto hidden = check_hidden(config.state_dir); !hidden) {
+    return root.closest({"state_dir"}).reject(hidden.error());
+  }
   if (auto priced = check_prices(config.settings, config.models); !priced) {
     return root.closest({"budget"}).reject(priced.error());
   }

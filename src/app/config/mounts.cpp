@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -35,6 +36,12 @@ bool holds(const fs::path& folder, const fs::path& path) {
   return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
+// Whoever reaches the socket there can run commands beside the daemon of scripts/superagent.
+fs::path tmux_folder() {
+  const auto chosen = environment("TMUX_TMPDIR");
+  return fs::path{chosen.empty() ? "/tmp" : chosen} / fmt::format("tmux-{}", ::getuid());
+}
+
 // What `mount` would expose, or nothing.
 std::string exposure(const Config& config, const fs::path& mount) {
   const auto overlaps = [&](const fs::path& path) {
@@ -48,6 +55,10 @@ std::string exposure(const Config& config, const fs::path& mount) {
   }
   if (overlaps(config.state_dir)) return "the state directory";
   if (overlaps("/proc")) return "the daemon's environment";
+  for (const char* folder : {"/run", "/etc", "/dev", "/sys", "/tmp"}) {
+    if (mount == resolved(folder)) return fmt::format("all of the machine's {}", folder);
+  }
+  if (overlaps(tmux_folder())) return "the sockets of tmux";
 
   auto secrets = config.secret_files;
   for (const char* name : credential_files) secrets.push_back(home_directory() / name);
@@ -60,6 +71,15 @@ std::string exposure(const Config& config, const fs::path& mount) {
 }
 
 }  // namespace
+
+Result<> check_hidden(const fs::path& path) {
+  for (const char* folder : {"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"}) {
+    if (!holds(resolved(folder), resolved(path))) continue;
+    return refuse(fmt::format("{} lies in {}, which every job can read.", path.string(), folder),
+                  "Move it elsewhere.");
+  }
+  return {};
+}
 
 Result<> check_mount(const Config& config, const fs::path& mount) {
   const auto exposed = exposure(config, resolved(mount));

@@ -34,5 +34,7 @@ Type<WatchdogConfig> watchdog();
 Result<> check_prices(const Settings& settings, const std::map<std::string, ModelConfig>& models);
 // Fails if a sandbox that sees `mount` would see a secret, the state directory or a whole home.
 Result<> check_mount(const Config& config, const std::filesystem::path& mount);
+// Fails if every sandbox would see `path`, whatever its mounts.
+Result<> check_hidden(const std::filesystem::path& path);
 
 }  // namespace superagent::app

@@ -38,7 +38,9 @@ Result<> finish(const Node& node, Config& config) {
   for (const char* key : {"signing_key", "app_key_file"}) {
     std::string file;
     const Node* given = node.find(key);
-    if (given && path().read(*given, file)) config.secret_files.emplace_back(file);
+    if (!given || !path().read(*given, file)) continue;
+    if (auto hidden = check_hidden(file); !hidden) return given->reject(hidden.error());
+    config.secret_files.emplace_back(file);
   }
   auto& github = config.github;
   if (node.find("app_id")) github.app = config.github_app;
