@@ -7,6 +7,21 @@ from kit.rig import MODEL_KEY_VARIABLE, TOKEN_VARIABLE
 from kit.story import Story
 
 
+class Text(Story):
+    def test_only_exact_options_are_taken_out_of_a_query_or_a_request(self):
+        self.rig.start()
+        for query in ("-hello", "--help me", "-x", "++", "--", "--config", "--json", "status", ""):
+            done = self.daemon.cli("search", "--json", query)
+            self.assertEqual(done.returncode, 0, done)
+            json.loads(done.stdout)
+        self.assertIn("Usage", self.daemon.cli("search", "--help").stdout)
+
+        for words, text in ((["-hi there", "--thread", "a", "++", "--x"], "-hi there ++ --x"),
+                            (["--thread=b", "--", "--no-wait", "-h"], "--no-wait -h")):
+            self.daemon.cli("ask", "--no-wait", *words)
+            self.assertIn(text, self.daemon.cli("search", "--json", text).stdout)
+
+
 class Starting(Story):
     def assert_run_fails(self, code, *words):
         done = self.daemon.cli("run")

@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 #include <clocale>
+#include <set>
 
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
@@ -49,9 +50,8 @@ struct WordsFormatter : CLI::Formatter {
 };
 
 void declare(CLI::App& parser, const Parameter& parameter) {
-  // As a positional list, words in brackets would be split at commas.
   if (takes_words(parameter)) {
-    parser.allow_extras()->formatter(std::make_shared<WordsFormatter>(parameter.name));
+    parser.formatter(std::make_shared<WordsFormatter>(parameter.name));
   } else if (parameter.takes == Takes::nothing) {
     parser.add_flag(parameter.name)->description(parameter.help);
   } else {
@@ -82,14 +82,60 @@ CLI::App* declare(CLI::App& root, const Command& command, std::string& config_fi
   return parser->footer(notes);
 }
 
-Result<std::vector<std::string>> words_of(const CLI::App& parser, const Parameter& parameter) {
-  auto words = parser.remaining();
-  const auto literal = std::ranges::find(words, "--");
-  for (auto word = words.begin(); word != literal && parameter.takes == Takes::words; ++word) {
-    if (!word->starts_with("--") || word->contains(' ')) continue;
-    return refuse(fmt::format("Unknown option {}.", *word), "If it is text, put -- before it.");
+using Words = std::vector<std::string>;
+
+// The option of `command` that `word` is exactly, also as --option=VALUE.
+std::optional<Parameter> option_in(const Command& command, const std::string& word) {
+  auto known = command.parameters;
+  known.insert(known.end(),
+               {{"--config", Takes::value}, {"--help", Takes::nothing}, {"-h", Takes::nothing}});
+  for (const auto& option : known) {
+    if (takes_words(option)) continue;
+    if (word == option.name) return option;
+    if (option.takes != Takes::nothing && word.starts_with(option.name + "=")) return option;
   }
-  if (literal != words.end() && words.size() > 1) words.erase(literal);
+  return std::nullopt;
+}
+
+// Takes out of `arguments` all from `start` on that is not an option of `command`.
+Words take_text(const Command& command, Words& arguments, std::size_t start) {
+  Words rest{arguments.begin() + static_cast<std::ptrdiff_t>(start), arguments.end()};
+  arguments.resize(start);
+  Words text;
+  std::set<std::string> flags;
+  for (auto word = rest.begin(); word != rest.end(); ++word) {
+    const bool last = word + 1 == rest.end();
+    if (*word == "--" && !last && text.empty()) return {word + 1, rest.end()};
+    const auto option = option_in(command, *word);
+    const bool needs_next = option && option->takes != Takes::nothing && *word == option->name;
+    if (!option || (needs_next ? last : !flags.insert(*word).second)) {
+      text.push_back(*word);
+      continue;
+    }
+    arguments.push_back(*word);
+    if (needs_next) arguments.push_back(*++word);
+  }
+  return text;
+}
+
+// The parser never sees a command's text, in which it would find options and commands.
+Words take_text(const Commands& commands, Words& arguments) {
+  std::string name;
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    if (arguments[index] == "--config") {
+      ++index;
+    } else if (!arguments[index].starts_with("--config=")) {
+      name += (name.empty() ? "" : " ") + arguments[index];
+    }
+    const auto command = std::ranges::find(commands, name, &Command::name);
+    if (command != commands.end() && std::ranges::any_of(command->parameters, takes_words)) {
+      return take_text(*command, arguments, index + 1);
+    }
+  }
+  return {};
+}
+
+Result<Words> text_of(const Words& words, const Parameter& parameter) {
   const auto text = valid_utf8(join(words, " "));
   if (words.empty() || (parameter.takes == Takes::words && trim(text).empty())) {
     return refuse(fmt::format("{} is missing.", parameter.name), "See --help.");
@@ -97,9 +143,10 @@ Result<std::vector<std::string>> words_of(const CLI::App& parser, const Paramete
   return std::vector{text};
 }
 
-Result<> read_values(const CLI::App& parser, const Command& command, Invocation& invocation) {
+Result<> read_values(const CLI::App& parser, const Command& command, const Words& words,
+                     Invocation& invocation) {
   for (const auto& parameter : command.parameters) {
-    auto values = takes_words(parameter) ? words_of(parser, parameter)
+    auto values = takes_words(parameter) ? text_of(words, parameter)
                                          : parser.get_option(parameter.name)->results();
     if (!values) return std::unexpected{values.error()};
     if (!values->empty()) invocation.values[parameter.name] = std::move(*values);
@@ -125,9 +172,10 @@ Result<> read_config(const Command& command, Invocation& invocation) {
   return {};
 }
 
-Exit execute(const CLI::App& parser, const Command& command, const std::string& config_file) {
+Exit execute(const CLI::App& parser, const Command& command, const Words& words,
+             const std::string& config_file) {
   Invocation invocation{.config_file = expand_path(config_file, std::filesystem::current_path())};
-  auto ready = read_values(parser, command, invocation);
+  auto ready = read_values(parser, command, words, invocation);
   if (ready) ready = read_config(command, invocation);
   if (!ready) return complain(Exit::bad_usage, ready.error());
   const auto exit = command.run(invocation);
@@ -167,6 +215,7 @@ Exit dispatch(std::vector<std::string> arguments) {
   const CLI::App* help = root.add_subcommand("help", "Show how to use a command")->prefix_command();
   root.footer(std::string{footer});
 
+  const auto words = take_text(commands, arguments);
   try {
     root.parse(std::vector<std::string>{arguments.rbegin(), arguments.rend()});
   } catch (const CLI::ParseError& error) {
@@ -179,7 +228,8 @@ Exit dispatch(std::vector<std::string> arguments) {
   }
   // The last, since "memory add" counts as "memory" too.
   for (auto index = commands.size(); index-- > 0;) {
-    if (parsers[index]->parsed()) return execute(*parsers[index], commands[index], config_file);
+    if (parsers[index]->parsed())
+      return execute(*parsers[index], commands[index], words, config_file);
   }
   print_note(root.help());
   return Exit::bad_usage;

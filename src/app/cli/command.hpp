@@ -19,7 +19,7 @@ enum class Takes {
   argument,   // NAME
   optional,   // [NAME]
   words,      // All that is left, as one text.
-  any_words,  // The same, even where it looks like an option.
+  any_words,  // The same, even if it is blank.
 };
 
 struct Parameter {
