@@ -59,13 +59,15 @@ bool Job::finished() const {
   return Clock::now() > *doomed_at_ + time_to_die;
 }
 
-void Job::settle() {
+void Job::settle(Lookout& lookout) {
   if (announced_ || !finished()) return;
   int in_pipe = 0;
   ::ioctl(keeper_.output.get(), FIONREAD, &in_pipe);
   unsent_ = std::min<std::size_t>(in_pipe, unsent_.value_or(in_pipe));
   if (*unsent_ > 0) return;
-  outflow_.send(wire::Kind::ended, wire::encode(outcome()));
+  auto ended = outcome();
+  ended.missed = lookout.missed_since(started_at_);
+  outflow_.send(wire::Kind::ended, wire::encode(ended));
   announced_ = true;
 }
 
@@ -73,6 +75,9 @@ wire::Ended Job::outcome() const {
   if (!reason_.empty()) return {.reason = reason_};
   if (status_ && WIFEXITED(*status_)) return {.exit_code = WEXITSTATUS(*status_)};
   const int signal = status_ ? WTERMSIG(*status_) : SIGKILL;
+  if (signal == SIGXFSZ) {
+    return {.reason = "killed for a file larger than the free disk space above the reserve"};
+  }
   return {.reason =
               "killed by signal " + std::to_string(signal) + " (" + ::strsignal(signal) + ")"};
 }

@@ -3,6 +3,7 @@
 #include <poll.h>
 
 #include "keeper.hpp"
+#include "lookout.hpp"
 #include "processes.hpp"
 #include "uplink.hpp"
 
@@ -24,7 +25,7 @@ class Job {
   void on_output();
   void on_report();
   // Tells the daemon of the end, if it is time.
-  void settle();
+  void settle(Lookout& lookout);
   // Keeps background processes from blocking on a full pipe, at a pace that costs nothing.
   void discard_late_output();
 
@@ -42,6 +43,7 @@ class Job {
 
   Keeper keeper_;
   Outflow outflow_;
+  Clock::time_point started_at_ = Clock::now();
   std::optional<int> status_;
   std::string reason_;
   std::optional<Clock::time_point> doomed_at_;

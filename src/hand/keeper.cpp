@@ -7,7 +7,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
+
+#include "disk.hpp"
 
 namespace superagent::hand {
 namespace {
@@ -26,6 +29,12 @@ void limit_resources(const wire::Limits& limits) {
   ::setrlimit(RLIMIT_NPROC, &task_limit);
   const rlimit no_core{0, 0};
   ::setrlimit(RLIMIT_CORE, &no_core);
+  // One call can allocate a whole disk between two looks. Only the soft limit, because it binds
+  // sparse files too.
+  rlimit file_size{};
+  ::getrlimit(RLIMIT_FSIZE, &file_size);
+  file_size.rlim_cur = std::min<rlim_t>(file_size.rlim_max, max_file_bytes(limits.disk_reserve_mb));
+  ::setrlimit(RLIMIT_FSIZE, &file_size);
 }
 
 // 0 on failure, with errno set.

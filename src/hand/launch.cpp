@@ -3,12 +3,14 @@
 #include <linux/keyctl.h>
 #include <poll.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <climits>
 
+#include "lookout.hpp"
 #include "modes.hpp"
 #include "privileges.hpp"
 #include "superagent/wire/messages.hpp"
@@ -32,7 +34,7 @@ const std::pair<const char*, std::string_view> own_files[] = {
      "sandbox:x:1000:1000::/home/sandbox:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n"},
     {"/etc/group", "sandbox:x:1000:\nnogroup:x:65534:\n"},
     {"/etc/hosts", "127.0.0.1 localhost sandbox\n::1 ip6-localhost\n"},
-    {"/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files\n"},
+    {"/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n"},
     // The mirror belongs to the daemon's user.
     {"/etc/gitconfig", "[safe]\n\tdirectory = *\n"},
 };
@@ -168,6 +170,13 @@ void shed_inheritance() {
   write_all(Descriptor{::open("/proc/self/oom_score_adj", O_WRONLY)}.get(), "500");
 }
 
+// bubblewrap does it through this file, which some containers lack or protect.
+bool can_forbid_user_namespaces() {
+  struct statvfs mount{};
+  return ::statvfs("/proc/sys/user/max_user_namespaces", &mount) == 0 &&
+         (mount.f_flag & ST_RDONLY) == 0;
+}
+
 }  // namespace
 
 void launch() {
@@ -181,15 +190,20 @@ void launch() {
   const auto covers = clear_mount_points(binds);
   leave_root(binds);
 
+  const auto locksmith = start_locksmith();
+
   CommandLine line;
   // As process 1 the hand cannot be signalled from inside, and takes everything with it.
   line.add({"--unshare-all", "--unshare-user", "--as-pid-1", "--die-with-parent", "--new-session"});
   line.add({"--clearenv", "--uid", "1000", "--gid", "1000", "--cap-drop", "ALL"});
   line.add({"--hostname", "sandbox", "--chdir", "/", "--dir", wire::tree_path});
+  // In a user namespace of its own, a job could mount a tmpfs of any size.
+  if (can_forbid_user_namespaces()) line.add({"--disable-userns"});
   line.add_system();
   line.add_binds(binds, covers);
   const wire::Setup inside{.listeners = setup->listeners, .limits = setup->limits};
-  line.add({wire::hand_path, "serve", CommandLine::pass(wire::encode(inside))});
+  line.add({wire::hand_path, "serve", CommandLine::pass(wire::encode(inside)),
+            std::to_string(locksmith.get())});
   line.execute();
 }
 

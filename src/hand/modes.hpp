@@ -6,7 +6,7 @@ namespace superagent::hand {
 [[noreturn]] void launch();
 
 // Process 1 of a sandbox: serves the daemon until it hangs up.
-[[noreturn]] void serve(int setup_descriptor);
+[[noreturn]] void serve(int setup_descriptor, int locksmith_descriptor);
 
 // Carries out the FileCall on standard input, as one more job. Gives a FileStatus.
 int serve_file_call();

@@ -1,7 +1,5 @@
 #include "patrol.hpp"
 
-#include <sys/statvfs.h>
-
 #include <algorithm>
 #include <set>
 
@@ -11,11 +9,15 @@ namespace {
 constexpr auto killing_interval = 10ms;
 constexpr auto busy_interval = 100ms;
 constexpr auto idle_interval = 500ms;
+// Going through every open descriptor costs too much for each look.
+constexpr auto files_interval = 1s;
+// A service and a job may each use their whole limit.
+constexpr std::int64_t job_limits_in_a_sandbox = 2;
 
 }  // namespace
 
 void Patrol::on_job_started() {
-  if (!due_) disk_is_running_out();
+  if (!due_) disk_.reset();
   interval_ = busy_interval;
   due_ = std::min(due_.value_or(Clock::time_point::max()), Clock::now() + interval_);
 }
@@ -26,32 +28,63 @@ int Patrol::milliseconds_to_wait() const {
   return static_cast<int>(std::max(left, 0ms).count());
 }
 
-bool Patrol::disk_is_running_out() {
-  struct statvfs disk{};
-  if (::statvfs(wire::tree_path, &disk) < 0) return false;
-  const auto before = std::exchange(free_bytes_, disk.f_bavail * disk.f_frsize);
-  return free_bytes_ < before && free_bytes_ < limits_.disk_reserve_mb << 20;
-}
-
-std::optional<std::string> Patrol::breach(const Family& family, bool disk_running_out) const {
+std::optional<std::string> Patrol::breach(const Family& family) {
   // The first of a family is its keeper.
   if (std::ssize(family) - 1 > limits_.processes) {
     return "killed for passing the limit of " + std::to_string(limits_.processes) + " processes";
   }
-  if (uses_more_memory_than(family, limits_.memory_mb << 20)) {
-    return "killed for passing the memory limit of " + std::to_string(limits_.memory_mb) + " MB";
-  }
-  if (disk_running_out) {
+  if (disk_.blames(family)) {
     return "killed because free disk space fell below the reserve of " +
            std::to_string(limits_.disk_reserve_mb) + " MB";
   }
   return std::nullopt;
 }
 
+void Patrol::limit_memory(Jobs& jobs, std::map<pid_t, Family>& families) {
+  struct Use {
+    Job* job;
+    std::int64_t in_files;
+    std::int64_t bytes;
+  };
+  const bool with_files = Clock::now() >= files_due_;
+  if (with_files) files_due_ = Clock::now() + files_interval;
+  const auto job_limit = limits_.memory_mb << 20;
+  const auto sandbox_limit = job_limits_in_a_sandbox * job_limit;
+  std::vector<Use> uses;
+  std::int64_t total = 0;
+  for (auto& [stream, job] : jobs) {
+    if (job.keeper() == 0 || job.ending()) continue;
+    const auto& family = families[job.keeper()];
+    const auto in_files = with_files ? memory_file_bytes_of(family) : 0;
+    total += uses.emplace_back(&job, in_files, in_files + resident_bytes_of(family)).bytes;
+  }
+  if (total <= job_limit) return;
+
+  // The true size is slow to read, so it replaces the upper bound only where that is too high.
+  for (auto& use : uses) {
+    if (use.bytes <= job_limit && total <= sandbox_limit) continue;
+    total -= use.bytes;
+    use.bytes = memory_bytes_of(families[use.job->keeper()], use.in_files);
+    total += use.bytes;
+  }
+  std::ranges::sort(uses, std::greater{}, &Use::bytes);
+  for (const auto& use : uses) {
+    if (use.bytes > job_limit) {
+      use.job->doom("killed for passing the memory limit of " + std::to_string(limits_.memory_mb) +
+                    " MB");
+    } else if (total > sandbox_limit) {
+      use.job->doom("killed as the largest job when the sandbox passed its memory limit of " +
+                    std::to_string(sandbox_limit >> 20) + " MB");
+    }
+    total -= use.bytes;
+  }
+}
+
 void Patrol::look_if_due(Jobs& jobs) {
   if (milliseconds_to_wait() != 0) return;
   auto families = scan_families();
-  const bool disk_running_out = disk_is_running_out();
+  disk_.look();
+  limit_memory(jobs, families);
   std::set<pid_t> keepers;
   std::set<pid_t> healthy;
   std::int64_t cpu_ticks = 0;
@@ -60,7 +93,7 @@ void Patrol::look_if_due(Jobs& jobs) {
     if (job.keeper() == 0) continue;
     const auto& family = families[job.keeper()];
     for (const auto& process : family) cpu_ticks += process.cpu_ticks;
-    if (const auto reason = breach(family, disk_running_out)) job.doom(*reason);
+    if (const auto reason = breach(family)) job.doom(*reason);
     job.discard_late_output();
     keepers.insert(job.keeper());
     if (!job.doomed()) healthy.insert(job.keeper());

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "disk.hpp"
 #include "job.hpp"
 
 namespace superagent::hand {
@@ -12,7 +13,7 @@ using Jobs = std::map<std::uint32_t, Job>;
 // doomed. It looks less often while they idle, and never while there are none.
 class Patrol {
  public:
-  explicit Patrol(wire::Limits limits) : limits_{limits} {}
+  explicit Patrol(wire::Limits limits) : limits_{limits}, disk_{limits.disk_reserve_mb} {}
 
   void on_job_started();
   void hurry() { due_ = Clock::now(); }
@@ -22,14 +23,15 @@ class Patrol {
   void look_if_due(Jobs& jobs);
 
  private:
-  bool disk_is_running_out();
-  std::optional<std::string> breach(const Family& family, bool disk_running_out) const;
+  std::optional<std::string> breach(const Family& family);
+  void limit_memory(Jobs& jobs, std::map<pid_t, Family>& families);
 
   wire::Limits limits_;
+  DiskWatch disk_;
   std::optional<Clock::time_point> due_;
   std::chrono::milliseconds interval_{};
   std::int64_t cpu_ticks_ = 0;
-  std::int64_t free_bytes_ = 0;
+  Clock::time_point files_due_;
 };
 
 }  // namespace superagent::hand

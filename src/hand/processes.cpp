@@ -1,8 +1,10 @@
 #include "processes.hpp"
 
 #include <dirent.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -17,11 +19,28 @@ std::string read_proc(pid_t id, const char* file) {
   return read_path("/proc/" + std::to_string(id) + "/" + file);
 }
 
-std::optional<Process> examine(pid_t id) {
+// The entries of `path` whose names are numbers.
+std::vector<int> numbers_in(const std::string& path) {
+  std::vector<int> numbers;
+  DIR* folder = ::opendir(path.c_str());
+  if (folder == nullptr) return numbers;
+  while (const dirent* entry = ::readdir(folder)) {
+    if (std::isdigit(entry->d_name[0]) != 0) numbers.push_back(std::atoi(entry->d_name));
+  }
+  ::closedir(folder);
+  return numbers;
+}
+
+std::int64_t number_after(std::string_view label, const std::string& text) {
+  const auto place = text.find(label);
+  return place == text.npos ? 0 : std::atoll(text.c_str() + place + label.size());
+}
+
+std::optional<Process> read_stat(pid_t id) {
   const auto stat = read_proc(id, "stat");
   const auto name_end = stat.rfind(')');
   if (name_end == stat.npos) return std::nullopt;
-  Process process{.id = id};
+  Process process{.id = id, .live_thread = id};
   long ticks[4]{};
   long pages = 0;
   // The fields are those of proc_pid_stat(5), from the third on.
@@ -35,29 +54,32 @@ std::optional<Process> examine(pid_t id) {
   return process;
 }
 
+std::optional<Process> examine(pid_t id) {
+  auto process = read_stat(id);
+  if (!process || process->resident_bytes > 0) return process;
+  for (const pid_t thread : numbers_in("/proc/" + std::to_string(id) + "/task")) {
+    process->live_thread = thread;
+    process->resident_bytes = read_stat(thread).value_or(Process{}).resident_bytes;
+    if (process->resident_bytes > 0) break;
+  }
+  return process;
+}
+
 std::multimap<pid_t, Process> scan_by_parent() {
-  DIR* folder = ::opendir("/proc");
-  if (folder == nullptr) die(with_errno("cannot list processes"));
+  const auto ids = numbers_in("/proc");
+  if (ids.empty()) die(with_errno("cannot list processes"));
   std::multimap<pid_t, Process> children;
-  while (const dirent* entry = ::readdir(folder)) {
-    const pid_t id = std::atoi(entry->d_name);
-    if (id <= 1) continue;
+  for (const pid_t id : ids) {
+    if (id == 1) continue;
     if (const auto process = examine(id)) children.emplace(process->parent, *process);
   }
-  ::closedir(folder);
   return children;
 }
 
-std::int64_t proportional_bytes(const Process& process) {
-  const auto rollup = read_proc(process.id, "smaps_rollup");
-  std::int64_t kilobytes = 0;
-  for (const std::string_view label : {"Pss_Anon:", "Pss_Shmem:"}) {
-    const auto place = rollup.find(label);
-    // It has either ended or hidden its maps.
-    if (place == rollup.npos) return examine(process.id).value_or(Process{}).resident_bytes;
-    kilobytes += std::atoll(rollup.c_str() + place + label.size());
-  }
-  return kilobytes << 10;
+dev_t device_of_memory_files() {
+  struct stat status{};
+  ::fstat(memory_file("").get(), &status);
+  return status.st_dev;
 }
 
 }  // namespace
@@ -78,14 +100,51 @@ std::map<pid_t, Family> scan_families() {
   return families;
 }
 
-bool uses_more_memory_than(const Family& family, std::int64_t bytes) {
-  // The resident size is cheap to read and never too low.
+std::int64_t resident_bytes_of(const Family& family) {
   std::int64_t total = 0;
   for (const auto& process : family) total += process.resident_bytes;
-  if (total <= bytes) return false;
-  total = 0;
-  for (const auto& process : family) total += proportional_bytes(process);
-  return total > bytes;
+  return total;
+}
+
+std::int64_t memory_file_bytes_of(const Family& family) {
+  static const dev_t device = device_of_memory_files();
+  std::set<ino_t> seen;
+  std::int64_t total = 0;
+  for (const auto& process : family) {
+    const auto folder = "/proc/" + std::to_string(process.live_thread) + "/fd/";
+    for (const int number : numbers_in(folder)) {
+      struct stat status{};
+      if (::stat((folder + std::to_string(number)).c_str(), &status) < 0) continue;
+      if (status.st_dev == device && seen.insert(status.st_ino).second)
+        total += status.st_blocks * 512;
+    }
+  }
+  return total;
+}
+
+std::int64_t memory_bytes_of(const Family& family, std::int64_t memory_file_bytes) {
+  std::int64_t own = 0;
+  std::int64_t shared = 0;
+  for (const auto& process : family) {
+    const auto rollup = read_proc(process.live_thread, "smaps_rollup");
+    // It has either ended or hidden its maps.
+    if (!rollup.contains("Pss_Anon:"))
+      own += examine(process.id).value_or(Process{}).resident_bytes;
+    own += number_after("Pss_Anon:", rollup) << 10;
+    shared += number_after("Pss_Shmem:", rollup) << 10;
+  }
+  // A file in memory may be mapped as well.
+  return own + std::max(shared, memory_file_bytes);
+}
+
+std::int64_t bytes_written_by(const Family& family) {
+  std::int64_t total = 0;
+  for (const auto& process : family) {
+    const auto counts = read_proc(process.live_thread, "io");
+    total +=
+        number_after("\nwrite_bytes:", counts) - number_after("cancelled_write_bytes:", counts);
+  }
+  return total;
 }
 
 void signal_family(const Family& family, int signal, pid_t spared) {

@@ -13,6 +13,7 @@ struct Process {
   pid_t id = 0;
   pid_t parent = 0;
   pid_t group = 0;
+  pid_t live_thread = 0;       // Once the first thread has exited, only the others show the memory.
   std::int64_t cpu_ticks = 0;  // Its own and its ended children's.
   std::int64_t resident_bytes = 0;
 };
@@ -23,8 +24,14 @@ using Family = std::vector<Process>;
 // The sandbox's processes, by the id of the family's head.
 std::map<pid_t, Family> scan_families();
 
-// Counts a page that processes share once, and pages of files not at all.
-bool uses_more_memory_than(const Family& family, std::int64_t bytes);
+// Cheap, and never less than what the family has mapped.
+std::int64_t resident_bytes_of(const Family& family);
+// The files in memory (memfd) that it holds open.
+std::int64_t memory_file_bytes_of(const Family& family);
+// Counts a page that processes share once, and pages of files on disk not at all.
+std::int64_t memory_bytes_of(const Family& family, std::int64_t memory_file_bytes);
+// To disk, by its living processes and the children that they have collected.
+std::int64_t bytes_written_by(const Family& family);
 
 // To all of the family but `spared`.
 void signal_family(const Family& family, int signal, pid_t spared);

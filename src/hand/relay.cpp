@@ -58,12 +58,16 @@ void Relay::abort() {
 }
 
 Descriptor listen_on(const wire::Listener& listener) {
-  sockaddr_in address{.sin_family = AF_INET, .sin_port = htons(listener.port)};
-  Descriptor socket{::socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)};
+  sockaddr_in6 six{.sin6_family = AF_INET6, .sin6_port = htons(listener.port)};
+  sockaddr_in four{.sin_family = AF_INET, .sin_port = htons(listener.port)};
+  const bool is_four = ::inet_pton(AF_INET, listener.address.c_str(), &four.sin_addr) == 1;
+  if (!is_four && ::inet_pton(AF_INET6, listener.address.c_str(), &six.sin6_addr) != 1) return {};
+  const auto* address =
+      is_four ? reinterpret_cast<sockaddr*>(&four) : reinterpret_cast<sockaddr*>(&six);
+  Descriptor socket{::socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)};
   const int on = 1;
   ::setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-  if (::inet_pton(AF_INET, listener.address.c_str(), &address.sin_addr) != 1 ||
-      ::bind(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) < 0 ||
+  if (::bind(socket.get(), address, is_four ? sizeof four : sizeof six) < 0 ||
       ::listen(socket.get(), SOMAXCONN) < 0) {
     return {};
   }

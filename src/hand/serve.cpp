@@ -14,7 +14,8 @@ namespace {
 
 class Server {
  public:
-  explicit Server(const wire::Setup& setup) : limits_{setup.limits}, patrol_{setup.limits} {
+  Server(const wire::Setup& setup, Descriptor locksmith)
+      : limits_{setup.limits}, patrol_{setup.limits}, lookout_{std::move(locksmith)} {
     for (const auto& listener : setup.listeners) listeners_.push_back(listen_on(listener));
     uplink_.send(wire::Kind::ready, 0);
   }
@@ -24,7 +25,7 @@ class Server {
     wait_and_dispatch();
     patrol_.look_if_due(jobs_);
     for (auto& [stream, job] : jobs_) {
-      job.settle();
+      job.settle(lookout_);
       if (job.left_orphans()) patrol_.hurry();
     }
     std::erase_if(jobs_, [](const auto& entry) { return entry.second.over(); });
@@ -42,6 +43,8 @@ class Server {
     };
     watch({STDIN_FILENO, POLLIN, 0}, [this] { read_frames(); });
     if (!uplink_.idle()) watch({STDOUT_FILENO, POLLOUT, 0}, [this] { uplink_.flush(); });
+    watch({lookout_.handshakes(), POLLIN, 0}, [this] { lookout_.read_handshakes(); });
+    watch({lookout_.lookups(), POLLIN, 0}, [this] { lookout_.answer_lookups(); });
     for (auto& entry : jobs_) {
       watch(entry.second.output_interest(), [&entry] { entry.second.on_output(); });
       watch(entry.second.report_interest(), [&entry] { entry.second.on_report(); });
@@ -77,6 +80,7 @@ class Server {
   // A frame for an unknown stream crossed that stream's end.
   void receive(const wire::Frame& frame) {
     if (frame.kind == wire::Kind::run) return start_job(frame);
+    if (frame.kind == wire::Kind::listen) return add_listener(frame);
     if (const auto relay = relays_.find(frame.stream); relay != relays_.end()) {
       return relay->second.receive(frame);
     }
@@ -87,6 +91,12 @@ class Server {
     }
     job->second.stop();
     patrol_.hurry();
+  }
+
+  void add_listener(const wire::Frame& frame) {
+    const auto listener = wire::decode<wire::Listener>(frame.payload);
+    if (!listener) die("the daemon sent a malformed listener");
+    listeners_.push_back(listen_on(*listener));
   }
 
   void start_job(const wire::Frame& frame) {
@@ -120,6 +130,7 @@ class Server {
   wire::Decoder decoder_{wire::max_request};
   Uplink uplink_;
   Patrol patrol_;
+  Lookout lookout_;
   Jobs jobs_;
   std::map<std::uint32_t, Relay> relays_;
   std::vector<Descriptor> listeners_;
@@ -129,18 +140,19 @@ class Server {
 
 }  // namespace
 
-void serve(int setup_descriptor) {
+void serve(int setup_descriptor, int locksmith_descriptor) {
   // Anywhere else, the patrol would take other people's processes for strays.
   if (::getpid() != 1) die("serving needs a sandbox of its own");
   // Jobs run as the same user. This closes /proc/1/fd, /proc/1/mem and ptrace to them.
   require(::prctl(PR_SET_DUMPABLE, 0), "shield the link to the daemon");
   const auto setup = wire::decode<wire::Setup>(read_all(setup_descriptor).value_or(""));
   if (!setup) die("the setup is malformed");
-  ::closefrom(STDERR_FILENO + 1);
+  const int locksmith = require(::dup2(locksmith_descriptor, STDERR_FILENO + 1), "keep a socket");
+  ::closefrom(locksmith + 1);
   ::signal(SIGPIPE, SIG_IGN);
   ::signal(SIGCHLD, SIG_IGN);
   require(::fcntl(STDOUT_FILENO, F_SETFL, O_NONBLOCK), "set up standard output");
-  Server server{*setup};
+  Server server{*setup, Descriptor{locksmith}};
   while (true) server.turn();
 }
 

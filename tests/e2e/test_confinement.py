@@ -55,9 +55,8 @@ class Confinement(Story):
         server, unlisted = self.server()
         self.rig.set_recipe(network=[listed])
         self.rig.start()
-        # Clients pass the proxy by for loopback unless they are told not to.
-        commands = [f"curl -fsS --noproxy '' {how} {host}"
-                    for host in (listed, unlisted) for how in ("", "--proxytunnel")]
+        commands = [f"curl -fsS {how} {host}" for host in (listed, unlisted)
+                    for how in ("", "--noproxy '' --proxytunnel")]
         jobs = self.work(*commands)
         self.assertEqual([job["text"] for job in jobs[:2]], ["served"] * 2)
         for job in jobs[2:]:

@@ -9,7 +9,7 @@
 namespace superagent::wire {
 
 // The payload of `hello`. Any change to frames or messages needs a new number.
-inline constexpr std::string_view version = "superagent-hand 1";
+inline constexpr std::string_view version = "superagent-hand 2";
 
 // The daemon numbers its streams with odd numbers, the hand with even ones.
 enum class Kind : std::uint8_t {
@@ -19,6 +19,7 @@ enum class Kind : std::uint8_t {
   run,       // To the hand: Run. Opens a stream for the program's output.
   stop,      // To the hand: end that program and its descendants.
   ended,     // From the hand: Ended. The last frame of a program's stream.
+  listen,    // To the hand: one more Listener, which gets the next index.
   accepted,  // From the hand: the index of a listener. Opens a stream for the connection.
   data,
   credit,  // A number: the sender has passed on that many bytes of `data`.

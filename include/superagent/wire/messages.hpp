@@ -55,8 +55,10 @@ inline constexpr std::string_view stopped = "stopped";
 struct Ended {
   std::int64_t exit_code = 0;
   std::string reason;  // If not empty, the program did not end by itself and has no exit code.
+  // What was tried in vain, past the proxy, while it ran: "name" or a loopback "address:port".
+  std::vector<std::string> missed;
 };
-BOOST_DESCRIBE_STRUCT(Ended, (), (exit_code, reason))
+BOOST_DESCRIBE_STRUCT(Ended, (), (exit_code, reason, missed))
 
 // The input of `superagent-hand file`, which exits with a FileStatus.
 struct FileCall {

@@ -66,6 +66,7 @@ void Builder::prepare(std::function<void(const Failure&, const Ending&)> then) {
                          refused = enclosure_.watch_refusals()](const Result<Ending>& ending) {
     if (!ending) return then_next()(std::unexpected{ending.error()});
     if (ending->ok()) return then(std::nullopt, *ending);
+    enclosure_.refuse_missed(*ending, ProxyUse::always);
     // Without the command: this may be posted, and the config is not for a thread's readers.
     auto failure = fmt::format("`prepare` failed: {}.", ending->describe());
     if (!refused->empty()) {

@@ -6,6 +6,10 @@
 namespace superagent::machine {
 namespace {
 
+// A job that has closed its socket looks just like one that has only finished sending.
+constexpr Duration silence_after_finish = 5s;
+constexpr Duration silence_with_bytes_unread = 60s;
+
 std::unexpected<Error> closed() { return fail(ErrorKind::transient, "The connection is closed."); }
 
 }  // namespace
@@ -31,6 +35,11 @@ void Connection::finish() {
 
 void Connection::close() {
   if (const auto send = std::exchange(send_, {})) send(wire::Kind::close, {});
+  advance();
+}
+
+void Connection::when_closed(std::function<void()> then) {
+  closed_ = std::move(then);
   advance();
 }
 
@@ -62,7 +71,17 @@ void Connection::advance() {
   const auto self = shared_from_this();
   advance_read();
   advance_writes();
+  watch_for_end();
   self_ = reader_ || !writes_.empty() ? self : nullptr;
+}
+
+void Connection::watch_for_end() {
+  if (!send_ && closed_) loop_.post(std::exchange(closed_, {}));
+  if (!input_ended_) return;
+  // Writes wait only for a job that is still there.
+  if (!send_ || !writes_.empty()) return silence_.cancel();
+  silence_.start(unread_.empty() ? silence_after_finish : silence_with_bytes_unread,
+                 [this] { shared_from_this()->close(); });
 }
 
 void Connection::advance_read() {

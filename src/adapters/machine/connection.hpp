@@ -2,23 +2,24 @@
 
 #include <list>
 
-#include "superagent/os/stream.hpp"
+#include "superagent/adapters/proxy/caller.hpp"
 #include "superagent/wire/messages.hpp"
 
 namespace superagent::machine {
 
 // A connection that a job made to one of its sandbox's listeners.
-class Connection final : public os::Stream, public std::enable_shared_from_this<Connection> {
+class Connection final : public proxy::Caller, public std::enable_shared_from_this<Connection> {
  public:
   using Send = std::function<void(wire::Kind, std::string_view payload)>;
 
-  Connection(os::Loop& loop, Send send) : loop_{loop}, send_{std::move(send)} {}
+  Connection(os::Loop& loop, Send send) : loop_{loop}, send_{std::move(send)}, silence_{loop} {}
   ~Connection() override;
 
   void read(Done<std::string_view> done) override;
   void write(std::string bytes, Done<> done) override;
   void finish() override;
   void close() override;
+  void when_closed(std::function<void()> then) override;
 
   // False if the frame breaks the protocol.
   bool receive(const wire::Frame& frame);
@@ -35,9 +36,12 @@ class Connection final : public os::Stream, public std::enable_shared_from_this<
   void advance();
   void advance_read();
   void advance_writes();
+  void watch_for_end();
 
   os::Loop& loop_;
   Send send_;  // Empty once closed.
+  os::Timer silence_;
+  std::function<void()> closed_;
   std::string unread_;
   Done<std::string_view> reader_;
   std::list<Write> writes_;

@@ -1,15 +1,38 @@
 #include "enclosure.hpp"
 
+#include <arpa/inet.h>
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "superagent/base/text.hpp"
 #include "superagent/os/tcp.hpp"
+#include "superagent/os/url.hpp"
 
 namespace superagent::machine {
 namespace {
 
 constexpr std::size_t max_refusals = 20;
 constexpr std::size_t max_answer_bytes = std::size_t{16} << 20;
+
+// Whether a server of this machine has that IPv4 port. It is not disturbed by the question.
+bool is_served_here(const os::Host& host) {
+  sockaddr_in address{.sin_family = AF_INET, .sin_port = htons(host.port)};
+  if (::inet_pton(AF_INET, host.name.c_str(), &address.sin_addr) != 1) return false;
+  const int socket = ::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  const int on = 1;
+  ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+  const bool taken = ::bind(socket, reinterpret_cast<sockaddr*>(&address), sizeof address) < 0 &&
+                     errno == EADDRINUSE;
+  ::close(socket);
+  return taken;
+}
+
+bool has_listener(const std::vector<Route>& routes, const wire::Listener& place) {
+  return std::ranges::any_of(routes, [&](const Route& route) {
+    return route.listener.address == place.address && route.listener.port == place.port;
+  });
+}
 
 }  // namespace
 
@@ -26,9 +49,9 @@ void Enclosure::boot(Reach reach, Done<> done) {
 void Enclosure::start_sandbox(Reach reach, const Done<>& done) {
   const auto setup = setup_of(workspace_, site_.options, site_.storage.workspace(name_));
   if (!setup) return done(std::unexpected{setup.error()});
-  const auto accept = [this, reach, routes = routes_of(workspace_.recipe)](std::size_t listener,
-                                                                           os::StreamPtr client) {
-    serve(routes[listener], reach, std::move(client));
+  routes_ = routes_of(workspace_.recipe);
+  const auto accept = [this, reach](std::size_t listener, const auto& client) {
+    serve(routes_[listener], reach, client);
   };
   sandbox_ = std::make_shared<Sandbox>(site_.loop, lifetime_.guard(accept));
   sandbox_->start(site_.options.hand, *setup, done);
@@ -43,23 +66,52 @@ void Enclosure::shut() {
       name_, [sandbox](const Turns::Release& release) { sandbox->when_gone(release); });
 }
 
-void Enclosure::serve(const Route& route, Reach reach, os::StreamPtr client) {
+void Enclosure::set_network(const std::vector<std::string>& network) {
+  if (network == workspace_.recipe.network) return;
+  workspace_.recipe.network = network;
+  if (!sandbox_) return;
+  for (const auto& route : routes_of(workspace_.recipe)) {
+    if (has_listener(routes_, route.listener)) continue;
+    routes_.push_back(route);
+    sandbox_->listen(route.listener);
+  }
+}
+
+void Enclosure::refuse_missed(const Ending& ending, ProxyUse proxy) {
+  for (const auto& target : ending.missed) {
+    const auto host = os::parse_host(target);
+    if (!host) continue;
+    // No entry would help a tool that looks a name up although it was offered the proxy.
+    const bool entry_would_help = host->port == 0
+                                      ? !offers_proxy(workspace_.recipe, proxy)
+                                      : os::is_loopback(host->name) && is_served_here(*host) &&
+                                            !has_listener(routes_, {host->name, host->port});
+    if (entry_would_help) on_refusal(host->authority());
+  }
+}
+
+void Enclosure::serve(const Route& route, Reach reach, const std::shared_ptr<Connection>& client) {
   if (route.kind == Route::Kind::credential) {
-    return site_.proxy.serve_credential(std::move(client), route.credential);
+    return site_.proxy.serve_credential(client, route.credential);
   }
   if (route.kind == Route::Kind::proxy) {
     return site_.proxy.serve(
-        std::move(client),
+        client,
         {.hosts = workspace_.recipe.network,
          .any_public_host = reach == Reach::any_public_host,
          .on_refusal = lifetime_.guard([this](const std::string& host) { on_refusal(host); })});
   }
+  const os::Host host{route.listener.address, static_cast<int>(route.listener.port)};
+  if (!has_listener(routes_of(workspace_.recipe), route.listener)) {
+    on_refusal(host.authority());
+    return client->close();
+  }
   // The operator listed this very address and port, so there is nothing left to check.
-  os::connect(site_.loop, route.listener.address, static_cast<int>(route.listener.port), 30s,
-              [client](const Result<os::StreamPtr>& server) {
-                if (server) return os::splice(client, *server, {});
-                client->close();
-              });
+  os::connect(site_.loop, host.name, host.port, 30s, [client](const Result<os::StreamPtr>& server) {
+    if (!server) return client->close();
+    client->when_closed([server = *server] { server->close(); });
+    os::splice(client, *server, {});
+  });
 }
 
 Enclosure::Refusals Enclosure::watch_refusals() {

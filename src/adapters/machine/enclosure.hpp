@@ -28,6 +28,10 @@ class Enclosure : public std::enable_shared_from_this<Enclosure> {
   bool is_up() const { return sandbox_ && sandbox_->is_up(); }
   // Only after `boot`.
   Sandbox& sandbox() { return *sandbox_; }
+  // Holds for new connections from now on.
+  void set_network(const std::vector<std::string>& network);
+  // Counts as refused what a task missed for want of an entry in `network`.
+  void refuse_missed(const Ending& ending, ProxyUse proxy);
   // The hosts that the proxy refuses from now on.
   Refusals watch_refusals();
 
@@ -44,13 +48,14 @@ class Enclosure : public std::enable_shared_from_this<Enclosure> {
 
  private:
   void start_sandbox(Reach reach, const Done<>& done);
-  void serve(const Route& route, Reach reach, os::StreamPtr client);
+  void serve(const Route& route, Reach reach, const std::shared_ptr<Connection>& client);
   void on_refusal(const std::string& host);
 
   Site& site_;
-  const Workspace workspace_;
+  Workspace workspace_;
   const std::string name_;
   std::shared_ptr<Sandbox> sandbox_;
+  std::vector<Route> routes_;  // By listener. Those no longer listed stay until the next start.
   std::vector<std::weak_ptr<std::vector<std::string>>> watchers_;
   int generation_ = 0;
   Lifetime lifetime_;

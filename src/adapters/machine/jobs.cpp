@@ -18,7 +18,7 @@ Result<> Jobs::check(const JobSpec& job) const {
   }
   if (job.command.contains('\0')) return refuse("The command holds a NUL byte.");
   if (jobs_.contains(job.id)) return refuse("Job " + job.id.str() + " is already running.");
-  return site_.storage.check_room();
+  return {};
 }
 
 void Jobs::run(TicketId ticket, const std::shared_ptr<Workplace>& workplace, const JobSpec& spec,
@@ -67,6 +67,8 @@ void Jobs::end(const std::shared_ptr<Job>& job, const Result<Ending>& ending) {
   if (!ending) return site_.post(job->done, std::unexpected{ending.error()});
   outcome.exit_code = ending->exit_code;
   outcome.ending = ending->exit_code ? job->reservation : ending->reason;
+  if (const auto enclosure = job->enclosure.lock())
+    enclosure->refuse_missed(*ending, ProxyUse::if_listed);
   if (job->refusals) outcome.refused_hosts = *job->refusals;
   site_.post(job->done, std::move(outcome));
 }

@@ -117,7 +117,10 @@ class LocalMachine final : public Machine {
  private:
   const std::shared_ptr<Workplace>& place_of(const Workspace& workspace) {
     auto& place = places_[workspace.ticket];
-    if (place && place->is_usable() && place->purpose() == Purpose::work) return place;
+    if (place && place->is_usable() && place->purpose() == Purpose::work) {
+      place->set_network(workspace.recipe.network);
+      return place;
+    }
     if (place) place->close();
     place = std::make_shared<Workplace>(site_, workspace, workspace.ticket.str(), Purpose::work);
     return place;

@@ -7,6 +7,7 @@
 
 #include "superagent/base/text.hpp"
 #include "superagent/os/tcp.hpp"
+#include "superagent/os/url.hpp"
 
 namespace superagent::machine {
 namespace {
@@ -22,18 +23,28 @@ constexpr const char* certificate_variables[] = {
     "SSL_CERT_FILE",      "SSL_CERT_DIR", "CURL_CA_BUNDLE",      "GIT_SSL_CAINFO",
     "REQUESTS_CA_BUNDLE", "PIP_CERT",     "NODE_EXTRA_CA_CERTS", "CARGO_HTTP_CAINFO"};
 
-// By variable. Variables that name the same file share one target.
-std::map<std::string, wire::Mount> certificates() {
-  std::map<std::string, std::string> targets;
-  std::map<std::string, wire::Mount> mounts;
+struct Certificates {
+  std::map<std::string, std::string> targets;  // By source, so that variables share a mount.
+  Variables variables;
+};
+
+Certificates certificates() {
+  Certificates found;
   for (const std::string name : certificate_variables) {
-    const char* path = std::getenv(name.c_str());
-    std::error_code missing;
-    const std::string source = fs::canonical(path != nullptr ? path : "", missing);
-    if (missing) continue;
-    mounts[name] = {source, targets.try_emplace(source, "/etc/certificates/" + name).first->second};
+    const char* value = std::getenv(name.c_str());
+    if (value == nullptr) continue;
+    std::vector<std::string> inside;
+    for (const auto& path :
+         name == "SSL_CERT_DIR" ? split(value, ':') : std::vector<std::string>{value}) {
+      std::error_code missing;
+      const std::string source = fs::canonical(path, missing);
+      if (missing) continue;
+      const auto target = fmt::format("/etc/certificates/{}", found.targets.size());
+      inside.push_back(found.targets.try_emplace(source, target).first->second);
+    }
+    if (!inside.empty()) found.variables[name] = join(inside, ":");
   }
-  return mounts;
+  return found;
 }
 
 bool lies_in(const fs::path& inner, const fs::path& outer) {
@@ -113,11 +124,10 @@ std::vector<Route> routes_of(const Recipe& recipe) {
   }
   // Clients pass a proxy by for loopback addresses, so each listed one is also there inside.
   for (const auto& entry : recipe.network) {
-    const auto parts = split(lowercase(trim(entry)), ':');
-    if (parts.size() != 2 || !os::is_loopback(parts[0])) continue;
-    routes.push_back(
-        {Route::Kind::loopback,
-         {parts[0] == "localhost" ? "127.0.0.1" : parts[0], std::atoi(parts[1].c_str())}});
+    const auto host = os::parse_host(trim(entry));
+    if (!host || host->port == 0 || !os::is_loopback(host->name)) continue;
+    routes.push_back({Route::Kind::loopback,
+                      {host->name == "localhost" ? "127.0.0.1" : host->name, host->port}});
   }
   return routes;
 }
@@ -135,10 +145,9 @@ Result<wire::Setup> setup_of(const Workspace& workspace, const Options& options,
     auto target = fs::path{path}.lexically_normal();
     setup.mounts.push_back({path, target.has_filename() ? target : target.parent_path()});
   }
-  for (const auto& [name, mount] : certificates()) {
-    if (!mount.target.ends_with("/" + name)) continue;
-    setup.mounts.push_back(mount);
-    shown.push_back(mount.source);
+  for (const auto& [source, target] : certificates().targets) {
+    setup.mounts.push_back({source, target});
+    shown.push_back(source);
   }
   shown.emplace_back("/usr");
   for (const auto& path : shown) {
@@ -156,11 +165,15 @@ std::vector<std::string> own_environment(const Workspace& workspace) {
   return assignments(own_variables(workspace));
 }
 
+bool offers_proxy(const Recipe& recipe, ProxyUse proxy) {
+  return proxy == ProxyUse::always || !recipe.network.empty();
+}
+
 std::vector<std::string> job_environment(const Workspace& workspace, ProxyUse proxy) {
   auto variables = own_variables(workspace);
-  for (const auto& [name, mount] : certificates()) variables[name] = mount.target;
+  variables.merge(certificates().variables);
   const auto routes = routes_of(workspace.recipe);
-  if (proxy == ProxyUse::always || !workspace.recipe.network.empty()) {
+  if (offers_proxy(workspace.recipe, proxy)) {
     for (const char* name : {"http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"}) {
       variables[name] = address_of(routes.front());
     }

@@ -29,6 +29,7 @@ Result<wire::Setup> setup_of(const Workspace& workspace, const Options& options,
 std::vector<std::string> own_environment(const Workspace& workspace);
 
 enum class ProxyUse { if_listed, always };
+bool offers_proxy(const Recipe& recipe, ProxyUse proxy);
 std::vector<std::string> job_environment(const Workspace& workspace, ProxyUse proxy);
 
 wire::Run shell_command(std::string command, std::vector<std::string> environment);

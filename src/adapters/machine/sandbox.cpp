@@ -82,6 +82,11 @@ void Sandbox::stop(TaskId task, std::string reason) {
   send(wire::Kind::stop, task);
 }
 
+void Sandbox::listen(const wire::Listener& listener) {
+  ++listener_count_;
+  send(wire::Kind::listen, 0, wire::encode(listener));
+}
+
 void Sandbox::close() {
   if (state_ >= State::closing) return;
   state_ = State::closing;
@@ -160,7 +165,7 @@ bool Sandbox::receive_for_task(const wire::Frame& frame) {
   if (frame.kind != wire::Kind::ended || !ended || ended->exit_code < 0 || ended->exit_code > 255) {
     return false;
   }
-  Ending ending;
+  Ending ending{.missed = ended->missed};
   // Cut output must not pass for a success, even if the program ended before it could be stopped.
   if (running.received > running.task.max_output ||
       (ended->reason == wire::stopped && !running.stop_reason.empty())) {

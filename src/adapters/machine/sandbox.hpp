@@ -18,8 +18,9 @@ struct Task {
 
 struct Ending {
   std::optional<int> exit_code;
-  std::string reason;   // Why there is no exit code.
-  bool closed = false;  // The sandbox was closed under it.
+  std::string reason;               // Why there is no exit code.
+  bool closed = false;              // The sandbox was closed under it.
+  std::vector<std::string> missed;  // As in wire::Ended.
 
   bool ok() const { return exit_code == 0; }
   // "exited with code 2", "timed out after 5 s".
@@ -31,7 +32,7 @@ struct Ending {
 class Sandbox {
  public:
   using TaskId = std::uint32_t;
-  using Accept = std::function<void(std::size_t listener, os::StreamPtr)>;
+  using Accept = std::function<void(std::size_t listener, std::shared_ptr<Connection>)>;
 
   Sandbox(os::Loop& loop, Accept accept) : loop_{loop}, accept_{std::move(accept)}, alarm_{loop} {}
   ~Sandbox();
@@ -42,6 +43,8 @@ class Sandbox {
   TaskId run(Task task, Done<Ending> done);
   // `reason` becomes the Ending's, unless the task ends by itself first.
   void stop(TaskId task, std::string reason);
+  // It gets the index after those that there are.
+  void listen(const wire::Listener& listener);
   // Ends all that runs inside.
   void close();
   // Calls `then` when no process is left and all tasks' callbacks have run.

@@ -21,6 +21,8 @@ class Workplace : public std::enable_shared_from_this<Workplace> {
   // Waiting calls fail. The sandbox is gone by the workspace's next turn.
   void close();
 
+  void set_network(const std::vector<std::string>& network) { enclosure_->set_network(network); }
+
   bool is_usable() const;
   Purpose purpose() const { return purpose_; }
   // Empty unless it was built with what `prepare` made of another commit: then that commit.

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "exchange.hpp"
+#include "superagent/adapters/proxy/caller.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/os/weakly.hpp"
 
@@ -41,6 +42,14 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void await_request(Duration patience) {
     deadline_.start(patience, [this] { drop(); });
     client_.reader->read_request(weakly(this, &Connection::on_request));
+  }
+
+  void end_with_caller() {
+    if (auto* caller = dynamic_cast<Caller*>(client_.stream.get())) {
+      caller->when_closed([weak = weak_from_this()] {
+        if (const auto self = weak.lock()) self->drop();
+      });
+    }
   }
 
  private:
@@ -138,6 +147,7 @@ class GuardedProxy final : public Proxy {
     const auto connection = std::make_shared<Connection>(loop_, *dialer_, connections_,
                                                          std::move(client), std::move(policy));
     connections_.insert(connection);
+    connection->end_with_caller();
     connection->await_request(time_to_first_request);
   }
 

@@ -111,6 +111,18 @@ TEST_F(Isolation, OperatorsCertificatesAreVisible) {
   EXPECT_EQ(output_of("cat $SSL_CERT_FILE $NODE_EXTRA_CA_CERTS"), "certificate\ncertificate\n");
 }
 
+TEST_F(Isolation, EveryFolderOfCertificatesIsVisible) {
+  host("cd ..; mkdir a b; echo first >a/ca; echo second >b/ca");
+  const ScopedVariable folders{"SSL_CERT_DIR",
+                               (directory / "a:").string() + (directory / "b").string()};
+  EXPECT_EQ(output_of("IFS=:; for each in $SSL_CERT_DIR; do cat $each/ca; done"),
+            "first\nsecond\n");
+}
+
+TEST_F(Isolation, JobCannotMakeAUserNamespace) {
+  EXPECT_THAT(run("unshare --user true").output, HasSubstr("unshare failed"));
+}
+
 class Network : public Rig {
  protected:
   // Gives the request's head.
@@ -171,6 +183,87 @@ TEST_F(Network, RefusalNamesTheHostToWorkerAndOperator) {
   EXPECT_THAT(told, ElementsAre("acme/widgets " + server.address()));
   EXPECT_THAT(run("true").refused_hosts, ElementsAre());
   EXPECT_EQ(server.connections(), 0);
+}
+
+TEST_F(Network, UnlistedLoopbackServerIsNamedThoughClientsPassTheProxyBy) {
+  for (const auto& network : {std::vector<std::string>{}, {"registry.invalid"}}) {
+    workspace.recipe.network = network;
+    EXPECT_THAT(run("curl -sS" + url).refused_hosts, ElementsAre(server.address()));
+    EXPECT_THAT(run("true").refused_hosts, ElementsAre());
+  }
+  EXPECT_EQ(server.connections(), 0);
+  workspace.recipe.prepare = "curl -sS" + url;
+  use_ticket(2);
+  EXPECT_THAT(verdict(open()), HasSubstr("refused " + server.address()));
+}
+
+TEST_F(Network, WaitingForTheSandboxsOwnServerIsNoRefusal) {
+  workspace.recipe.network = {"registry.invalid"};
+  const int unused_port = ManualServer{loop}.port();
+  const auto outcome =
+      run("curl -s 127.0.0.1:" + std::to_string(unused_port) + "; echo $?; curl -s" + url +
+          "; echo $?; python3 -m http.server -b 127.0.0.1 " + std::to_string(server.port()) +
+          " &>/dev/null & until curl -s " + server.address() + "/file; do sleep 0.05; done");
+  EXPECT_EQ(outcome.output, "7\n7\none\n");
+  EXPECT_THAT(outcome.refused_hosts, ElementsAre());
+}
+
+TEST_F(Network, WithoutAProxyTheNameThatWasLookedUpIsRefused) {
+  const auto outcome = run("curl -sS https://registry.invalid/package");
+  EXPECT_THAT(outcome.output, HasSubstr("Could not resolve"));
+  EXPECT_THAT(outcome.refused_hosts, ElementsAre("registry.invalid"));
+}
+
+TEST_F(Network, ChangedListHoldsFromTheNextCallAndEndsNoJob) {
+  const auto neighbour = start_and_wait(job("echo started; until [ -e go ]; do sleep 0.05; done"));
+  const std::string ways[] = {"curl -fsS", "curl -fsS --noproxy ''"};
+  workspace.recipe.network = {server.address()};
+  for (const auto& way : ways) {
+    const auto pending = start(job(way + url));
+    answer("served");
+    EXPECT_EQ(finish(pending).output, "served") << way;
+  }
+  workspace.recipe.network = {"registry.invalid"};
+  for (const auto& way : ways) {
+    EXPECT_THAT(run(way + url).refused_hosts, ElementsAre(server.address())) << way;
+  }
+  output_of("touch go");
+  EXPECT_EQ(finish(neighbour).exit_code, 0);
+}
+
+TEST_F(Network, ListedIpv6LoopbackServerIsReached) {
+  const auto six = os::Listener::open(loop, "[::1]:0", [](const os::StreamPtr& client) {
+    client->write("served", [client](auto) { client->close(); });
+  });
+  if (!six) GTEST_SKIP() << "This machine has no IPv6.";
+  const auto port = std::to_string((*six)->port());
+  workspace.recipe.network = {"[::1]:" + port};
+  EXPECT_EQ(output_of("cat </dev/tcp/::1/" + port), "served");
+}
+
+// `server` never answers and never closes.
+TEST_F(Network, AbandonedConnectionsEndAndMakeRoom) {
+  workspace.recipe.network = {server.address()};
+  const auto descriptors = [] {
+    return std::distance(fs::directory_iterator{"/proc/self/fd"}, {});
+  };
+  const auto direct = "/dev/tcp/127.0.0.1/" + std::to_string(server.port());
+  output_of("true");
+  const auto before = descriptors();
+  output_of("proxy=/dev/tcp/127.0.0.1/${http_proxy##*:}; for i in $(seq 43); do : >" + direct +
+            "; printf 'GET" + url +
+            " HTTP/1.1\\r\\n\\r\\n' >$proxy; exec 3<>$proxy; printf 'CONNECT " + server.address() +
+            " HTTP/1.1\\r\\n\\r\\n' >&3; read -u 3; read -u 3; exec 3<&-; done");
+  run_until(loop, [&] { return server.connections() == 129 && descriptors() <= before + 129; });
+}
+
+TEST_F(Network, RequestEndsWithItsSandbox) {
+  workspace.recipe.network = {server.address()};
+  start(job("curl --noproxy ''" + url));
+  const auto peer = server.accept();
+  testing::read_until(loop, *peer, "\r\n\r\n");
+  close();
+  EXPECT_EQ(testing::read_until(loop, *peer), "");
 }
 
 TEST_F(Network, CredentialIsAddedOutsideTheSandbox) {

@@ -150,6 +150,31 @@ TEST_F(Job, MemoryLimitCountsAllItsProcessesAndSparesNeighbours) {
   EXPECT_EQ(finish(neighbour).exit_code, 0);
 }
 
+TEST_F(Job, MemoryIsSeenAfterTheFirstThreadHasExitedAndInFiles) {
+  options.job_memory_mb = 64;
+  for (const std::string hog :
+       {"threading.Thread(target=lambda: (time.sleep(.3), bytes([1]) * 10**8, time.sleep(999)))"
+        ".start(); ctypes.CDLL(None).pthread_exit(0)",
+        "file = os.memfd_create(str()); [os.write(file, bytes(10**6)) for _ in range(100)]; "
+        "time.sleep(999)"}) {
+    EXPECT_EQ(run("python3 -c 'import ctypes, os, threading, time; " + hog + "'").ending,
+              "killed for passing the memory limit of 64 MB");
+  }
+}
+
+TEST_F(Job, LargestIsKilledWhenAllTogetherPassTwiceTheLimit) {
+  options.job_memory_mb = 64;
+  const auto holding = [&](const std::string& size) {
+    return job("dd if=/dev/zero count=1 bs=" + size +
+               " | { head -c 1; echo started; until [ -e go ]; do sleep 0.05; done; }");
+  };
+  const auto largest = start_and_wait(holding("52M"));
+  const auto others = {start(holding("40M")), start(holding("40M"))};
+  EXPECT_THAT(finish(largest).ending, EndsWith("the sandbox passed its memory limit of 128 MB"));
+  output_of("touch go");
+  for (const auto& other : others) EXPECT_EQ(finish(other).exit_code, 0);
+}
+
 TEST_F(Job, MemorySharedByForkingCountsOnce) {
   options.job_memory_mb = 64;
   EXPECT_EQ(run("perl -e '$x = \"a\"; $x x= 20e6; for (1..5) { fork or last } sleep 1'").exit_code,
@@ -166,7 +191,7 @@ TEST_F(Job, ProcessLimitStopsOnlyThatJob) {
   EXPECT_EQ(finish(neighbour).exit_code, 0);
 }
 
-TEST_F(Job, LowDiskRunsNothing) {
+TEST_F(Job, LowDiskBuildsNoWorkspace) {
   options.disk_reserve_mb = std::int64_t{1} << 40;
   const auto pending = start(job("true"));
   run_until(loop, [&] { return pending->has_value(); });
@@ -175,12 +200,31 @@ TEST_F(Job, LowDiskRunsNothing) {
   EXPECT_THAT(verdict(open()), StartsWith("needs_operator"));
 }
 
-TEST_F(Job, EatingIntoTheDiskReserveIsKilled) {
-  const std::int64_t free_mb = fs::space(state).available >> 20;
-  if (free_mb < 4000) GTEST_SKIP() << "The disk has too little room to try this safely.";
-  options.disk_reserve_mb = free_mb - 256;
-  const auto outcome = run("fallocate -l 768M /tmp/big && sleep 999");
+// The reserve is all but 512 MB of the free space.
+class ShortDisk : public Job {
+ protected:
+  void SetUp() override {
+    const std::int64_t free_mb = fs::space(state).available >> 20;
+    if (free_mb < 8000) GTEST_SKIP() << "The disk has too little room to try this safely.";
+    options.disk_reserve_mb = free_mb - 512;
+  }
+};
+
+TEST_F(ShortDisk, NoFileOutgrowsTheRoomLeft) {
+  EXPECT_THAT(run("fallocate -l 2G big").ending, HasSubstr("larger than the free disk space"));
+  EXPECT_EQ(output_of("stat -c %b big"), "0\n");
+}
+
+TEST_F(ShortDisk, BelowTheReserveOnlyTheWriterIsKilledAndCanCleanUp) {
+  const auto spec = job("echo started; sleep 999");
+  const auto neighbour = start_and_wait(spec);
+  use_ticket(2);
+  output_of("ulimit -f unlimited; fallocate -l 1G big");
+  const auto outcome = run("for i in $(seq 100); do head -c 4M /dev/zero >big$i; sleep 0.05; done");
   EXPECT_THAT(outcome.ending, StartsWith("killed because free disk space fell below the reserve"));
+  output_of("rm big*");
+  machine().stop(spec.id);
+  EXPECT_EQ(finish(neighbour).ending, "stopped");
 }
 
 }  // namespace

@@ -1,0 +1,51 @@
+#include "disk.hpp"
+
+#include <sys/statvfs.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "superagent/wire/messages.hpp"
+
+namespace superagent::hand {
+namespace {
+
+constexpr std::int64_t least_file_bytes = 64 << 20;
+// What a job may write below the reserve: enough to commit, or to clean up.
+constexpr std::int64_t allowance = 16 << 20;
+
+std::int64_t free_bytes() {
+  struct statvfs disk{};
+  if (::statvfs(wire::tree_path, &disk) < 0) return INT64_MAX;
+  return static_cast<std::int64_t>(disk.f_bavail * disk.f_frsize);
+}
+
+}  // namespace
+
+std::int64_t max_file_bytes(std::int64_t reserve_mb) {
+  return std::max(free_bytes() - (reserve_mb << 20), least_file_bytes);
+}
+
+void DiskWatch::reset() {
+  high_mark_ = free_ = free_bytes();
+  written_before_.clear();
+}
+
+void DiskWatch::look() {
+  const auto before = std::exchange(free_, free_bytes());
+  falling_ = free_ < before;
+  if (free_ >= reserve_) written_before_.clear();
+  // Space can be taken without writing, and then nothing tells by whom.
+  nearly_full_ = free_ < reserve_ / 2 && free_ < high_mark_ - allowance;
+  if (nearly_full_ || free_ >= reserve_ / 2 || free_ > high_mark_) high_mark_ = free_;
+}
+
+bool DiskWatch::blames(const Family& family) {
+  if (free_ >= reserve_ || family.empty()) return false;
+  const auto written = bytes_written_by(family);
+  auto& before = written_before_.try_emplace(family.front().id, written).first->second;
+  before = std::min(before, written);
+  return nearly_full_ || (falling_ && written - before > allowance);
+}
+
+}  // namespace superagent::hand

@@ -1,0 +1,160 @@
+#include "lookout.hpp"
+
+#include <arpa/inet.h>
+#include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/nsfs.h>
+#include <netinet/ip.h>
+#include <netinet/tcp.h>
+#include <sched.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace superagent::hand {
+namespace {
+
+constexpr std::size_t max_misses = 64;
+// A flood must not keep the hand from its other work.
+constexpr int max_packets_at_once = 512;
+
+// A message that carries one descriptor.
+struct Parcel {
+  char byte = 0;
+  iovec text{&byte, 1};
+  alignas(cmsghdr) char control[CMSG_SPACE(sizeof(int))]{};
+  msghdr message{
+      .msg_iov = &text, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
+};
+
+bool send_descriptor(const Descriptor& channel, const Descriptor& sent) {
+  Parcel parcel;
+  const int number = sent.get();
+  cmsghdr* header = CMSG_FIRSTHDR(&parcel.message);
+  *header = {
+      .cmsg_len = CMSG_LEN(sizeof number), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+  std::memcpy(CMSG_DATA(header), &number, sizeof number);
+  return ::sendmsg(channel.get(), &parcel.message, MSG_NOSIGNAL) > 0;
+}
+
+Descriptor receive_descriptor(const Descriptor& channel) {
+  Parcel parcel;
+  if (::recvmsg(channel.get(), &parcel.message, MSG_CMSG_CLOEXEC) <= 0) return {};
+  const cmsghdr* header = CMSG_FIRSTHDR(&parcel.message);
+  int number = -1;
+  if (header != nullptr) std::memcpy(&number, CMSG_DATA(header), sizeof number);
+  return Descriptor{number};
+}
+
+// Gets the two answers to an attempt to connect: SYN+ACK, and RST+ACK with sequence number 0.
+Descriptor open_handshakes() {
+  sock_filter steps[] = {BPF_STMT(BPF_LDX | BPF_B | BPF_MSH, 0),
+                         BPF_STMT(BPF_LD | BPF_B | BPF_IND, 13),
+                         BPF_JUMP(BPF_JMP | BPF_JEQ, TH_SYN | TH_ACK, 3, 0),
+                         BPF_JUMP(BPF_JMP | BPF_JEQ, TH_RST | TH_ACK, 0, 3),
+                         BPF_STMT(BPF_LD | BPF_W | BPF_IND, 4),
+                         BPF_JUMP(BPF_JMP | BPF_JEQ, 0, 0, 1),
+                         BPF_STMT(BPF_RET, sizeof(iphdr) + sizeof(tcphdr)),
+                         BPF_STMT(BPF_RET, 0)};
+  const sock_fprog filter{std::size(steps), steps};
+  Descriptor socket{::socket(AF_INET, SOCK_RAW | SOCK_NONBLOCK, IPPROTO_TCP)};
+  if (::setsockopt(socket.get(), SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof filter) < 0)
+    return {};
+  return socket;
+}
+
+// Where resolvers ask when there is no resolv.conf.
+Descriptor open_lookups() {
+  const sockaddr_in address{AF_INET, htons(53), {htonl(INADDR_LOOPBACK)}};
+  Descriptor socket{::socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK, 0)};
+  if (::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) < 0)
+    return {};
+  return socket;
+}
+
+void open_sockets_for(const Descriptor& hand) {
+  const Descriptor network = receive_descriptor(hand);
+  const Descriptor owner{::ioctl(network.get(), NS_GET_USERNS)};
+  if (::setns(owner.get(), CLONE_NEWUSER) < 0 || ::setns(network.get(), CLONE_NEWNET) < 0) return;
+  if (send_descriptor(hand, open_handshakes())) send_descriptor(hand, open_lookups());
+}
+
+// The name in a DNS question for an IPv4 address; else empty.
+std::string name_asked(std::string_view question) {
+  std::string name;
+  while (!question.empty() && question[0] != 0) {
+    const std::size_t size = static_cast<unsigned char>(question[0]);
+    if (size >= question.size()) return {};
+    name.append(name.empty() ? "" : ".").append(question.substr(1, size));
+    question.remove_prefix(size + 1);
+  }
+  return question.starts_with(std::string_view{"\0\0\1", 3}) ? name : "";
+}
+
+}  // namespace
+
+Descriptor start_locksmith() {
+  int ends[2];
+  require(::socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends), "make a pair of sockets");
+  const Descriptor own{ends[0]};
+  if (require(::fork(), "start a process") > 0) return Descriptor{ends[1]};
+  ::close(ends[1]);
+  ::close_range(STDIN_FILENO, STDERR_FILENO, 0);
+  open_sockets_for(own);
+  ::_exit(0);
+}
+
+Lookout::Lookout(Descriptor locksmith) {
+  if (!send_descriptor(locksmith, Descriptor{::open("/proc/self/ns/net", O_RDONLY)})) return;
+  handshakes_ = receive_descriptor(locksmith);
+  lookups_ = receive_descriptor(locksmith);
+}
+
+void Lookout::read_handshakes() {
+  struct {
+    iphdr ip;
+    tcphdr tcp;
+  } packet{};
+  for (int count = 0; count < max_packets_at_once; ++count) {
+    if (::read(handshakes(), &packet, sizeof packet) != sizeof packet) return;
+    const auto port = ntohs(packet.tcp.th_sport);
+    if ((packet.tcp.th_flags & TH_SYN) != 0) served_.set(port);
+    if (served_[port]) continue;
+    note(::inet_ntoa({packet.ip.saddr}) + (":" + std::to_string(port)), port);
+  }
+}
+
+void Lookout::answer_lookups() {
+  constexpr ssize_t header_size = 12;
+  char packet[512];
+  sockaddr asker{};
+  socklen_t asker_size = sizeof asker;
+  const auto size = ::recvfrom(lookups(), packet, sizeof packet, 0, &asker, &asker_size);
+  if (size < header_size || (packet[2] & 0x80) != 0) return;
+  const auto name = name_asked({packet + header_size, packet + size});
+  if (name.contains('.')) note(name, 0);
+  // The question itself, marked as an answer that says "no such name".
+  packet[2] |= '\x80';
+  packet[3] = '\x83';
+  ::sendto(lookups(), packet, size, 0, &asker, asker_size);
+}
+
+void Lookout::note(std::string target, std::uint16_t port) {
+  misses_[std::move(target)] = {Clock::now(), port};
+  if (misses_.size() <= max_misses) return;
+  misses_.erase(std::ranges::min_element(misses_, {}, [](auto& entry) { return entry.second.at; }));
+}
+
+std::vector<std::string> Lookout::missed_since(Clock::time_point start) {
+  read_handshakes();
+  std::vector<std::string> missed;
+  for (const auto& [target, miss] : misses_) {
+    if (miss.at >= start && !served_[miss.port]) missed.push_back(target);
+  }
+  return missed;
+}
+
+}  // namespace superagent::hand
