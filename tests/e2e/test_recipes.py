@@ -148,8 +148,9 @@ class BadInput(Story):
 
         self.rig.wait_for_reply(self.rig.mention().issue, "could not be set up")
         router = self.model.conversations("router")[-1]
-        self.assertIn("`prepare` failed", router.inputs("notice")[0]["text"])
-        self.assertNotIn("Merge this", router.inputs("notice")[0]["text"])
+        notices = "\n".join(each["text"] for each in router.inputs("notice"))
+        self.assertIn("`prepare` failed", notices)
+        self.assertNotIn("Merge this", notices)
 
     def test_a_mount_of_the_state_directory_or_a_home(self):
         self.daemon.state.mkdir()
