@@ -16,6 +16,16 @@ namespace superagent::calendar {
 namespace {
 
 const std::string source{source_name};
+constexpr Duration longest_reuse = 1h;
+
+// Until then, the same text would give the same agenda, but for the window's far end.
+Time good_until(const Agenda& agenda, Time now) {
+  Time until = now + longest_reuse;
+  for (const Event& event : agenda.events) {
+    if (!event.occurrences.empty()) until = std::min(until, event.occurrences.front().end);
+  }
+  return until;
+}
 
 class Watch : public Calendar {
  public:
@@ -40,7 +50,8 @@ class Watch : public Calendar {
   }
 
   void diagnose(std::function<void(std::vector<Finding>)> done) override {
-    cancel_ = fetch_agenda(http_, options_, view(), [done](const Result<Agenda>& agenda) {
+    cancel_ = fetch_calendar(http_, options_, [this, done](const Result<std::string>& text) {
+      const auto agenda = text ? agenda_in(*text, view()) : std::unexpected{text.error()};
       if (!agenda) return done({{source, std::unexpected{agenda.error()}}});
       const auto upcoming = std::ranges::count_if(
           agenda->events, [](const Event& event) { return !event.occurrences.empty(); });
@@ -54,6 +65,12 @@ class Watch : public Calendar {
   }
 
  private:
+  struct Reading {
+    std::string version;
+    Time good_until{};
+    std::optional<Error> problem;
+  };
+
   View view() const { return view_from(system_now(), zone_, options_.owner.login); }
 
   // Another address is another calendar, with a first start of its own.
@@ -78,12 +95,34 @@ class Watch : public Calendar {
     return delivery;
   }
 
+  std::optional<Time> first_start() const {
+    return parse_time(intake_->cursor(own("since")).value_or(""));
+  }
+
   void poll() {
-    cancel_ = fetch_agenda(http_, options_, view(), [this](Result<Agenda> agenda) {
-      if (!agenda) return rest(agenda.error());
-      agenda_ = std::move(*agenda);
-      tell_changes();
+    if (!first_start()) {
+      return intake_->receive(
+          {.cursors = {{own("since"), format_time(system_now())}}},
+          [this](const Result<Tally>& stored) { stored ? poll() : rest(stored.error()); });
+    }
+    cancel_ = fetch_calendar(http_, options_, [this](const Result<std::string>& text) {
+      text ? read(*text) : rest(text.error());
     });
+  }
+
+  // Following the rules holds the loop up, so it is done only when it can give something new.
+  void read(const std::string& text) {
+    const View now = view();
+    const std::string version = digest(text);
+    if (version == last_.version && now.from < last_.good_until) return rest(last_.problem);
+    auto agenda = agenda_in(text, now);
+    if (!agenda) {
+      last_ = {version, now.from + longest_reuse, agenda.error()};
+      return rest(agenda.error());
+    }
+    last_ = {version, good_until(*agenda, now.from), std::nullopt};
+    agenda_ = std::move(*agenda);
+    tell_changes();
   }
 
   void tell_changes() {
@@ -92,15 +131,18 @@ class Watch : public Calendar {
     if (comparison.record == record) return rest(std::nullopt);
     Delivery delivery = delivery_of(comparison.news);
     delivery.cursors[own("events")] = comparison.record;
-    if (!record) delivery.cursors[own("since")] = format_time(system_now());
     intake_->receive(std::move(delivery), [this](const Result<Tally>& stored) {
-      rest(stored ? std::nullopt : std::optional{stored.error()});
+      if (stored) return rest(std::nullopt);
+      last_ = {};
+      rest(stored.error());
     });
   }
 
-  void rest(std::optional<Error> problem) {
-    intake_->set_problem(source, std::move(problem));
-    intake_->ready(source);
+  void rest(const std::optional<Error>& problem) {
+    intake_->set_problem(source, problem);
+    const bool is_settled = !problem || problem->kind == ErrorKind::needs_operator ||
+                            problem->kind == ErrorKind::permanent;
+    if (is_settled && first_start()) intake_->ready(source);
     tried_ = true;
     for (const auto& resume : std::exchange(waiting_, {})) resume();
     remind();
@@ -109,7 +151,7 @@ class Watch : public Calendar {
 
   // By the calendar as last read, so an outage does not hold reminders back.
   void remind() {
-    const auto since = parse_time(intake_->cursor(own("since")).value_or(""));
+    const auto since = first_start();
     if (!agenda_ || !since) return;
     const auto [due, next] = reminders_of(*agenda_, view(), options_.reminder, *since);
     if (next) reminder_timer_.start(*next - system_now() + 1ms, [this] { remind(); });
@@ -129,6 +171,7 @@ class Watch : public Calendar {
   os::HttpClient::Cancel cancel_;
   Intake* intake_ = nullptr;
   std::optional<Agenda> agenda_;
+  Reading last_;
   bool tried_ = false;
   std::vector<std::function<void()>> waiting_;
 };

@@ -12,13 +12,9 @@ namespace {
 
 constexpr std::size_t max_calendar_bytes = std::size_t{8} << 20;
 
-Result<Agenda> agenda_in(const os::HttpResponse& response, const View& view) {
+Result<std::string> text_in(const os::HttpResponse& response) {
   const int status = response.status;
-  if (status == 200) {
-    auto agenda = read_agenda(response.body, view);
-    if (!agenda) agenda.error().remedy = "Check that the address is that of the right ICS file.";
-    return agenda;
-  }
+  if (status == 200) return response.body;
   const auto cause = fmt::format("The calendar's server answered {}.", status);
   if (status >= 500 || status == 429) return fail(ErrorKind::transient, cause);
   return fail(ErrorKind::needs_operator, cause,
@@ -33,8 +29,14 @@ bool is_local(const os::Host& host) {
 
 }  // namespace
 
-os::HttpClient::Cancel fetch_agenda(os::HttpClient& http, const Options& options, View view,
-                                    Done<Agenda> done) {
+Result<Agenda> agenda_in(std::string_view fetched, const View& view) {
+  auto agenda = read_agenda(fetched, view);
+  if (!agenda) agenda.error().remedy = "Check that the address is that of the right ICS file.";
+  return agenda;
+}
+
+os::HttpClient::Cancel fetch_calendar(os::HttpClient& http, const Options& options,
+                                      Done<std::string> done) {
   const auto url = spell_url(options.url);
   os::HttpRequest request{.url = url.value_or(""), .max_body = max_calendar_bytes};
   if (!options.user.empty())
@@ -42,7 +44,7 @@ os::HttpClient::Cancel fetch_agenda(os::HttpClient& http, const Options& options
   // With no address the request fails by itself, and in its usual turn.
   return http.send(std::move(request), [=](const Result<os::HttpResponse>& response) {
     if (!url) return done(std::unexpected{url.error()});
-    done(response ? agenda_in(*response, view) : std::unexpected{response.error()});
+    done(response ? text_in(*response) : std::unexpected{response.error()});
   });
 }
 

@@ -5,8 +5,9 @@
 
 namespace superagent::calendar {
 
-// Fetches and reads the calendar. Errors never repeat its address.
-os::HttpClient::Cancel fetch_agenda(os::HttpClient& http, const Options& options, View view,
-                                    Done<Agenda> done);
+// Gives the calendar's text. Errors never repeat its address.
+os::HttpClient::Cancel fetch_calendar(os::HttpClient& http, const Options& options,
+                                      Done<std::string> done);
+Result<Agenda> agenda_in(std::string_view fetched, const View& view);
 
 }  // namespace superagent::calendar

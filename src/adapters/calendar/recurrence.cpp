@@ -12,6 +12,7 @@ namespace {
 using std::chrono::days;
 
 constexpr std::int64_t max_steps = 100'000;
+constexpr std::size_t max_occurrences = 2000;
 constexpr std::size_t max_rules = 4;
 constexpr days longest{36'500};
 // More than any zone's offset.
@@ -69,6 +70,10 @@ class Expansion {
     times_.too_frequent = rules.size() > max_rules;
     for (icalproperty* rule : rules) {
       if (!times_.too_frequent) follow(icalproperty_get_rrule(rule));
+    }
+    if (times_.too_frequent) {
+      spans_.clear();
+      add(times_.first);
     }
     for (icalproperty* date : properties_of(event_, ICAL_RDATE_PROPERTY)) add_date(date);
     for (const auto& [start, end] : spans_) times_.spans.push_back({start, end});
@@ -150,6 +155,8 @@ class Expansion {
       if (in_gap) continue;
       add(span);
       ++made;
+      times_.too_frequent = spans_.size() > max_occurrences;
+      if (times_.too_frequent) return;
     }
   }
 

@@ -126,6 +126,20 @@ TEST(BadInput, IsRefusedOrBounded) {
   EXPECT_THAT(times_in(restless, view), ElementsAre("2027-01-04T09:00+0"));
 }
 
+TEST(Limits, OnlyTheEventsThatAreTooFrequentAreSetAside) {
+  std::vector<std::string> events{"UID:daily DTSTART:20270101T090000Z RRULE:FREQ=DAILY"};
+  for (const std::string uid : {"x", "y", "z"}) {
+    events.push_back("UID:" + uid +
+                     " DTSTART:20270101T090000Z RRULE:FREQ=HOURLY;BYMINUTE=0,7,14,21,28,35,42,49");
+  }
+  const Agenda agenda = read_agenda(ics_of(events), view_at("2027-01-01T00:00")).value();
+  ASSERT_THAT(agenda.events, SizeIs(4));
+  for (const Event& event : agenda.events) {
+    EXPECT_EQ(event.too_frequent, event.uid != "daily");
+    EXPECT_THAT(event.occurrences, SizeIs(event.too_frequent ? 1 : 400));
+  }
+}
+
 PROPERTY(Rules, GiveAsManyAsTheyCountAtOneWallTime, ()) {
   const int count = *rc::gen::inRange(1, 20);
   const auto zone = *rc::gen::element<std::string>("Europe/Berlin", "Australia/Lord_Howe", "UTC");
