@@ -2,6 +2,7 @@
 
 import ssl
 import subprocess
+import time
 
 from kit import sample
 from kit.mail.dovecot import ADDRESS
@@ -112,6 +113,19 @@ class Faults(MailStory):
         self.receive(self.receive(letter("Two")))
         self.rig.start()
         self.assertEqual(self.sent_by_now(), ["Heard: One", "Heard: Two"])
+
+    def test_mail_after_a_first_start_that_reaches_no_server_is_answered(self):
+        self.receive_old("This came before the first start.")
+        self.imap.stop()
+        self.daemon.launch()
+        self.wait_for_problem("IMAP")
+        self.assertFalse(self.daemon.is_ready())
+        self.daemon.kill()
+        self.imap.start()
+        time.sleep(1)  # A server dates mail in whole seconds.
+        self.receive(letter("One"))
+        self.rig.start()
+        self.assertEqual(self.sent_by_now(), ["Heard: One"])
 
     def test_a_new_uidvalidity_repeats_nothing_and_loses_nothing(self):
         self.receive_old("This came before the first start.")

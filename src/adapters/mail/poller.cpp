@@ -2,12 +2,21 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
 #include "superagent/base/async.hpp"
 #include "superagent/base/encoding.hpp"
 #include "superagent/base/log.hpp"
 #include "threads.hpp"
 
 namespace superagent::mail {
+namespace {
+
+constexpr std::int64_t first_reach = 50;
+
+}  // namespace
 
 Poller::Poller(Office& office)
     : office_{office},
@@ -20,16 +29,39 @@ std::string Poller::cursor_key(std::string_view name) const {
   return fmt::format("mail/{}/{}", digest(options.address + " " + options.mailbox), name);
 }
 
+std::optional<Time> Poller::first_start() const {
+  return parse_time(office_.intake->cursor(cursor_key("since")).value_or(""));
+}
+
 void Poller::poll() {
+  // What comes from now on is read later, even if this run never reaches the server.
+  if (!first_start()) {
+    return office_.intake->receive({.cursors = {{cursor_key("since"), format_time(started_)}}},
+                                   then(rest_, [this](const Tally&) { poll(); }));
+  }
   office_.imap.open(office_.options.mailbox, then(rest_, [this](Place end) { catch_up(end); }));
+}
+
+// Looks back from the end, ever further, for the last mail that came before the first start.
+void Poller::find_start(Place end, std::int64_t reach) {
+  const Place first{end.validity, std::max<std::int64_t>(end.uid - reach, 1)};
+  const auto begin_at = [this, end](std::int64_t uid) {
+    store({}, {end.validity, uid}, [this, end] { catch_up(end); });
+  };
+  if (end.uid == 1) return begin_at(1);
+  const auto look = [=, this](const std::vector<Arrival>& arrivals) {
+    const auto since = first_start();
+    for (const Arrival& arrival : arrivals | std::views::reverse) {
+      if (arrival.at <= since) return begin_at(arrival.place.uid + 1);
+    }
+    first.uid == 1 ? begin_at(1) : find_start(end, reach * 2);
+  };
+  office_.imap.list(office_.options.mailbox, first, end, then(rest_, look));
 }
 
 void Poller::catch_up(Place end) {
   const auto cursor = office_.intake->cursor(cursor_key("next"));
-  if (!cursor) {
-    return store({.cursors = {{cursor_key("since"), format_time(system_now())}}}, end,
-                 [this] { rest({}); });
-  }
+  if (!cursor) return find_start(end, first_reach);
   const Place next = Place::parse(*cursor);
   if (next.validity != end.validity) {
     log::info("the mailbox has a new UIDVALIDITY; looking through it again");
@@ -46,14 +78,15 @@ void Poller::catch_up(Place end) {
                     }));
 }
 
+bool Poller::is_renumbered(Place place) const {
+  return place.uid <
+         Place::parse(office_.intake->cursor(cursor_key("renumbered")).value_or("")).uid;
+}
+
 // In a renumbered mailbox, triggers' keys tell what was handled. Only its dates tell what was there
 // before the first start.
 bool Poller::is_old(Place place, Time written) const {
-  const auto stored = [&](std::string_view name) {
-    return office_.intake->cursor(cursor_key(name)).value_or("");
-  };
-  return place.uid < Place::parse(stored("renumbered")).uid &&
-         written < parse_time(stored("since"));
+  return is_renumbered(place) && written < first_start();
 }
 
 void Poller::take_next() {
@@ -66,17 +99,22 @@ void Poller::take_next() {
 
 void Poller::take(const Letter& letter) {
   const Arrival arrival = arrivals_.front();
-  if (is_old(arrival.place, letter.date.value_or(arrival.at)) ||
-      office_.intake->has_trigger(std::string{source_name}, key_of(office_, letter))) {
-    return pass({});
-  }
-  if (!letter.invitation) return pass(delivery_of(office_, letter, arrival, std::nullopt));
-  const auto described = [=, this](const calendar::Invitation& invitation) {
-    pass(delivery_of(office_, letter, arrival, invitation));
+  const bool is_known = office_.knows_sender(letter);
+  // A stranger's mail takes two writes, and a crash may have come between them.
+  const bool is_handled =
+      (is_known || is_renumbered(arrival.place)) &&
+      office_.intake->has_trigger(std::string{source_name}, key_of(office_, letter));
+  if (is_handled || is_old(arrival.place, letter.date.value_or(arrival.at))) return pass({});
+  const auto described = [=, this](const std::optional<calendar::Invitation>& invitation) {
+    Delivery delivery = delivery_of(office_, letter, arrival, invitation);
+    is_known ? pass(std::move(delivery)) : pass_strangers(std::move(delivery));
   };
+  if (!letter.invitation) return described(std::nullopt);
   // Following an event's rules can take seconds, which not everybody may cause.
-  if (!office_.knows_sender(letter))
-    return described({.text = "A stranger's invitation, not read: " + letter.subject});
+  if (!is_known) {
+    return described(
+        calendar::Invitation{.text = "A stranger's invitation, not read: " + letter.subject});
+  }
   if (!office_.calendar) return described(calendar::describe_invitation(*letter.invitation));
   office_.calendar->describe(*letter.invitation, described);
 }
@@ -87,6 +125,14 @@ void Poller::pass(Delivery delivery) {
   store(std::move(delivery), next, [this] { take_next(); });
 }
 
+// How to answer is kept only if the policy lets the mail in.
+void Poller::pass_strangers(Delivery delivery) {
+  const Delivery answering{.cursors = std::exchange(delivery.cursors, {})};
+  office_.intake->receive(std::move(delivery), then(rest_, [this, answering](const Tally& tally) {
+                            pass(tally.filtered > 0 ? Delivery{} : answering);
+                          }));
+}
+
 void Poller::store(Delivery delivery, Place next, std::function<void()> go_on) {
   delivery.cursors[cursor_key("next")] = next.str();
   office_.intake->receive(std::move(delivery), then(rest_, [go_on](const Tally&) { go_on(); }));
@@ -95,9 +141,10 @@ void Poller::store(Delivery delivery, Place next, std::function<void()> go_on) {
 void Poller::rest(const Result<>& outcome) {
   const std::string source{source_name};
   office_.intake->set_problem(source, outcome ? std::nullopt : std::optional{outcome.error()});
-  office_.intake->ready(source);
-  // Servers lock an account whose login keeps failing.
   const bool refused = !outcome && outcome.error().kind == ErrorKind::needs_operator;
+  const bool is_settled = outcome || refused || outcome.error().kind == ErrorKind::permanent;
+  if (is_settled && first_start()) office_.intake->ready(source);
+  // Servers lock an account whose login keeps failing.
   timer_.start(office_.options.poll_interval * (refused ? 10 : 1), [this] { poll(); });
 }
 
