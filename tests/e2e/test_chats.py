@@ -101,6 +101,18 @@ class ChatStories:
             self.chat.resend()
             self.settle()
 
+    def test_what_is_said_after_a_first_start_that_cannot_sign_in_is_answered(self):
+        old = self.ask("old")
+        with self.chat.faults.outage(503):
+            self.daemon.launch()
+            self.rig.wait("the problem", lambda: self.chat.name in self.daemon.cli("status").stdout)
+            self.assertFalse(self.daemon.is_ready())
+            self.daemon.kill()
+        missed = self.ask("missed")
+        self.rig.start()
+        self.assert_heard(missed, "missed")
+        self.assertEqual(self.chat.answers(old), [])
+
     def test_a_reply_in_a_thread_of_last_month_is_caught_up(self):
         self.chat.clock_offset = -30 * 86400
         self.rig.start()
@@ -313,6 +325,56 @@ class InSlack(ChatStories, Story):
         self.chat.edit(said, "@agent say two")
         self.chat.edit(said, "@agent say three @stranger")
         self.assert_heard(said, "two")
+
+    def test_an_edit_during_an_outage_adds_the_mention(self):
+        self.rig.configure(policy={"mode": "off"})
+        old = self.ask("old")
+        self.rig.start()
+        said = self.chat.say(self.chat.maya, "say one")
+        self.chat.clock_offset = 3600
+        self.assert_heard(self.ask("later"), "later")
+        self.daemon.kill()
+        self.rig.start()
+        self.assert_heard(self.ask("much-later"), "much-later")
+        self.daemon.kill()
+        self.chat.edit(said, "@agent say two")
+        self.chat.edit(old, "@agent say older")
+        self.rig.start()
+        self.assert_heard(said, "two")
+        self.assertEqual(self.chat.answers(old), [])
+
+    def test_a_long_gap_is_read_to_its_end(self):
+        self.rig.start()
+        self.daemon.kill()
+        said = self.ask("first")
+        for _ in range(160):
+            self.chat.say(self.chat.stranger, "chatter")
+        self.rig.start()
+        self.assert_heard(said, "first")
+
+    def test_without_auth_test_events_tell_who_the_agent_is(self):
+        self.chat.unknown_methods = {"auth.test"}
+        self.rig.start()
+        self.assert_heard(self.ask("one"), "one")
+        self.daemon.kill()
+        missed = self.ask("two")
+        self.rig.start()
+        self.assert_heard(missed, "two")
+
+    def test_calls_that_are_refused_for_good_are_made_once(self):
+        self.chat.unknown_methods = {"users.conversations", "conversations.history"}
+        self.rig.start()
+        self.assert_heard(self.ask("one"), "one")
+        self.chat.sockets.cut()
+        self.rig.wait("a new connection", lambda: self.chat.sockets.opened == 2)
+        self.assert_heard(self.ask("two"), "two")
+        self.assertEqual(self.problems(), {})
+        for method in self.chat.unknown_methods:
+            self.assertEqual(len(self.chat.requests(f"POST .*{method}")), 1)
+
+    def test_without_markers_a_post_is_known_by_its_words(self):
+        self.chat.keeps_markers = False
+        self.test_a_post_whose_answer_is_lost_is_not_repeated()
 
     def test_a_first_direct_message_during_an_outage_is_found(self):
         self.rig.start()

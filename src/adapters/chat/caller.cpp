@@ -15,7 +15,7 @@ namespace superagent::chat {
 namespace {
 
 constexpr int max_tries = 5;
-constexpr int max_pages = 50;
+constexpr int max_pages = 500;
 // A Date header has whole seconds, and takes a while to arrive.
 constexpr Duration least_skew = 5s;
 
@@ -33,9 +33,15 @@ struct Reading {
 };
 
 void read_on(const std::shared_ptr<Reading>& reading, const std::string& token) {
+  // A part given as the whole would move the mark past what was not read.
+  if (++reading->pages > max_pages) {
+    return reading->done(fail(ErrorKind::needs_operator,
+                              fmt::format("There are over {} pages to read.", max_pages),
+                              "List a quieter channel."));
+  }
   reading->listing.fetch(token, then(reading->done, [reading](const Json& answer) {
                            const Page page = reading->listing.page(answer);
-                           bool more = !page.next.empty() && ++reading->pages < max_pages;
+                           bool more = !page.next.empty();
                            for (const Json& item : page.items) {
                              reading->items.push_back(item);
                              more = more && reading->listing.wants_more(item);
@@ -45,16 +51,29 @@ void read_on(const std::shared_ptr<Reading>& reading, const std::string& token) 
                          }));
 }
 
+std::string encoded(const Query& query) {
+  std::string text;
+  for (const auto& [name, value] : query) {
+    if (value.empty()) continue;
+    text += fmt::format("{}{}={}", text.empty() ? "" : "&", name,
+                        boost::urls::encode(value, boost::urls::unreserved_chars));
+  }
+  return text;
+}
+
 }  // namespace
 
 os::HttpRequest get_request(const std::string& url, const Query& query) {
-  os::HttpRequest request{.url = url};
-  for (const auto& [name, value] : query) {
-    if (value.empty()) continue;
-    request.url += fmt::format("{}{}={}", request.url.contains('?') ? '&' : '?', name,
-                               boost::urls::encode(value, boost::urls::unreserved_chars));
-  }
-  return request;
+  const std::string parameters = encoded(query);
+  if (parameters.empty()) return {.url = url};
+  return {.url = url + (url.contains('?') ? '&' : '?') + parameters};
+}
+
+os::HttpRequest form_request(std::string url, const Query& query) {
+  return {.method = "POST",
+          .url = std::move(url),
+          .headers = {{"content-type", "application/x-www-form-urlencoded"}},
+          .body = encoded(query)};
 }
 
 os::HttpRequest json_request(std::string method, std::string url, const Json& body) {
@@ -99,7 +118,7 @@ void Caller::conclude(Lane& lane, Pending pending, const os::HttpResponse& respo
   if (const auto header = throttled_(response, body)) {
     const auto wait = wait_of(response.header(*header));
     lane.free_at = std::max(lane.free_at, steady_now() + wait);
-    if (pending.call.request.method != "GET" || ++pending.tries == max_tries) {
+    if (!pending.call.is_read || ++pending.tries == max_tries) {
       return pending.done(std::unexpected{
           Error{ErrorKind::transient, title_ + " asks for fewer calls.", "", wait}});
     }

@@ -5,6 +5,7 @@
 #include "connector.hpp"
 #include "inbox.hpp"
 #include "missed.hpp"
+#include "moments.hpp"
 #include "superagent/base/async.hpp"
 #include "superagent/base/text.hpp"
 
@@ -14,6 +15,8 @@ namespace {
 constexpr std::size_t latest_replies = 30;
 // Far above a reply's words, and below what any service takes once it is escaped.
 constexpr std::size_t max_post_bytes = 7000;
+constexpr Duration longest_doubt = 30 * 24h;
+const std::string any_chat = "*";
 
 Post shortened(Post post) {
   post.text = clip(post.text, max_post_bytes);
@@ -29,9 +32,13 @@ class Chat final : public Source, public Channel {
 
   void start(Intake& intake) override {
     intake_ = &intake;
-    started_ = steady_now();
+    tries_.emplace(intake, service_->name() + "/posting");
+    beginnings_.emplace(intake, service_->name() + "/began");
+    beginnings_->note(any_chat, system_now());
+    // Unlike a direct chat, a newly listed one has a past that was never meant for the agent.
+    for (const auto& chat : options_.chats) beginnings_->note(chat, system_now());
     service_->start(intake);
-    connector_.connect();
+    begin();
   }
 
   void diagnose(std::function<void(std::vector<Finding>)> done) override {
@@ -87,19 +94,32 @@ class Chat final : public Source, public Channel {
 
   void post(const Thread& thread, const Post& post, Done<std::string> done) override {
     const Place place = place_of(thread);
-    const Done<std::string> posted = [this, place, done](const Result<std::string>& id) {
+    const Done<std::string> posted = [=, this,
+                                      marker = post.marker](const Result<std::string>& id) {
+      if (id) tries_->forget(marker);
       if (id || id.error().kind == ErrorKind::needs_operator) {
         intake_->set_problem(part_of(*service_, place.chat + " replies"), error_of(id));
       }
       if (id && inbox_) inbox_->note_post(place);
       done(id);
     };
-    signed_in(posted, [=, this] { service_->post(place, shortened(post), posted); });
+    const auto send = [=, this] { service_->post(place, shortened(post), posted); };
+    signed_in(posted, [=, this] {
+      tries_->forget_before(service_->now() - longest_doubt);
+      tries_->note(post.marker, service_->now());
+      tries_->store(then(posted, send));
+    });
   }
 
   void find(const Thread& thread, const Post& post,
             Done<std::optional<std::string>> done) override {
-    signed_in(done, [=, this] { service_->find(place_of(thread), shortened(post), done); });
+    const auto found = then(done, [=, this](const std::optional<std::string>& id) {
+      if (id) tries_->forget(post.marker);
+      done(id);
+    });
+    signed_in(done, [=, this] {
+      service_->find(place_of(thread), shortened(post), tries_->of(post.marker), found);
+    });
   }
 
   void edit(const Thread& thread, const std::string& item, const Post& post, Done<> done) override {
@@ -107,6 +127,20 @@ class Chat final : public Source, public Channel {
   }
 
  private:
+  // What is said from now on is read later, even if this run never signs in.
+  void begin() {
+    beginnings_->store([this](const Result<>& stored) {
+      if (stored) return connector_.connect();
+      retry_.start(options_.retry_base, [this] { begin(); });
+    });
+  }
+
+  // Only after a sign-in is the service's clock known.
+  Time beginning_of(const std::string& chat) const {
+    const Time ours = beginnings_->of(chat).value_or(beginnings_->of(any_chat).value());
+    return ours + (service_->now() - system_now());
+  }
+
   template <class T, class Next>
   void signed_in(const Done<T>& done, Next next) {
     if (inbox_) return next();
@@ -116,10 +150,10 @@ class Chat final : public Source, public Channel {
   void sign_in(Done<> done) {
     sign_ins_.join("", std::move(done), [this](const Done<>& signed_in) {
       service_->sign_in(then(signed_in, [this, signed_in](const std::string&) {
-        // Only now is the service's clock known.
-        const Time started = service_->now() - (steady_now() - started_);
-        if (!inbox_)
-          inbox_ = std::make_unique<Inbox>(loop_, *intake_, *service_, options_, started);
+        if (!inbox_) {
+          inbox_ = std::make_unique<Inbox>(loop_, *intake_, *service_, options_,
+                                           std::bind_front(&Chat::beginning_of, this));
+        }
         signed_in({});
       }));
     });
@@ -143,8 +177,11 @@ class Chat final : public Source, public Channel {
   }
 
   void report(std::optional<Error> problem) {
-    intake_->set_problem(service_->name(), std::move(problem));
-    intake_->ready(service_->name());
+    intake_->set_problem(service_->name(), problem);
+    if (!problem || problem->kind == ErrorKind::needs_operator ||
+        problem->kind == ErrorKind::permanent) {
+      intake_->ready(service_->name());
+    }
   }
 
   Brief brief_of(Messages thread) const {
@@ -162,7 +199,11 @@ class Chat final : public Source, public Channel {
   const Options options_;
   Rooms rooms_{*service_, options_};
   Intake* intake_ = nullptr;
-  Time started_{};
+  std::optional<Moments> beginnings_;  // By chat, and by our own clock.
+  // First tries of posts, by marker. One that was made leaves the cursor with the next one's write,
+  // which follows the engine's own record of it.
+  std::optional<Moments> tries_;
+  os::Timer retry_{loop_};
   SharedCalls<void> sign_ins_;
   std::unique_ptr<Inbox> inbox_;  // From the first sign-in on.
   Connector connector_{loop_, options_, connection_events()};

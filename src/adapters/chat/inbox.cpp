@@ -19,11 +19,12 @@ constexpr Duration longest_hold = 2s;
 
 }  // namespace
 
-Inbox::Inbox(os::Loop& loop, Intake& intake, Service& service, const Options& options, Time started)
+Inbox::Inbox(os::Loop& loop, Intake& intake, Service& service, const Options& options,
+             Beginning beginning)
     : intake_{intake},
       service_{service},
       options_{options},
-      ledger_{intake, service.name(), options.chats, started},
+      ledger_{intake, service.name(), options.chats, std::move(beginning)},
       retry_{loop},
       release_{loop} {
   store_marks();
@@ -104,9 +105,10 @@ void Inbox::run_round() {
   if (std::exchange(reads_again_, false)) {
     behind_.insert(options_.chats.begin(), options_.chats.end());
     behind_.insert(ledger_.direct_chats().begin(), ledger_.direct_chats().end());
-    needs_listing_ = true;
+    needs_listing_ = can_list_;
   }
   const auto read_chats = [this](Done<> done) {
+    for (const auto& chat : unreadable_) behind_.erase(chat);
     std::vector<Step> steps;
     for (const auto& chat : behind_)
       steps.emplace_back(std::bind_front(&Inbox::read_chat, this, chat));
@@ -119,9 +121,16 @@ void Inbox::run_round() {
 void Inbox::list_direct_chats(const Done<>& done) {
   if (!needs_listing_) return done({});
   service_.direct_chats([this, done](const Result<std::vector<std::string>>& chats) {
-    intake_.set_problem(part_of(service_, "direct messages"), error_of(chats));
-    if (!chats) return done(std::unexpected{chats.error()});
-    behind_.insert(chats->begin(), chats->end());
+    can_list_ = !is_refused(chats);
+    intake_.set_problem(part_of(service_, "direct messages"),
+                        can_list_ ? error_of(chats) : std::nullopt);
+    if (chats) {
+      behind_.insert(chats->begin(), chats->end());
+    } else if (can_list_) {
+      return done(std::unexpected{chats.error()});
+    } else {
+      log::warning("{} Only known direct chats are caught up.", chats.error().cause);
+    }
     needs_listing_ = false;
     done({});
   });
@@ -129,17 +138,19 @@ void Inbox::list_direct_chats(const Done<>& done) {
 
 void Inbox::read_chat(const std::string& chat, const Done<>& done) {
   const Done<> finish = [this, chat, done](const Result<>& outcome) {
-    // A direct chat that is gone for good is nothing that an operator could mend.
-    const bool is_over =
-        outcome || (outcome.error().kind == ErrorKind::permanent && !rooms_.is_listed(chat));
+    if (is_refused(outcome)) {
+      unreadable_.insert(chat);
+      log::warning("{} {} is not caught up after a gap.", outcome.error().cause, chat);
+    }
+    const bool is_over = outcome || is_refused(outcome);
     intake_.set_problem(part_of(service_, chat), is_over ? std::nullopt : error_of(outcome));
     if (is_over) behind_.erase(chat);
     done(is_over ? Result<>{} : outcome);
   };
   const Time now = service_.now();
   const Ledger::Mark& mark = ledger_.mark(chat);
-  read_missed(service_, chat, std::max(mark.since, now - longest_gap), mark.threads,
-              then(finish, [this, chat, now, finish](Messages missed) {
+  read_missed(service_, chat, {std::max(mark.since, now - longest_gap), mark.beginning},
+              mark.threads, then(finish, [this, chat, now, finish](Messages missed) {
                 store_missed(chat, std::move(missed), now, finish);
               }));
 }

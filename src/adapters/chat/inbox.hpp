@@ -12,8 +12,8 @@ namespace superagent::chat {
 // Hands messages to the engine: those that arrive, and those that history shows were missed.
 class Inbox {
  public:
-  // `started` is when this run began, by the service's clock.
-  Inbox(os::Loop& loop, Intake& intake, Service& service, const Options& options, Time started);
+  Inbox(os::Loop& loop, Intake& intake, Service& service, const Options& options,
+        Beginning beginning);
 
   void deliver(Message message, std::function<void()> acknowledge);
   // Replies to our post are looked for after a gap, however old its thread is.
@@ -44,6 +44,8 @@ class Inbox {
 
   std::set<std::string> behind_;  // Chats that may have a gap.
   bool needs_listing_ = false;    // So may direct chats that we do not know of yet.
+  bool can_list_ = true;
+  std::set<std::string> unreadable_;  // Chats whose history the service refuses for good.
   bool is_reading_ = false;
   bool reads_again_ = false;
   Backoff backoff_{options_.retry_base};

@@ -35,17 +35,11 @@ bool make_latest(std::vector<std::string>& list, const std::string& item, std::s
 }  // namespace
 
 Ledger::Ledger(Intake& intake, const std::string& source, const std::vector<std::string>& listed,
-               Time started)
-    : intake_{intake}, prefix_{source + "/"} {
+               Beginning beginning)
+    : intake_{intake}, prefix_{source + "/"}, beginning_{std::move(beginning)} {
   const Json index = parse_json(intake.cursor(prefix_ + "index").value_or("{}"));
-  first_start_ = time_at(index, "first_start", started);
   direct_chats_ = texts_at(index, "direct_chats");
-  touch_index();
-  // Unlike a direct chat, a newly listed one has a past that was never meant for the agent.
-  for (const auto& chat : listed) {
-    entry(chat, started);
-    touch(chat);
-  }
+  for (const auto& chat : listed) touch(chat);
 }
 
 void Ledger::advance(const std::string& chat, Time since) {
@@ -73,23 +67,24 @@ void Ledger::store(std::vector<Trigger> triggers, Done<> done) {
                   });
 }
 
-Ledger::Mark& Ledger::entry(const std::string& chat, Time otherwise) {
+Ledger::Mark& Ledger::entry(const std::string& chat) {
   const auto [found, is_new] = marks_.try_emplace(chat);
   if (!is_new) return found->second;
   const Json json = parse_json(intake_.cursor(prefix_ + "chat/" + chat).value_or("{}"));
-  return found->second = {time_at(json, "since", std::max(otherwise, first_start_)),
-                          texts_at(json, "threads")};
+  const Time beginning = time_at(json, "beginning", beginning_(chat));
+  return found->second = {beginning, time_at(json, "since", beginning), texts_at(json, "threads")};
 }
 
 void Ledger::touch(const std::string& chat) {
   const Mark& mark = entry(chat);
   unstored_[prefix_ + "chat/" + chat] =
-      dump_json({{"since", mark.since.time_since_epoch().count()}, {"threads", mark.threads}});
+      dump_json({{"beginning", mark.beginning.time_since_epoch().count()},
+                 {"since", mark.since.time_since_epoch().count()},
+                 {"threads", mark.threads}});
 }
 
 void Ledger::touch_index() {
-  unstored_[prefix_ + "index"] = dump_json(
-      {{"first_start", first_start_.time_since_epoch().count()}, {"direct_chats", direct_chats_}});
+  unstored_[prefix_ + "index"] = dump_json({{"direct_chats", direct_chats_}});
 }
 
 }  // namespace superagent::chat

@@ -8,17 +8,21 @@
 
 namespace superagent::chat {
 
+// When we began to listen in a chat, by the service's clock. Nothing before is for the agent.
+using Beginning = std::function<Time(const std::string& chat)>;
+
 // How far each chat has been read, kept in cursors.
 class Ledger {
  public:
   struct Mark {
+    Time beginning{};
     Time since{};                      // Every message before this has been dealt with.
     std::vector<std::string> threads;  // The latest that the agent had a part in, oldest first.
   };
 
-  // Where there is no cursor yet, reading begins at `started`.
+  // Where there is no cursor yet, reading begins at `beginning`.
   Ledger(Intake& intake, const std::string& source, const std::vector<std::string>& listed,
-         Time started);
+         Beginning beginning);
 
   const Mark& mark(const std::string& chat) { return entry(chat); }
   // The latest that we have heard from.
@@ -32,13 +36,13 @@ class Ledger {
   void store(std::vector<Trigger> triggers, Done<> done);
 
  private:
-  Mark& entry(const std::string& chat, Time otherwise = {});
+  Mark& entry(const std::string& chat);
   void touch(const std::string& chat);
   void touch_index();
 
   Intake& intake_;
   std::string prefix_;
-  Time first_start_;
+  Beginning beginning_;
   std::vector<std::string> direct_chats_;
   std::map<std::string, Mark> marks_;
   std::map<std::string, std::string> unstored_;

@@ -1,5 +1,6 @@
 #include "missed.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "superagent/base/async.hpp"
@@ -26,7 +27,7 @@ Step reading(Service& service, const Place& place, Time since,
   return [&service, place, since, all](const Done<>& done) {
     service.replies(place, since, [all, done](const Result<Messages>& replies) {
       if (replies) all->insert(all->end(), replies->begin(), replies->end());
-      if (replies || replies.error().kind == ErrorKind::permanent) return done({});
+      if (replies || is_refused(replies)) return done({});
       done(std::unexpected{replies.error()});
     });
   };
@@ -34,21 +35,28 @@ Step reading(Service& service, const Place& place, Time since,
 
 }  // namespace
 
-void read_missed(Service& service, const std::string& chat, Time since,
+void read_missed(Service& service, const std::string& chat, Gap gap,
                  const std::vector<std::string>& known_threads, const Done<Messages>& done) {
-  const auto read_threads = [&service, chat, since, known_threads, done](Messages history) {
+  const Time lookback = gap.since - service.thread_lookback();
+  const Time editable = std::min(gap.since, std::max(lookback, gap.beginning));
+  const auto is_old = [gap, editable](const Message& one) {
+    const bool may_be_new_request =
+        one.addressee == Addressee::agent && one.changed_at >= gap.since;
+    return one.created_at < (may_be_new_request ? editable : gap.since);
+  };
+  const auto read_threads = [=, &service](Messages history) {
     const auto all = std::make_shared<Messages>(std::move(history));
     std::vector<Step> steps;
-    for (const auto& root : threads_to_read(*all, since, known_threads)) {
-      steps.push_back(reading(service, {chat, root}, since, all));
+    for (const auto& root : threads_to_read(*all, gap.since, known_threads)) {
+      steps.push_back(reading(service, {chat, root}, editable, all));
     }
-    in_turn(std::move(steps), then(done, [all, since, done] {
-              std::erase_if(*all, [&](const Message& one) { return one.created_at < since; });
+    in_turn(std::move(steps), then(done, [all, is_old, done] {
+              std::erase_if(*all, is_old);
               sort_by_time(*all);
               done(std::move(*all));
             }));
   };
-  service.history(chat, since - service.thread_lookback(), then(done, read_threads));
+  service.history(chat, lookback, then(done, read_threads));
 }
 
 }  // namespace superagent::chat

@@ -56,8 +56,6 @@ class Feishu final : public chat::Service {
   }
   std::string url_of(const Place&) const override { return {}; }
 
-  void start(Intake& intake) override { intake_ = &intake; }
-
   void sign_in(Done<std::string> done) override {
     api_.read("/bot/v3/info", {}, then(done, [this, done](const Json& answer) {
                 const Json& bot = member(answer, "bot");
@@ -99,16 +97,22 @@ class Feishu final : public chat::Service {
   }
 
   void post(const Place& place, const Post& post, Done<std::string> done) override {
-    if (first_try(place, post)) return send(place, post, done);
-    const Json note{{"marker", post.marker}, {"at", now().time_since_epoch().count()}};
-    intake_->receive({.cursors = {{note_key(place), dump_json(note)}}},
-                     then(done, [=, this](const Tally&) { send(place, post, done); }));
+    Json body = body_of(post);
+    body["uuid"] = tail(post.marker, max_uuid_size);
+    const bool in_topic = !place.root.empty();
+    body.update(in_topic ? Json{{"reply_in_thread", true}} : Json{{"receive_id", place.chat}});
+    api_.write(
+        "POST",
+        in_topic ? path_of(place.root) + "/reply" : "/im/v1/messages?receive_id_type=chat_id",
+        place.chat, body, then(done, [done](const Json& answer) {
+          done(string_at(member(answer, "data"), "message_id"));
+        }));
   }
 
   // A message cannot carry a marker. While its uuid lasts, sending again is safe; later, it is the
   // message of ours since the first try that has the same words.
-  void find(const Place& place, const Post& post, Done<std::optional<std::string>> done) override {
-    const auto tried_at = first_try(place, post);
+  void find(const Place& place, const Post& post, std::optional<Time> tried_at,
+            Done<std::optional<std::string>> done) override {
     // A try is noted before it is made.
     if (!tried_at) return loop_.post([done] { done(std::nullopt); });
     const Time since = *tried_at - clock_error;
@@ -126,30 +130,6 @@ class Feishu final : public chat::Service {
   }
 
  private:
-  // One note is enough, since a thread's posts go one after another.
-  std::string note_key(const Place& place) const {
-    return fmt::format("{}/posting/{}/{}", source_name, place.chat, place.root);
-  }
-
-  std::optional<Time> first_try(const Place& place, const Post& post) const {
-    const Json note = parse_json(intake_->cursor(note_key(place)).value_or("{}"));
-    if (string_at(note, "marker") != post.marker) return std::nullopt;
-    return Time{Duration{integer_at(note, "at")}};
-  }
-
-  void send(const Place& place, const Post& post, const Done<std::string>& done) {
-    Json body = body_of(post);
-    body["uuid"] = tail(post.marker, max_uuid_size);
-    const bool in_topic = !place.root.empty();
-    body.update(in_topic ? Json{{"reply_in_thread", true}} : Json{{"receive_id", place.chat}});
-    api_.write(
-        "POST",
-        in_topic ? path_of(place.root) + "/reply" : "/im/v1/messages?receive_id_type=chat_id",
-        place.chat, body, then(done, [done](const Json& answer) {
-          done(string_at(member(answer, "data"), "message_id"));
-        }));
-  }
-
   void read_topic(const Place& place, const Json& root, Time since, const Done<Messages>& done) {
     const auto opening = message_of_item(root, bot_);
     // The id may come from an address that someone typed.
@@ -194,7 +174,6 @@ class Feishu final : public chat::Service {
   os::Loop& loop_;
   Api api_;
   Bot bot_;
-  Intake* intake_ = nullptr;
 };
 
 }  // namespace

@@ -55,8 +55,11 @@ Api::Api(os::Loop& loop, os::HttpClient& http, Access access)
     : access_{std::move(access)}, caller_{loop, http, "Slack", throttled} {}
 
 void Api::read(const std::string& method, const chat::Query& query, Done<Json> done) {
-  send(method, {chat::get_request(access_.api_url + "/" + method, query), method}, false,
-       std::move(done));
+  send(method,
+       {.request = chat::form_request(access_.api_url + "/" + method, query),
+        .lane = method,
+        .is_read = true},
+       false, std::move(done));
 }
 
 void Api::read_all(const std::string& method, const chat::Query& query, const std::string& list,

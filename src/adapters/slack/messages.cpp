@@ -119,7 +119,7 @@ void add_attachments(chat::Message& message, const Workspace& workspace, const J
 chat::Author author_of(const Json& json, const Workspace& workspace) {
   const auto user = string_at(json, "user");
   const auto bot = string_at(json, "bot_id");
-  if (user.empty() ? !bot.empty() && bot == workspace.bot_id : user == workspace.user_id) {
+  if ((!bot.empty() && bot == workspace.bot_id) || (!user.empty() && user == workspace.user_id)) {
     return chat::Author::self;
   }
   const bool is_slack = user == "USLACK" || user == "USLACKBOT";
@@ -182,6 +182,7 @@ std::optional<chat::Message> message_of(const Json& json, const std::string& cha
   if (!root.empty() && !message.url.empty()) message.url += "?thread_ts=" + root;
   add_mrkdwn(message, workspace, string_at(json, "text"));
   add_attachments(message, workspace, json);
+  if (string_at(json, "type") == "app_mention") message.addressee = Addressee::agent;
   return message;
 }
 
@@ -223,6 +224,23 @@ std::optional<chat::Place> place_at(const std::string& url, const Workspace& wor
   place.root = path[2].substr(1);
   place.root.insert(place.root.size() - micro_digits, ".");
   return place;
+}
+
+bool shows(const chat::Message& message, const std::string& markdown, const Workspace& workspace) {
+  chat::Message post;
+  add_mrkdwn(post, workspace, markup::to_slack(markdown));
+  return trim(post.text) == trim(message.text);
+}
+
+std::string own_id_in(const Json& payload) {
+  for (const Json& each : member(payload, "authorizations")) {
+    // Otherwise it is the person who installed the app.
+    if (member(each, "is_bot") != false) return string_at(each, "user_id");
+  }
+  const Json& event = member(payload, "event");
+  std::set<std::string> mentioned;
+  if (string_at(event, "type") == "app_mention") add_mentioned_users(event, mentioned);
+  return mentioned.size() == 1 ? *mentioned.begin() : "";
 }
 
 Json body_of(const std::string& markdown, const std::string& marker) {

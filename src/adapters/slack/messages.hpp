@@ -31,6 +31,11 @@ std::string ts_of(Time time);
 std::string url_of(const chat::Place& place, const Workspace& workspace);
 std::optional<chat::Place> place_at(const std::string& url, const Workspace& workspace);
 
+// Whether `message` has the words of a post of `markdown`.
+bool shows(const chat::Message& message, const std::string& markdown, const Workspace& workspace);
+// Our own user's id as far as an event's payload tells it, or "".
+std::string own_id_in(const Json& payload);
+
 // The members that carry `markdown` and `marker` in a post or an edit.
 Json body_of(const std::string& markdown, const std::string& marker);
 

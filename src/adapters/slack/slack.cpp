@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <deque>
+
 #include "directory.hpp"
 #include "superagent/adapters/chat/service.hpp"
 #include "superagent/base/async.hpp"
@@ -15,6 +18,10 @@ using chat::Place;
 
 // How far back a post outside any thread is looked for.
 constexpr Duration search_depth = 7 * 24h;
+constexpr Duration clock_error = 10s;
+constexpr std::size_t remembered_posts = 200;
+const std::string user_cursor = "slack/user_id";
+const std::string bot_cursor = "slack/bot_id";
 
 void on_disconnect(const chat::Line& line, const std::string& reason) {
   if (reason == "link_disabled") {
@@ -40,17 +47,18 @@ class Slack final : public chat::Service {
   }
   std::string url_of(const Place& place) const override { return slack::url_of(place, workspace_); }
 
+  void start(Intake& intake) override {
+    intake_ = &intake;
+    workspace_.user_id = intake.cursor(user_cursor).value_or("");
+    workspace_.bot_id = intake.cursor(bot_cursor).value_or("");
+  }
+
   void sign_in(Done<std::string> done) override {
-    api_.write("auth.test", Json::object(), then(done, [this, done](const Json& self) {
-                 const auto user = string_at(self, "user");
-                 workspace_.url = string_at(self, "url");
-                 if (!workspace_.url.empty() && !workspace_.url.ends_with('/'))
-                   workspace_.url += '/';
-                 workspace_.user_id = string_at(self, "user_id");
-                 workspace_.bot_id = string_at(self, "bot_id");
-                 workspace_.names[workspace_.user_id] = user;
-                 done(fmt::format("Signed in to {} as @{}.", string_at(self, "team"), user));
-               }));
+    api_.read("auth.test", {}, [this, done](const Result<Json>& self) {
+      if (self) return done(take_identity(*self));
+      if (self.error().kind != ErrorKind::permanent) return done(std::unexpected{self.error()});
+      done(self.error().cause + " Events will tell who the agent is.");
+    });
   }
 
   void endpoint(Done<chat::Endpoint> done) override {
@@ -95,14 +103,19 @@ class Slack final : public chat::Service {
     // Slack would fetch an address in a preview, and so carry out whatever a model wrote into it.
     body.update({{"channel", place.chat}, {"unfurl_links", false}, {"unfurl_media", false}});
     if (!place.root.empty()) body["thread_ts"] = place.root;
-    api_.write("chat.postMessage", body,
-               then(done, [done](const Json& answer) { done(string_at(answer, "ts")); }));
+    api_.write("chat.postMessage", body, then(done, [this, done](const Json& answer) {
+                 const Json& message = member(answer, "message");
+                 learn(workspace_.user_id, user_cursor, string_at(message, "user"));
+                 learn(workspace_.bot_id, bot_cursor, string_at(message, "bot_id"));
+                 done(claim(string_at(answer, "ts")));
+               }));
   }
 
-  void find(const Place& place, const Post& post, Done<std::optional<std::string>> done) override {
-    const auto search = then(done, [done, marker = post.marker](const Messages& messages) {
+  void find(const Place& place, const Post& post, std::optional<Time> first_try,
+            Done<std::optional<std::string>> done) override {
+    const auto search = then(done, [=, this](const Messages& messages) {
       for (const chat::Message& one : messages) {
-        if (one.author == chat::Author::self && one.marker == marker) return done(one.id);
+        if (is_post(one, post, first_try)) return done(claim(one.id));
       }
       done(std::nullopt);
     });
@@ -117,6 +130,42 @@ class Slack final : public chat::Service {
   }
 
  private:
+  std::string take_identity(const Json& self) {
+    const auto user = string_at(self, "user");
+    workspace_.url = string_at(self, "url");
+    if (!workspace_.url.empty() && !workspace_.url.ends_with('/')) workspace_.url += '/';
+    if (const auto id = string_at(self, "user_id"); !id.empty()) {
+      workspace_.user_id = id;
+      workspace_.names[id] = user;
+    }
+    if (const auto id = string_at(self, "bot_id"); !id.empty()) workspace_.bot_id = id;
+    return fmt::format("Signed in to {} as @{}.", string_at(self, "team"), user);
+  }
+
+  // What `auth.test` did not tell is kept, since history is read before the next run's first event.
+  void learn(std::string& own, const std::string& cursor, const std::string& id) {
+    if (!own.empty() || id.empty()) return;
+    own = id;
+    intake_->receive({.cursors = {{cursor, id}}}, [](const Result<Tally>&) {});
+  }
+
+  // So that it is not taken for a later post with the same words.
+  std::string claim(const std::string& id) {
+    claimed_.push_back(id);
+    if (claimed_.size() > remembered_posts) claimed_.pop_front();
+    return id;
+  }
+
+  bool is_post(const chat::Message& message, const Post& post,
+               std::optional<Time> first_try) const {
+    const bool may_be_ours = message.author == chat::Author::self ||
+                             (message.author == chat::Author::bot && workspace_.bot_id.empty());
+    if (!may_be_ours) return false;
+    if (!message.marker.empty()) return message.marker == post.marker;
+    return first_try && message.created_at >= *first_try - clock_error &&
+           std::ranges::count(claimed_, message.id) == 0 && shows(message, post.text, workspace_);
+  }
+
   void read_envelope(const chat::Line& line, const std::string& frame) {
     const Json envelope = parse_json(frame);
     if (string_at(envelope, "type") == "disconnect") {
@@ -127,7 +176,9 @@ class Slack final : public chat::Service {
     const auto acknowledge = [send = line.send, id] {
       send(os::WebSocket::Kind::text, dump_json({{"envelope_id", id}}));
     };
-    const Json& event = member(member(envelope, "payload"), "event");
+    const Json& payload = member(envelope, "payload");
+    learn(workspace_.user_id, user_cursor, own_id_in(payload));
+    const Json& event = member(payload, "event");
     read_messages(Json::array({message_in(event)}), string_at(event, "channel"),
                   [deliver = line.deliver, acknowledge](Messages messages) {
                     if (messages.empty()) return acknowledge();
@@ -161,6 +212,8 @@ class Slack final : public chat::Service {
   Api api_;
   Workspace workspace_;
   Directory directory_;
+  Intake* intake_ = nullptr;
+  std::deque<std::string> claimed_;
 };
 
 }  // namespace

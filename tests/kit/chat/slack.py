@@ -27,6 +27,8 @@ class FakeSlack(FakeChat):
     def __init__(self) -> None:
         self.app_token = f"xapp-1-{secrets.token_hex(16)}"
         self.bot_token = f"xoxb-{secrets.token_hex(16)}"
+        self.unknown_methods: set[str] = set()
+        self.keeps_markers = True
         super().__init__()
 
     def config(self) -> Json:
@@ -73,7 +75,8 @@ class FakeSlack(FakeChat):
 
     def deliver(self, link: Link, delivery: str, event: Json, retry: int) -> None:
         payload = {"type": "event_callback", "team_id": TEAM_ID, "api_app_id": APP_ID,
-                   "event_id": f"Ev{id(event)}", "event_time": int(self.now()), "event": event}
+                   "event_id": f"Ev{id(event)}", "event_time": int(self.now()), "event": event,
+                   "authorizations": [{"team_id": TEAM_ID, "user_id": self.agent, "is_bot": True}]}
         link.send(json.dumps({"envelope_id": delivery, "type": "events_api", "payload": payload,
                               "accepts_response_payload": False, "retry_attempt": retry,
                               "retry_reason": "timeout" if retry else ""}))
@@ -99,7 +102,7 @@ class FakeSlack(FakeChat):
         given = request.query | (request.json if is_json
                                  else dict(parse_qsl(request.body.decode())))
         try:
-            if method not in methods:
+            if method not in methods or method in self.unknown_methods:
                 raise _Refusal("unknown_method")
             self._check_token(method, request.headers.get("Authorization", ""))
             if given.get("channel", self.team) not in (self.team, self.elsewhere) \
@@ -167,7 +170,8 @@ class FakeSlack(FakeChat):
             raise _Refusal("no_text")
         if any(len(block["text"]["text"]) > 3000 for block in given.get("blocks", [])):
             raise _Refusal("invalid_blocks")
-        return {key: given[key] for key in ("blocks", "metadata") if key in given}
+        return {key: given[key] for key in ("blocks", "metadata")
+                if key in given and self.keeps_markers}
 
     def _post(self, given: Json) -> Json:
         content = self._content(given)

@@ -14,6 +14,7 @@ using Query = std::map<std::string, std::string>;
 
 // Empty values are left out.
 os::HttpRequest get_request(const std::string& url, const Query& query = {});
+os::HttpRequest form_request(std::string url, const Query& query);
 os::HttpRequest json_request(std::string method, std::string url, const Json& body);
 // The parameter `name` of `url`, decoded, or "".
 std::string parameter_of(const std::string& url, std::string_view name);
@@ -25,6 +26,7 @@ class Caller {
     os::HttpRequest request;
     std::string lane;  // Calls that share a rate limit.
     Duration gap{};    // Before the lane's next call.
+    bool is_read = request.method == "GET";
   };
 
   // If the answer says that we call too often, the header that says for how many seconds to wait.
@@ -77,7 +79,7 @@ struct Listing {
   std::function<bool(const Json& item)> wants_more = [](const Json&) { return true; };
 };
 
-// Gives the items of up to 50 pages as one array.
+// Gives the items of all pages as one array, or fails if there are over 500 pages.
 void read_all(Listing listing, Done<Json> done);
 
 }  // namespace superagent::chat

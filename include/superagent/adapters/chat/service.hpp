@@ -45,7 +45,7 @@ class Service {
   // Empty if there is no address that names this place alone.
   virtual std::string url_of(const Place& place) const = 0;
 
-  // Comes before any post.
+  // Comes before any other call, except when diagnosing.
   virtual void start(Intake& /*intake*/) {}
 
   // Says who we are.
@@ -63,7 +63,8 @@ class Service {
   // As in Channel.
   virtual void react(const Place& place, const std::string& id, Done<> done) = 0;
   virtual void post(const Place& place, const Post& post, Done<std::string> done) = 0;
-  virtual void find(const Place& place, const Post& post,
+  // `first_try` is by the service's clock, and none if no try was noted.
+  virtual void find(const Place& place, const Post& post, std::optional<Time> first_try,
                     Done<std::optional<std::string>> done) = 0;
   virtual void edit(const Place& place, const std::string& id, const Post& post, Done<> done) = 0;
 };
