@@ -8,11 +8,8 @@ std::string Wiring::secret(const SecretName& name) const {
 }
 
 const std::vector<ChannelKind>& channel_kinds() {
-  static const auto kinds = [] {
-    std::vector all{channels::slack(), channels::feishu(), channels::mail(), channels::calendar()};
-    std::erase_if(all, [](const ChannelKind& kind) { return kind.section.empty(); });
-    return all;
-  }();
+  static const std::vector kinds{channels::slack(), channels::feishu(), channels::mail(),
+                                 channels::calendar()};
   return kinds;
 }
 
