@@ -39,6 +39,8 @@ def main() -> None:
         counted = sum(spent for spent, _all in by_minute)
         show(f"Rate limit spent by them in the next {minutes} min",
              f"{counted} ({counted / HOURLY_LIMIT:.1%})", "under 5% in an hour")
+        show("The last minute in which any of that was spent",
+             str(max((n for n, (spent, _all) in enumerate(by_minute, 1) if spent), default="none")))
         show("Their requests in the busiest minute, 304s included",
              str(max(every for _spent, every in by_minute)), "under 900")
         show("The daemon meanwhile",

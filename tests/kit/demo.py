@@ -108,7 +108,7 @@ def main() -> int:
     with ScriptedModel() as model, Rig(model) as rig:
         model.router = router(lambda trigger: accept(trigger, name="fix-parse"))
         model.worker = steps(*sample.FIX_STEPS)
-        rig.configure(policy={"mode": "off"})
+        rig.configure(policy={"mode": "off"}, workers={"test": sample.TEST_COMMAND})
         if live:
             _use_models(rig, _operators_models())
         print("The daemon, gh, git and the sandbox are real. GitHub is a local fake.")
