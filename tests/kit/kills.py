@@ -12,6 +12,7 @@ from kit.messages import Json
 from kit.model import Conversation, Reply, accept, call, publish, report, router, wait
 from kit.model.router import ACKNOWLEDGEMENT
 from kit.processes import Process, descendants
+from kit.rig import AGENT
 from kit.story import Story
 from kit.waiting import PATIENCE
 
@@ -37,12 +38,15 @@ class KillStory(Story):
         self.model.worker = self._work
         self.rig.configure(policy={"mode": "off"}, workers={"max": 4, "prepare": PREPARE},
                            timing={"settle_ms": 1500})
+        # Each start reads the followed pull requests afresh, and hundreds would use up the hour.
+        self.github.hub.quota(self.github.hub.user(AGENT)).limit = 10**9
         self.rig.start()
 
         asked: list[Comment] = []
         for kill in range(1, kills + 1):
             while len(asked) * kills < kill * requests:
                 asked.append(self.rig.mention(f"@agent do request {len(asked)}"))
+            self._close_finished_pulls(asked)
             self._wait_for_a_random_moment()
             self._killing = kill < kills
             self._kill()
@@ -53,6 +57,7 @@ class KillStory(Story):
                           lambda: len(self.rig.replies(request.issue)) >= 2, 5 * PATIENCE)
         self.rig.settle()
         self._expect_each_done_once(asked)
+        self._close_finished_pulls(asked)
         self._expect_nothing_left_behind()
 
     def _work(self, conversation: Conversation) -> Reply:
@@ -69,10 +74,17 @@ class KillStory(Story):
         endless = self._killing and run == 0 and conversation.mandate["id"][-1] in "27"
         return call("start", command=JOB.format(run=run, seconds=3600 if endless else 0))
 
+    def _close_finished_pulls(self, asked: list[Comment]) -> None:
+        """So that workspaces are removed under fire too."""
+        for pull in self.repository.pulls:
+            request = asked[int(pull.head.split("-")[1])]
+            if pull.state == "open" and len(self.rig.replies(request.issue)) >= 2:
+                self.maya.close(pull)
+
     def _wait_for_a_random_moment(self) -> None:
         """Goes by the daemon's progress, so that kills hit every stage at any speed."""
         seen = len(self.github.log), len(self.model.log)
-        wanted, deadline = self._chance.randint(0, 12), time.monotonic() + 4
+        wanted, deadline = self._chance.randint(0, 5), time.monotonic() + 2.5
 
         def progress() -> int:
             writes = sum(each.method != "GET" for each in self.github.log[seen[0]:])
@@ -111,8 +123,6 @@ class KillStory(Story):
         self.assertEqual(self.daemon.status()["effects"], {"pending": 0, "dead": 0})
 
     def _expect_nothing_left_behind(self) -> None:
-        for pull in self.repository.pulls:
-            self.maya.close(pull)
         self.rig.wait("every workspace and bundle to go", lambda: not any(
             os.listdir(self.daemon.state / folder) for folder in ("workspaces", "bundles", "trash")
         ), 5 * PATIENCE)
