@@ -299,9 +299,9 @@ TEST_F(ConfigFile, RefusesAMountThatExposesTooMuch) {
 }
 
 TEST_F(ConfigFile, RefusesKeysAndStateWhereEveryJobCanReadThem) {
-  for (const auto& text : {"state_dir = '/usr/local/var/agent'\n" + minimal,
-                           minimal + "signing_key = '/usr/bin/env'",
-                           minimal + "app_id = 1\napp_key_file = '/bin/sh'"}) {
+  for (const auto& text :
+       {"state_dir = '/usr/local/var/agent'\n" + minimal, minimal + "signing_key = '/usr/bin/env'",
+        minimal + "app_id = 1\napp_key_file = '/bin/sh'"}) {
     EXPECT_THAT(refusal(text), HasSubstr("which every job can read")) << text;
   }
 }
