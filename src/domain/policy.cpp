@@ -15,10 +15,6 @@ bool sender_matches(const std::string& wanted, const Situation& situation) {
   return equal_ignoring_case(wanted, situation.sender);
 }
 
-bool is_forge_news(TriggerKind kind) {
-  return kind == TriggerKind::check || kind == TriggerKind::conflict || kind == TriggerKind::closed;
-}
-
 bool matches(const Rule& rule, const Situation& situation) {
   // A rule about people's messages must not keep a ticket from hearing of its own pull request.
   if (is_forge_news(situation.kind) && situation.subscribed &&
@@ -84,6 +80,10 @@ Route route_on_followed_thread(const Situation& situation, Standing standing) {
 }
 
 }  // namespace
+
+bool is_forge_news(TriggerKind kind) {
+  return kind == TriggerKind::check || kind == TriggerKind::conflict || kind == TriggerKind::closed;
+}
 
 Ruling rule_on(const Situation& situation, const Policy& policy) {
   Ruling ruling = standing_of(situation, policy);

@@ -31,6 +31,9 @@ struct Ruling {
   std::string reason;
 };
 
+// What a forge says of a thread, rather than what someone wrote there.
+bool is_forge_news(TriggerKind kind);
+
 // Role::unknown is treated as a stranger.
 Ruling rule_on(const Situation& situation, const Policy& policy);
 

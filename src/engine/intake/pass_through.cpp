@@ -9,6 +9,7 @@
 #include "sessions/inbox.hpp"
 #include "sessions/window.hpp"
 #include "superagent/base/text.hpp"
+#include "superagent/domain/policy.hpp"
 #include "tickets/follow_through.hpp"
 #include "tickets/followers.hpp"
 #include "tickets/lifecycle.hpp"
@@ -36,8 +37,7 @@ void explain_hold(Context& context, const Ticket& ticket, ThreadId thread) {
 
 // Says whether the worker was woken.
 bool pass_to(Context& context, const Ticket& ticket, const TriggerRecord& trigger, bool wakes) {
-  if (trigger.kind == TriggerKind::check || trigger.kind == TriggerKind::conflict ||
-      trigger.kind == TriggerKind::closed) {
+  if (is_forge_news(trigger.kind)) {
     return follow_news(context, ticket, trigger);
   }
   if (trigger.kind == TriggerKind::review) follow_review(context, ticket, trigger);
