@@ -76,6 +76,7 @@ def _peer(model: Stepper, sessions: int,
             home = Path(tempfile.mkdtemp(dir=CACHE))
             stack.callback(shutil.rmtree, home, ignore_errors=True)
             (home / "work").mkdir()
+            (home / "tmp").mkdir()
             arguments, variables = command(home, f"{model.url}/{session}/v1")
             process = stack.enter_context(subprocess.Popen(
                 [*arguments, "Count."], cwd=home / "work", stdin=subprocess.DEVNULL,
@@ -102,5 +103,5 @@ def dsh(model: Stepper, sessions: int) -> ContextManager[list[int]]:
         return ([str(CACHE / "node_modules/.bin/dsh"), "--profile", "headless"],
                 {"DSH_HOME": str(home / "dsh"), "DSH_TELEMETRY_MODE": "DISABLED",
                  "DSH_PERMISSION_MODE": "workspace-write", "DEEPSEEK_BASE_URL": url,
-                 "DEEPSEEK_API_KEY": "mock"})
+                 "DEEPSEEK_API_KEY": "mock", "TMPDIR": str(home / "tmp")})
     return _peer(model, sessions, command)

@@ -7,12 +7,21 @@ from pathlib import Path
 from statistics import median
 from typing import Callable, Iterator, Sequence
 
+from goals import Goal, Result, record
 from kit.model import ScriptedModel
 from kit.rig import Rig
+
+MB_PER_MIB = 1.048576
 
 
 def show(measure: str, figure: str, goal: str = "") -> None:
     print(f"{measure:<66} {figure:<30} {goal and 'goal: ' + goal}".rstrip(), flush=True)
+
+
+def judge(goal: Goal, measure: str, figure: str, target: str, met: bool | None) -> None:
+    """Shows a figure, and enters it in the table that ends a whole run."""
+    show(measure, figure, target + (", MISSED" if met is False else ""))
+    record(Result(goal.name, measure, figure, target, met))
 
 
 def p95(values: Sequence[float]) -> float:
@@ -48,6 +57,13 @@ def memory_mib(pids: Sequence[int], field: str = "Pss") -> float:
             lines = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
             kib += sum(int(line.split()[1]) for line in lines if line.startswith(f"{field}:"))
     return kib / 1024
+
+
+def peak_mib(pid: int) -> float:
+    """The most that it has had resident since the last call, or since it began."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    Path(f"/proc/{pid}/clear_refs").write_text("5")
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
 
 
 def cpu_seconds(pid: int) -> float:

@@ -7,12 +7,33 @@ import os
 import sys
 
 from agents import codex, dsh, install_peers, superagent
+from figures import judge
+from goals import Goal
 from steps import measure
+
+
+def compare(goal: Goal, what: str, figures: dict[str, float], unit: str, factor: int) -> None:
+    ours = figures.pop("superagent")
+    best = min(figures, key=figures.__getitem__)
+    judge(goal, what, f"{ours:.1f} {unit}, 1/{figures[best] / ours:.1f} of the best peer's",
+          f"at most 1/{factor} of {best}'s {figures[best]:.1f} {unit}",
+          ours * factor <= figures[best])
+
+
+def main() -> None:
+    costs = {name: measure(name, agent)
+             for name, agent in (("superagent", superagent), ("dsh", dsh), ("Codex", codex))}
+    for step in costs["superagent"].step_ms:
+        compare(Goal.STEP, f"Around step {step:,}",
+                {name: each.step_ms[step] for name, each in costs.items()}, "ms", 2)
+    for workers in costs["superagent"].memory_mib:
+        compare(Goal.BUSY_MEMORY, f"PSS with {workers} workers",
+                {name: each.memory_mib[workers] for name, each in costs.items()}, "MiB", 10)
+
 
 if __name__ == "__main__":
     if "--inside" not in sys.argv:
         install_peers()
         os.execvp("unshare", ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"',
                               "sh", sys.executable, __file__, "--inside"])
-    for name, agent in (("superagent", superagent), ("dsh", dsh), ("Codex", codex)):
-        measure(name, agent)
+    main()

@@ -1,6 +1,7 @@
 """A worker's overhead per step, and memory with busy workers."""
 
 import time
+from dataclasses import dataclass
 from statistics import median
 
 from agents import Agent, superagent
@@ -11,6 +12,12 @@ from stepper import Stepper
 STEPS = 1020
 
 
+@dataclass
+class Costs:
+    step_ms: dict[int, float]  # Around that step.
+    memory_mib: dict[int, float]  # With that many busy workers.
+
+
 def wait_until(model: Stepper, sessions: int, steps: int) -> None:
     def reached() -> bool:
         assert not model.errors, model.errors[0]
@@ -19,12 +26,14 @@ def wait_until(model: Stepper, sessions: int, steps: int) -> None:
     wait_for(f"{steps} steps", reached, 900)
 
 
-def measure(name: str, agent: Agent) -> None:
+def measure(name: str, agent: Agent) -> Costs:
     with Stepper(STEPS) as model, agent(model, 1):
         wait_until(model, 1, STEPS)
         [session] = model.sessions.values()
-    show(f"{name}: overhead per step, around step 10", spread_ms(session.gaps[1:21]))
-    show(f"{name}: overhead per step, around step 1,000", spread_ms(session.gaps[980:]))
+    costs = Costs({}, {})
+    for step, gaps in ((10, session.gaps[1:21]), (1000, session.gaps[980:])):
+        costs.step_ms[step] = median(gaps) * 1000
+        show(f"{name}: overhead per step, around step {step:,}", spread_ms(gaps))
     show(f"{name}: requests that start with the whole of the last",
          f"{session.extensions} of {STEPS}")
 
@@ -36,7 +45,9 @@ def measure(name: str, agent: Agent) -> None:
                 samples.append(memory_mib([each for pid in pids for each in family(pid)]))
                 time.sleep(0.1)
             assert not any(each.finished for each in model.sessions.values())
+        costs.memory_mib[sessions] = median(samples)
         show(f"{name}: memory with {sessions} busy workers", f"{median(samples):.0f} MiB PSS")
+    return costs
 
 
 if __name__ == "__main__":
