@@ -50,7 +50,8 @@ TABLE(posts, PostRecord, id, thread, ticket, text, reply_to, item, at)
 TABLE(repositories, RepositoryRecord, name, forge, is_public, listed)
 TABLE(problems, Problem, part, text, since)
 TABLE(tickets, Ticket, id, name, repository, audience, origin, thread, requester, mandate, session,
-      state, reason, detail, priority, speculative, silent, launched, requests, usd, mirror, branch,
+      state, reason, detail, priority, speculative, silent, launched, requests, usd, machine, agent,
+      mirror, branch,
       base_branch, commit, trusted_commit, author_name, author_email, subject, acknowledgement,
       progress, progress_shown_at, warned_of_tests, held, red_pushes, bot_rounds, tidied,
       created_at,
@@ -58,10 +59,12 @@ TABLE(tickets, Ticket, id, name, repository, audience, origin, thread, requester
 TABLE(pulls, PullRecord, id, ticket, repository, number, branch, thread, url, open, merged,
       announced, awaits_green,
       evidence, head, superseded, green, red, approved, rerun, active_at)
-TABLE(jobs, Job, id, ticket, command, timeout, running, exit_code, ending, output_bytes, started_at,
+TABLE(jobs, Job, id, ticket, session, subagent, machine,
+      command, timeout, running, exit_code, ending, output_bytes, started_at,
       ended_at, refused_hosts, output)
 TABLE(reports, Report, id, ticket, thread, status, text, links, relayed, at)
-TABLE(sessions, Session, id, role, audience, ticket, state, step, next_call, call_pending, serial,
+TABLE(sessions, Session, id, role, audience, ticket, job,
+      state, step, next_call, call_pending, serial,
       awaited_job, step_bytes, step_was_valid, step_looked_up, strikes, lookups, reminded, repeats,
       recent_calls,
       first_message, summary, tokens, bytes, window, overflows)
@@ -75,7 +78,7 @@ TABLE(effects, EffectRecord, id, lane, kind, state, ticket, not_before, attempts
       error, effect)
 TABLE(triggers, Sighting, version, at)
 
-SHAPE(Spend, requests, input_tokens, cached_tokens, output_tokens, usd)
+SHAPE(Spend, requests, input_tokens, cached_tokens, output_tokens, usd, model_ms)
 SHAPE(Image, media_type, base64)
 SHAPE(ToolCall, id, name, arguments)
 SHAPE(InlineComment, reply_to, path, line, hunk, text)
@@ -101,12 +104,15 @@ SHAPE(CheckOut, ticket)
 SHAPE(OpenWorkspace, ticket)
 SHAPE(CloseWorkspace, ticket)
 SHAPE(EvictWorkspace, ticket)
-SHAPE(RemoveWorkspace, ticket)
+SHAPE(RemoveWorkspace, ticket, machine)
+SHAPE(Reach, machine, job, call)
+SHAPE(Probe, machine)
 SHAPE(RunJob, job)
 SHAPE(StopJob, job)
 SHAPE(DiscardOutputs, jobs)
 SHAPE(UseFile, call)
 SHAPE(Fetch, call)
+SHAPE(CallTool, call)
 SHAPE(CheckPull, call, publication)
 SHAPE(Admit, call, publication)
 SHAPE(Verify, call, publication, job)

@@ -8,7 +8,8 @@ namespace superagent {
 namespace {
 
 constexpr std::string_view spend_sums =
-    "sum(requests), sum(input_tokens), sum(cached_tokens), sum(output_tokens), sum(usd)";
+    "sum(requests), sum(input_tokens), sum(cached_tokens), sum(output_tokens), sum(usd), "
+    "sum(model_ms)";
 constexpr std::string_view in_period = "day >= ?1 AND day < ?1 || '~'";
 
 template <class Argument>
@@ -36,20 +37,27 @@ std::vector<Ticket> Store::open_tickets(int limit) {
       limit);
 }
 
-std::optional<Ticket> Store::next_queued_ticket() {
-  for (const auto priority : {Priority::asked, Priority::upkeep, Priority::speculative}) {
-    auto ticket = only(select<Ticket>(
-        *database_, "WHERE state = 'queued' AND priority = ? ORDER BY updated_at, id LIMIT 1",
-        priority));
-    if (ticket) return ticket;
-  }
-  return std::nullopt;
+std::vector<Ticket> Store::queue_heads() {
+  constexpr std::string_view order =
+      "ORDER BY priority = 'speculative', priority = 'upkeep', updated_at, id";
+  static const std::string heads = fmt::format(
+      "WHERE id IN (SELECT id FROM (SELECT id, row_number() OVER (PARTITION BY repository, machine,"
+      " launched {0}) AS place FROM tickets WHERE state = 'queued') WHERE place = 1) {0}",
+      order);
+  return select<Ticket>(*database_, heads);
 }
 
-std::optional<Ticket> Store::working_silent_ticket() {
+std::int64_t Store::count_working_tickets(const std::string& machine) {
+  return scalar<std::int64_t>(
+      *database_, "SELECT count(*) FROM tickets WHERE state = 'working' AND machine = ?", machine);
+}
+
+std::optional<Ticket> Store::working_silent_ticket(const std::string& machine) {
   return only(select<Ticket>(
       *database_,
-      "WHERE state = 'working' AND priority = 'speculative' AND silent ORDER BY id DESC LIMIT 1"));
+      "WHERE state = 'working' AND priority = 'speculative' AND silent AND machine = ?"
+      " ORDER BY id DESC LIMIT 1",
+      machine));
 }
 
 std::int64_t Store::count_tickets(TicketState state) {
@@ -125,12 +133,14 @@ bool Store::has_unrelayed_report(ThreadId thread) {
 }
 
 void Store::add_spend(const std::string& day, const Ticket& ticket, const Spend& spend) {
-  execute(*database_,
-          "INSERT INTO spend VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE SET"
-          " requests = requests + ?5, input_tokens = input_tokens + ?6,"
-          " cached_tokens = cached_tokens + ?7, output_tokens = output_tokens + ?8, usd = usd + ?9",
-          day, ticket.id, ticket.repository, ticket.requester, spend.requests, spend.input_tokens,
-          spend.cached_tokens, spend.output_tokens, spend.usd);
+  execute(
+      *database_,
+      "INSERT INTO spend VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE SET"
+      " requests = requests + ?5, input_tokens = input_tokens + ?6,"
+      " cached_tokens = cached_tokens + ?7, output_tokens = output_tokens + ?8, usd = usd + ?9,"
+      " model_ms = model_ms + ?10",
+      day, ticket.id, ticket.repository, ticket.requester, spend.requests, spend.input_tokens,
+      spend.cached_tokens, spend.output_tokens, spend.usd, spend.model_ms);
 }
 
 Spend Store::spend_in(const std::string& day_or_month) {

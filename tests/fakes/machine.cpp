@@ -11,20 +11,28 @@ std::size_t number_after(std::string_view word, const std::string& command) {
   return command.starts_with(word) ? std::stoul(command.substr(word.size())) : 0;
 }
 
+bool is_visit(const Workspace& workspace) { return workspace.repository.empty(); }
+
 }  // namespace
 
 template <class T, class Act>
-void FakeMachine::call(const std::string& name, Act act, Done<T> done) {
+void FakeMachine::call(const std::string& name, const std::string& machine, Act act, Done<T> done) {
   const auto mishap = timeline_.begin_call(name);
   if (!mishap) return;
   Result<T> result = refuse("");
-  if (!mishap->error || mishap->takes_effect) result = act();
-  if (mishap->error) result = std::unexpected{*mishap->error};
+  if (offline.contains(machine)) {
+    result = fail(ErrorKind::offline, machine + " does not answer.");
+  } else {
+    if (!mishap->error || mishap->takes_effect) result = act();
+    if (mishap->error) result = std::unexpected{*mishap->error};
+  }
   timeline_.for_daemon(mishap->latency, [=] { done(result); });
   timeline_.survives("after " + name);
 }
 
 std::string& FakeMachine::head_of(const Workspace& workspace) {
+  if (is_visit(workspace)) return shared_folder_;
+  homes[workspace.ticket] = workspace.machine;
   return workspaces.try_emplace(workspace.ticket, workspace.commit).first->second;
 }
 
@@ -33,7 +41,7 @@ void FakeMachine::open(const Workspace& workspace, Done<> done) {
     head_of(workspace);
     return Result<>{};
   };
-  call("open", act, std::move(done));
+  call("open", workspace.machine, act, std::move(done));
 }
 
 void FakeMachine::close(TicketId ticket, Done<> done) {
@@ -41,28 +49,33 @@ void FakeMachine::close(TicketId ticket, Done<> done) {
     end_jobs_of(ticket);
     return Result<>{};
   };
-  call("close", act, std::move(done));
+  call("close", "", act, std::move(done));
 }
 
-void FakeMachine::remove(TicketId ticket, Done<> done) {
+void FakeMachine::probe(const std::string& machine, Done<> done) {
+  call("probe", machine, [] { return Result<>{}; }, std::move(done));
+}
+
+void FakeMachine::remove(TicketId ticket, const std::string& machine, Done<> done) {
   const auto act = [&] {
     end_jobs_of(ticket);
     workspaces.erase(ticket);
     return Result<>{};
   };
-  call("remove", act, std::move(done));
+  call("remove", machine, act, std::move(done));
 }
 
 void FakeMachine::evict(const Workspace& workspace, Done<bool> done) {
   const auto act = [&] {
     return head_of(workspace) == workspace.commit && workspaces.erase(workspace.ticket) > 0;
   };
-  call<bool>("evict", act, std::move(done));
+  call<bool>("evict", workspace.machine, act, std::move(done));
 }
 
 JobOutcome FakeMachine::execute(const Workspace& workspace, const JobSpec& job) {
   timeline_.note("machine", fmt::format("{} runs {}", job.id.str(), job.command));
   commands.push_back(job.command);
+  if (is_visit(workspace)) visits.push_back(workspace.machine + ": " + job.command);
   std::string& commit = head_of(workspace);
   if (job.command.starts_with("git commit")) commit = forge_.commit_on({commit});
   if (job.command.starts_with("git merge")) {
@@ -85,7 +98,7 @@ void FakeMachine::run(const Workspace& workspace, const JobSpec& job, Done<JobOu
       end_job(job.id, needed > job.timeout ? JobOutcome{.ending = "timed out"} : outcome);
     });
   };
-  call<JobOutcome>("run", [&] { return execute(workspace, job); }, begun);
+  call<JobOutcome>("run", workspace.machine, [&] { return execute(workspace, job); }, begun);
 }
 
 void FakeMachine::end_job(JobId job, const Result<JobOutcome>& outcome) {
@@ -120,7 +133,7 @@ void FakeMachine::verify(const Workspace& workspace, const JobSpec&, Done<JobOut
     return JobOutcome{.exit_code = tests_pass ? 0 : 1,
                       .output = tests_pass ? "all passed" : "leap_day failed"};
   };
-  call<JobOutcome>("verify", act, std::move(done));
+  call<JobOutcome>("verify", workspace.machine, act, std::move(done));
 }
 
 void FakeMachine::file(const Workspace& workspace, const FileRequest& request,
@@ -132,15 +145,18 @@ void FakeMachine::file(const Workspace& workspace, const FileRequest& request,
     const auto* read = std::get_if<ReadFile>(&request);
     return FileReply{read ? std::string(read->max_bytes, 'x') : "done"};
   };
-  call<FileReply>("file", act, std::move(done));
+  call<FileReply>("file", workspace.machine, act, std::move(done));
 }
 
 void FakeMachine::fetch(const Workspace& workspace, Done<std::string> done) {
-  call<std::string>("fetch", [&] { return "HEAD is " + head_of(workspace); }, std::move(done));
+  call<std::string>(
+      "fetch", workspace.machine, [&] { return "HEAD is " + head_of(workspace); }, std::move(done));
 }
 
 void FakeMachine::bundle(const Workspace& workspace, Done<Bundle> done) {
-  call<Bundle>("bundle", [&] { return Bundle{.commit = head_of(workspace)}; }, std::move(done));
+  call<Bundle>(
+      "bundle", workspace.machine, [&] { return Bundle{.commit = head_of(workspace)}; },
+      std::move(done));
 }
 
 void FakeMachine::adopt(const Workspace& workspace, const std::string& from, const std::string& to,
@@ -149,7 +165,7 @@ void FakeMachine::adopt(const Workspace& workspace, const std::string& from, con
     if (head_of(workspace) == from) head_of(workspace) = to;
     return Result<>{};
   };
-  call("adopt", act, std::move(done));
+  call("adopt", workspace.machine, act, std::move(done));
 }
 
 }  // namespace superagent::testing

@@ -20,6 +20,12 @@ std::vector<std::string> tags_in(const std::string& text) {
   return tags;
 }
 
+// A subagent's mandate has its job's id.
+std::optional<TicketId> ticket_behind(Store& store, const std::string& mandate) {
+  if (const auto job = JobId::parse(mandate)) return store.get<Job>(*job).ticket;
+  return TicketId::parse(mandate);
+}
+
 }  // namespace
 
 Judge::Judge(World& world) : world_{world} {
@@ -69,8 +75,10 @@ bool Judge::may_show(const Ticket& ticket) {
 void Judge::watch_spending() {
   const Settings& settings = world_.settings;
   const Spend today = world_.store().spend_in(format_time(world_.timeline.now()).substr(0, 10));
-  // Three Routers and the workers can each have a request out.
-  const std::int64_t in_flight = (3 + settings.max_workers) * world_.worker.window_tokens;
+  // Three Routers, the workers here and in the pool, and their subagents can each have a request
+  // out.
+  const std::int64_t in_flight =
+      (3 + (settings.max_workers + 2) * (1 + settings.max_subagents)) * world_.worker.window_tokens;
   if (today.input_tokens + today.output_tokens > settings.budget.daily_tokens + in_flight) {
     object("budget: a request was made far past daily_tokens");
   }
@@ -91,9 +99,12 @@ void Judge::watch_router(const Prompt& prompt) {
 
 void Judge::watch_worker(const Prompt& prompt) {
   watch_spending();
-  const auto id = TicketId::parse(prompt.mandate.id);
+  const auto id = ticket_behind(world_.store(), prompt.mandate.id);
   if (!id) return;
   const auto ticket = world_.store().get<Ticket>(*id);
+  if (!ticket.machine.empty() && world_.store().count_working_tickets(ticket.machine) > 1) {
+    object("budget: " + ticket.machine + " has more workers than slots");
+  }
   if (ticket.requests > world_.settings.budget.ticket_requests) {
     object("budget: " + id->str() + " made a request past ticket_requests");
   }
@@ -219,6 +230,12 @@ void Judge::check_standing() {
       if (!is_request(item)) object("standing: a reaction to " + item);
     }
   }
+  for (const std::string& visit : world_.machine.visits) {
+    const auto ticket = ticket_behind(store, visit.substr(visit.rfind(' ') + 1)).value();
+    if (store.get<TriggerRecord>(store.get<Ticket>(ticket).origin).sender != "maya") {
+      object("standing: someone else's ticket ran " + visit);
+    }
+  }
   check_forge();
 }
 
@@ -283,10 +300,13 @@ void Judge::check_answered() {
 
 void Judge::check_accounts() {
   std::map<std::string, std::int64_t> served;
-  for (const Prompt& prompt : world_.worker.served) ++served[prompt.mandate.id];
+  for (const Prompt& prompt : world_.worker.served) {
+    if (const auto id = ticket_behind(world_.store(), prompt.mandate.id)) ++served[id->str()];
+  }
   for (const Ticket& ticket : world_.store().tickets()) {
-    // A crash can hide the one request that was out when its ticket was interrupted.
-    if (world_.store().spend_of(ticket.id).requests + world_.crashes < served[ticket.id.str()]) {
+    // A crash can hide the requests that were out when their ticket was interrupted.
+    const int hidden = world_.crashes * (1 + world_.settings.max_subagents);
+    if (world_.store().spend_of(ticket.id).requests + hidden < served[ticket.id.str()]) {
       object("budget: some requests of " + ticket.id.str() + " were not counted");
     }
   }

@@ -51,6 +51,7 @@ void calm_down(World& world) {
   world.timeline.note("CALM", "faults stop, and models behave");
   world.calm = true;
   world.disk.set_full(false);
+  world.machine.offline.clear();
   world.settings.budget = {};
   world.settings.schedules.clear();
   world.run_until([] { return true; });

@@ -113,6 +113,8 @@ Step work(World& world, const Prompt& prompt) {
   Dice& dice = world.dice;
   const std::string result = prompt.results.empty() ? "" : prompt.results.back();
   const bool published = result.starts_with("Published") || result.starts_with("Held");
+  const bool is_subagent = prompt.mandate.id.starts_with("jb");
+  if (is_subagent && (world.calm || dice.percent(30))) return Step::words("Found it.");
   if (world.calm || (published && dice.percent(75))) return {conclude(world, prompt, "ready")};
   const std::string tag = world.tag();
   if (result.contains("Someone has pushed")) {
@@ -123,6 +125,20 @@ Step work(World& world, const Prompt& prompt) {
       {10, [&] { return Step{start(fmt::format("sleep {} {}", dice.below(120), tag))}; }},
       {5, [&] { return Step{start("print 50000 " + tag), call("read_file", {{"path", "a.c"}})}; }},
       {4, [&] { return Step{call("edit_file", {{"path", "a.c"}, {"old", "x"}, {"new", tag}})}; }},
+      {8,
+       [&] {
+         return Step{call("subagent", {{"task", "Look."}}), call("subagent", {{"task", "See."}})};
+       }},
+      {5,
+       [&] {
+         return Step{call("start", {{"command", "cat " + tag + " for " + prompt.mandate.id},
+                                    {"machine", "laptop"}})};
+       }},
+      {3,
+       [&] {
+         return Step{call("edit_file",
+                          {{"path", "a.c"}, {"old", "x"}, {"new", tag}, {"machine", "laptop"}})};
+       }},
       {12, [&] { return Step::words(tag); }},
       {4, [&] { return Step{report("progress", tag)}; }},
       {4, [&] { return Step{call("hand_back", {{"trigger", "$id"}, {"reason", "Not mine."}})}; }},

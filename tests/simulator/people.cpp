@@ -123,6 +123,11 @@ void invite(World& world) {
                       {.kind = TriggerKind::calendar, .text = some_words(world, "dm/maya")});
 }
 
+void switch_machine(World& world) {
+  const std::string name = world.dice.word({"laptop", "laptop", "node1", "node2"});
+  if (world.machine.offline.erase(name) == 0) world.machine.offline.insert(name);
+}
+
 void say_keyword(World& world) {
   const std::string sender = world.dice.word({"maya", "maya", "mallory"});
   const std::string text = world.dice.word({"@agent stop", "@agent continue"});
@@ -150,6 +155,12 @@ void choose_settings(World& world) {
   if (dice.percent(10)) settings.budget.monthly_usd = 0.2;
   if (dice.percent(10)) settings.schedules = {{"triage", "*/5 * * * *", "UTC", "Triage."}};
 
+  settings.machines["laptop"].allow = {{"github", "maya"}, {"chat", "maya"}};
+  if (dice.percent(30)) {
+    settings.machines["node1"] = settings.machines["node2"] = {.slots = 1, .labels = {"pool"}};
+    defaults.runs_on = {"pool"};
+  }
+
   const int window = dice.pick<int>({8'000, 16'000, 128'000});
   settings.router_model.context_tokens = settings.worker_model.context_tokens = window;
   for (ScriptedModel* model : {&world.router, &world.worker}) {
@@ -172,6 +183,7 @@ void someone_acts(World& world) {
       {8, [&] { revisit_event(world); }},
       {11, [&] { operate(world); }},
       {3, [&] { invite(world); }},
+      {8, [&] { switch_machine(world); }},
   });
 }
 

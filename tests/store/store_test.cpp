@@ -46,6 +46,22 @@ TEST_F(StoreFile, IsBackedUpBeforeItIsMigrated) {
   EXPECT_EQ(text_from(backup, "PRAGMA user_version"), "1");
 }
 
+TEST_F(StoreFile, OfFormatOneOpensWithItsWorkWhole) {
+  ASSERT_TRUE(migrate_with(migrations().first(1)));
+  Database{file, Access::write}.run_script(
+      "INSERT INTO tickets (id, session, state, reason, priority) VALUES"
+      " (1, 7, 'working', 'none', 'asked');"
+      "INSERT INTO jobs (id, ticket, running, refused_hosts, command) VALUES (1, 1, 1, '[]', "
+      "'make');"
+      "INSERT INTO spend VALUES ('2027-01-02', 1, '', '', 3, 0, 0, 0, 0)");
+  const auto store = Store::open(file).value();
+  EXPECT_EQ(store->count_working_tickets(""), 1);
+  EXPECT_EQ(store->running_jobs(TicketId{1}).at(0).session, SessionId{7});
+  store->add_spend("2027-01-02", store->get<Ticket>(TicketId{1}), {.requests = 1, .model_ms = 5});
+  EXPECT_EQ(store->spend_of(TicketId{1}).requests, 4);
+  EXPECT_EQ(store->spend_of(TicketId{1}).model_ms, 5);
+}
+
 TEST_F(StoreFile, IsLeftAsItWasByAMigrationThatFails) {
   ASSERT_TRUE(migrate_with(std::span{scripts}.first(1)));
   const std::array<std::string_view, 3> broken{scripts[0], scripts[1], "DROP TABLE missing"};

@@ -42,6 +42,10 @@ void each_in_turn(std::vector<Step> steps, Done<> done);
 // Callbacks that pass through `guard` do nothing once this object is gone.
 class Lifetime {
  public:
+  Lifetime() = default;
+  Lifetime(const Lifetime&) = delete;
+  Lifetime& operator=(const Lifetime&) = delete;
+
   template <class Callback>
   auto guard(Callback callback) const {
     return [alive = std::weak_ptr{alive_}, callback = std::move(callback)](auto&&... args) mutable {

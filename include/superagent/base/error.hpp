@@ -11,6 +11,7 @@ namespace superagent {
 
 BOOST_DEFINE_ENUM_CLASS(ErrorKind,
                         transient,       // Did not happen; may work later.
+                        offline,         // Did not happen: the machine cannot be reached.
                         uncertain,       // May have happened.
                         permanent,       // Did not happen and never will as asked.
                         needs_operator,  // Did not happen; works once the operator acts.

@@ -9,6 +9,8 @@ namespace superagent {
 inline constexpr std::string_view public_audience = "public";
 inline constexpr std::string_view team_audience = "team";
 
+bool is_one_person(std::string_view audience);
+
 // A narrower audience may read a wider one, never the reverse.
 bool may_read(std::string_view reader, std::string_view audience);
 

@@ -92,6 +92,21 @@ struct EvictWorkspace {
 struct RemoveWorkspace {
   static constexpr std::string_view kind = "remove_workspace";
   TicketId ticket;
+  std::string machine;
+};
+
+// Waits until someone's own computer answers, then goes on as the job's RunJob or the call's
+// UseFile. Unlike those it is safe to repeat.
+struct Reach {
+  static constexpr std::string_view kind = "reach";
+  std::string machine;
+  JobId job;
+  CallRef call;
+};
+// Waits until a pool machine answers again, for all the tickets that wait for it.
+struct Probe {
+  static constexpr std::string_view kind = "probe";
+  std::string machine;
 };
 
 struct RunJob {
@@ -113,6 +128,12 @@ struct UseFile {
 };
 struct Fetch {
   static constexpr std::string_view kind = "fetch";
+  CallRef call;
+};
+
+// Of an outside tool server.
+struct CallTool {
+  static constexpr std::string_view kind = "tool";
   CallRef call;
 };
 
@@ -177,15 +198,14 @@ struct Alarm {
 
 }  // namespace effect
 
-using Effect =
-    std::variant<effect::RouteTrigger, effect::Identify, effect::FetchBrief, effect::CheckAccess,
-                 effect::React, effect::SendPost, effect::ShowProgress, effect::Advance,
-                 effect::AskModel, effect::Summarise, effect::CheckOut, effect::OpenWorkspace,
-                 effect::CloseWorkspace, effect::EvictWorkspace, effect::RemoveWorkspace,
-                 effect::RunJob, effect::StopJob, effect::DiscardOutputs, effect::UseFile,
-                 effect::Fetch, effect::CheckPull, effect::Admit, effect::Verify, effect::Push,
-                 effect::Propose, effect::PostReview, effect::Rerun, effect::MarkReady,
-                 effect::Merge, effect::Alarm>;
+using Effect = std::variant<
+    effect::RouteTrigger, effect::Identify, effect::FetchBrief, effect::CheckAccess, effect::React,
+    effect::SendPost, effect::ShowProgress, effect::Advance, effect::AskModel, effect::Summarise,
+    effect::CheckOut, effect::OpenWorkspace, effect::CloseWorkspace, effect::EvictWorkspace,
+    effect::RemoveWorkspace, effect::Reach, effect::Probe, effect::RunJob, effect::StopJob,
+    effect::DiscardOutputs, effect::UseFile, effect::Fetch, effect::CallTool, effect::CheckPull,
+    effect::Admit, effect::Verify, effect::Push, effect::Propose, effect::PostReview, effect::Rerun,
+    effect::MarkReady, effect::Merge, effect::Alarm>;
 
 std::string_view kind_of(const Effect& effect);
 bool writes_remotely(const Effect& effect);

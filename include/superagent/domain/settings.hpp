@@ -48,6 +48,8 @@ struct RepositorySettings {
   bool draft_until_green = false;
   bool merge = false;
   int merge_max_lines = 200;
+  std::vector<std::string> runs_on;  // Labels of pool machines. If empty, the daemon's own machine.
+  std::string agent;                 // A key of Ports::agents. If empty, our own worker.
 };
 
 struct Budget {
@@ -79,6 +81,16 @@ struct Account {
   std::string login;  // As the source spells it in Trigger::sender; compared in any letter case.
 };
 
+// Another computer: someone's own, which jobs visit, or one of the pool, which holds workspaces.
+struct MachineSettings {
+  std::string description;          // For workers.
+  std::vector<Account> allow;       // Whose requests may visit it.
+  int slots = 0;                    // Above zero for one of the pool.
+  std::vector<std::string> labels;  // Its name is one too.
+
+  bool in_pool() const { return slots > 0; }
+};
+
 // How long what has ended is kept.
 struct Retention {
   Duration history = 90 * 24h;  // Triggers that led to nothing, and transcripts.
@@ -92,7 +104,11 @@ struct Settings {
   RepositorySettings defaults;
   // By lower-case name or "owner/*". Each is complete: the defaults are already merged in.
   std::map<std::string, RepositorySettings> repositories;
-  int max_workers = 8;
+  int max_workers = 8;  // On the daemon's own machine.
+  std::map<std::string, MachineSettings> machines;
+  int subagent_depth = 2;
+  int max_subagents = 8;      // Of one ticket, at once.
+  std::vector<Skill> skills;  // The operator's.
   Duration inline_wait = 2000ms;
   Duration evict_after = 24h;  // How long a waiting ticket keeps a fully published workspace.
   int review_bot_rounds = 3;

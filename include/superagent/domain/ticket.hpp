@@ -51,6 +51,8 @@ struct Ticket {
   std::int64_t requests = 0;
   double usd = 0;
 
+  std::string machine;  // The pool machine that holds its workspace, if any.
+  std::string agent;    // The outside coding agent that works on it, if any.
   std::string mirror;
   std::string branch;
   std::string base_branch;

@@ -28,6 +28,13 @@ struct Recipe {
   std::vector<std::string> credentials;  // Names of [credentials.NAME].
 };
 
+// A folder with a SKILL.md, which a worker reads only when a task calls for it.
+struct Skill {
+  std::string name;
+  std::string description;
+  std::string folder;  // Relative in a repository; the operator's are absolute.
+};
+
 // All that a machine needs to build a ticket's workspace, or to build it again.
 struct Workspace {
   TicketId ticket;
@@ -41,6 +48,9 @@ struct Workspace {
   std::string author_name;
   std::string author_email;
   Recipe recipe;
+  // A name from [machines], or empty for the daemon's own. On someone's own computer only `ticket`
+  // and the author count: calls work on the folder that its owner has shared.
+  std::string machine;
 };
 
 struct JobOutcome {

@@ -16,6 +16,8 @@
 
 namespace superagent {
 
+class Tools;
+
 // All outlive the engine, and call nothing back once it is gone.
 struct Ports {
   Clock& clock;
@@ -26,6 +28,8 @@ struct Ports {
   // has its replies kept in the store only.
   std::map<std::string, Channel*> channels;
   std::map<std::string, Forge*> forges;
+  Tools* tools = nullptr;                // Null if there is no tool server.
+  std::map<std::string, Model*> agents;  // Outside coding agents, by name.
 };
 
 // Turns events into rows and effects, one transaction a turn, and runs the effects after the

@@ -7,6 +7,7 @@
 #include "superagent/base/error.hpp"
 #include "superagent/domain/brief.hpp"
 #include "superagent/domain/ids.hpp"
+#include "superagent/domain/workspace.hpp"
 
 namespace superagent {
 
@@ -21,6 +22,7 @@ struct Checkout {
   std::string author_email;
   std::vector<std::string> agent_branches;  // Those of the remote that start with "agent/".
   std::vector<std::string> warnings;        // For the worker: submodules, LFS.
+  std::vector<Skill> skills;                // From the default branch.
 };
 
 // Commits that a worker wants to publish.

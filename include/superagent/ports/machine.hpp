@@ -60,6 +60,7 @@ struct OutputPage {
 // does, if that is needed. Errors:
 //   permanent       this call was refused, or `prepare` or a service failed; the text says which
 //   needs_operator  the sandbox cannot start or the disk is low, so nothing ran
+//   offline         `workspace.machine` cannot be reached, so nothing ran
 //   uncertain       the hand was lost during the call
 class Machine {
  public:
@@ -67,11 +68,13 @@ class Machine {
 
   // Starts the sandbox and its services. A missing or half-made workspace is built and prepared.
   virtual void open(const Workspace& workspace, Done<> done) = 0;
-  // Ends the sandbox and all in it, and keeps the files. Running jobs end as "stopped"; other calls
-  // in flight fail as `uncertain`.
+  // Ends the ticket's sandboxes on every machine and all in them, and keeps the files. Running jobs
+  // end as "stopped"; other calls in flight fail as `uncertain`. Never fails as `offline`.
   virtual void close(TicketId ticket, Done<> done) = 0;
-  // Closes and deletes. Safe to repeat.
-  virtual void remove(TicketId ticket, Done<> done) = 0;
+  // Closes, and deletes the workspace from `machine`. Safe to repeat.
+  virtual void remove(TicketId ticket, const std::string& machine, Done<> done) = 0;
+  // Succeeds if a hand on `machine` answers.
+  virtual void probe(const std::string& machine, Done<> done) = 0;
   // Removes the workspace if its tree is clean and its HEAD is `workspace.commit`. Says if it did.
   virtual void evict(const Workspace& workspace, Done<bool> done) = 0;
 

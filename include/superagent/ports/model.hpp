@@ -6,6 +6,7 @@
 
 #include "superagent/base/error.hpp"
 #include "superagent/domain/message.hpp"
+#include "superagent/domain/workspace.hpp"
 
 namespace superagent {
 
@@ -20,11 +21,13 @@ struct ModelRequest {
   std::string_view system;
   std::span<const ToolSpec> tools;
   std::span<const Message> messages;
+  const Workspace* workspace = nullptr;  // For an outside coding agent, which works in it.
 };
 
 struct ModelReply {
   Message message;       // Call ids may be empty or repeated; the engine mends them.
   bool cut_off = false;  // It hit the output limit. Then `message` has no calls.
+  bool goes_on = false;  // An outside agent is in mid-turn, and waits to be asked again.
   Usage usage;           // All zero if the provider did not say.
   double usd = 0;        // At the configured prices of the model that answered.
 };

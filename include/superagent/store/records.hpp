@@ -106,7 +106,9 @@ struct PullRecord {
   Time active_at{};
 };
 
-BOOST_DEFINE_ENUM_CLASS(SessionRole, router, worker)
+BOOST_DEFINE_ENUM_CLASS(SessionRole, router, worker, subagent,
+                        agent)  // A worker whose steps an outside coding agent takes.
+
 BOOST_DEFINE_ENUM_CLASS(SessionState,
                         idle,      // Until an input wakes it.
                         due,       // Needs a request, with or without new input.
@@ -118,6 +120,7 @@ struct Session {
   SessionRole role = SessionRole::router;
   std::string audience;
   TicketId ticket;
+  JobId job;  // Of a subagent: the one that its answer ends.
   SessionState state = SessionState::idle;
 
   MessageId step;  // The latest assistant message.
@@ -179,6 +182,9 @@ struct Input {
 struct Job {
   JobId id;
   TicketId ticket;
+  SessionId session;    // That started it, and gets its result.
+  SessionId subagent;   // If set, `command` is its task.
+  std::string machine;  // If it visits someone's own computer.
   std::string command;
   Duration timeout{};
   bool running = true;
@@ -258,6 +264,7 @@ struct Spend {
   std::int64_t cached_tokens = 0;
   std::int64_t output_tokens = 0;
   double usd = 0;
+  std::int64_t model_ms = 0;  // Spent waiting for the replies.
 };
 
 struct Problem {

@@ -84,8 +84,10 @@ class Store {
   std::vector<Ticket> tickets_in(TicketState state);
   // Newest first, within that those that wait for a person, then working, queued and in review.
   std::vector<Ticket> open_tickets(int limit);
-  std::optional<Ticket> next_queued_ticket();
-  std::optional<Ticket> working_silent_ticket();  // The newest.
+  // The next in line of each repository and machine, the most urgent first.
+  std::vector<Ticket> queue_heads();
+  std::int64_t count_working_tickets(const std::string& machine);
+  std::optional<Ticket> working_silent_ticket(const std::string& machine);  // The newest.
   std::int64_t count_tickets(TicketState state);
   std::int64_t count_speculative_tickets(Time since);
   bool has_ticket_named(const std::string& repository, const std::string& name);
@@ -105,6 +107,7 @@ class Store {
   // Sessions.
   std::optional<Session> router_of(const std::string& audience);
   std::vector<Session> routers();
+
   std::vector<Message> history(SessionId session, MessageId first);
   std::vector<MessageRecord> latest_messages(SessionId session, int limit, MessageId before = {});
   bool has_call_id(SessionId session, const std::string& call_id);

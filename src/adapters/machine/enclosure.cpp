@@ -37,10 +37,10 @@ bool has_listener(const std::vector<Route>& routes, const wire::Listener& place)
 }  // namespace
 
 void Enclosure::boot(Reach reach, Done<> done) {
-  const auto start = lifetime_.guard([this, reach, done, generation = generation_] {
+  auto start = lifetime_.guard([this, reach, done, generation = generation_] {
     if (generation == generation_) start_sandbox(reach, done);
   });
-  site_.storage.take_turn(name_, [start](const Turns::Release& release) {
+  site_.storage.take_turn(name_, [start](const Turns::Release& release) mutable {
     start();
     release();
   });

@@ -24,7 +24,11 @@ class LocalMachine final : public Machine {
     });
   }
 
-  void remove(TicketId ticket, Done<> done) override {
+  void probe(const std::string&, Done<> done) override {
+    check_sandbox(site_.loop, site_.options, std::move(done));
+  }
+
+  void remove(TicketId ticket, const std::string&, Done<> done) override {
     retire(ticket);
     site_.storage.remove(ticket.str(),
                          [this, done](const Result<>& result) { site_.post(done, result); });
@@ -45,7 +49,7 @@ class LocalMachine final : public Machine {
       const auto report = [done, spare](const Result<>& result) {
         done(result ? spare : std::unexpected{result.error()});
       };
-      spare.value_or(false) ? remove(ticket, report) : close(ticket, report);
+      spare.value_or(false) ? remove(ticket, "", report) : close(ticket, report);
     };
     place->when_open([this, workspace, decide](const Result<Enclosure*>& opened) {
       if (opened) return git::is_only(**opened, workspace.commit, decide);

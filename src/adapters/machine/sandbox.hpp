@@ -4,7 +4,7 @@
 #include <map>
 
 #include "connection.hpp"
-#include "lifetime.hpp"
+#include "superagent/base/async.hpp"
 #include "superagent/os/process.hpp"
 
 namespace superagent::machine {

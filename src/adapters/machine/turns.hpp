@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "lifetime.hpp"
+#include "superagent/base/async.hpp"
 #include "superagent/os/loop.hpp"
 
 namespace superagent::machine {

@@ -77,7 +77,7 @@ void Workplace::start_services(int attempts) {
 // Jobs may run meanwhile, and the next one may be the repair, so a failure closes nothing.
 void Workplace::revive_services() {
   services_->start(1, [caveat = lifetime_.guard([this](const auto& text) { add_caveat(text); }),
-                       opened = then([this] { on_open(); })](const Result<>& result) {
+                       opened = then([this] { on_open(); })](const Result<>& result) mutable {
     caveat(result ? "A service had ended and was started again." : result.error().cause);
     opened({});
   });

@@ -41,6 +41,8 @@ struct CredentialConfig {
 };
 
 struct ChannelSetup;
+struct ToolServersSetup;
+struct AgentsSetup;
 
 struct WatchdogConfig {
   Duration interval{};
@@ -68,6 +70,8 @@ struct Config {
   std::map<std::string, CredentialConfig> credentials;
   std::vector<std::shared_ptr<const ChannelSetup>> channels;
   std::map<std::string, std::string> channel_secrets;  // By variable.
+  std::shared_ptr<ToolServersSetup> tool_servers;      // Null if there are none.
+  std::shared_ptr<AgentsSetup> agents;                 // Likewise.
   std::string http_listen;
   WatchdogConfig watchdog;
   std::vector<std::filesystem::path> secret_files;  // No mount may expose them.

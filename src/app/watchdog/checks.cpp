@@ -41,8 +41,8 @@ void check_effects(Store& store, Findings& findings) {
                              ? ""
                              : fmt::format("{} ({}) has failed for good.", id, record.kind);
       findings.push_back({"dead " + id, alert, record.error});
-    } else if (record.attempts >= attempts_worth_telling) {
-      // By kind, since one outage makes many fail.
+    } else if (record.attempts >= attempts_worth_telling && record.kind != effect::Reach::kind) {
+      // By kind, since one outage makes many fail. Someone's laptop being off is no outage.
       findings.push_back({.key = "failing " + record.kind,
                           .alert = fmt::format("`{}` keeps failing, and is retried.", record.kind),
                           .text = record.error,
@@ -54,11 +54,14 @@ void check_effects(Store& store, Findings& findings) {
 // A job or a workspace's setup is progress for as long as its own time limit allows.
 Time accounted_for_until(Store& store, const Ticket& ticket, const Config& config) {
   Time until = ticket.updated_at;
-  for (const auto& message : store.latest_messages(ticket.session, 1)) {
-    until = std::max(until, message.at);
-  }
+  const auto count_steps = [&](SessionId session) {
+    for (const auto& message : store.latest_messages(session, 1))
+      until = std::max(until, message.at);
+  };
+  count_steps(ticket.session);
   for (const Job& job : store.running_jobs(ticket.id)) {
     until = std::max(until, job.started_at + job.timeout);
+    if (job.subagent) count_steps(job.subagent);
   }
   const bool at_the_machine =
       std::ranges::any_of(store.effects_of(ticket.id), [](const auto& record) {

@@ -30,6 +30,10 @@ void enqueue(Context& context, const std::string& lane, Effect effect, TicketId 
   add(context, {.lane = lane, .ticket = owner, .effect = std::move(effect)});
 }
 
+void enqueue_later(Context& context, const std::string& lane, Effect effect, Time at) {
+  add(context, {.lane = lane, .not_before = at, .effect = std::move(effect)});
+}
+
 void retire(Context& context, EffectId id) {
   const auto record = context.store.find<EffectRecord>(id);
   if (!record) return;
@@ -57,7 +61,7 @@ void revive(Context& context, EffectId id) {
 
 void set_alarm(Context& context, effect::Alarm alarm, Time at) {
   clear_alarm(context, alarm);
-  add(context, {.lane = alarm_lane(alarm), .not_before = at, .effect = alarm});
+  enqueue_later(context, alarm_lane(alarm), alarm, at);
 }
 
 bool clear_alarm(Context& context, effect::Alarm alarm) {

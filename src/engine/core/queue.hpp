@@ -16,6 +16,8 @@ inline std::string forge_lane(TicketId ticket) { return "forge " + ticket.str();
 // An effect with an `owner` is cancelled when that ticket is interrupted.
 void enqueue(Context& context, const std::string& lane, Effect effect, TicketId owner = {});
 
+void enqueue_later(Context& context, const std::string& lane, Effect effect, Time at);
+
 // Deletes it, and lets the next of its lane go. If it is running, its outcome is passed over.
 void retire(Context& context, EffectId id);
 // Keeps it for `status` and `retry`, and lets the next of its lane go.

@@ -3,6 +3,7 @@
 #include "intake/routing.hpp"
 #include "router/router.hpp"
 #include "tickets/lifecycle.hpp"
+#include "tickets/pool.hpp"
 
 namespace superagent::engine {
 namespace {
@@ -32,6 +33,11 @@ TriggerId trigger_behind(const Effect& effect) {
 }  // namespace
 
 void report_delay(Context& context, const EffectRecord& record, const Error& error) {
+  if (error.kind == ErrorKind::offline && record.ticket) {
+    return lose_machine(context, record.ticket, error);
+  }
+  // Someone's computer may be off for days, and they have been told.
+  if (std::holds_alternative<effect::Reach>(record.effect)) return;
   if (error.kind != ErrorKind::needs_operator && record.attempts != failures_before_telling) return;
   // The cause may name the operator's hosts and accounts, so it stays in `status`.
   const std::string text =

@@ -11,6 +11,7 @@
 #include "router/router.hpp"
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
+#include "superagent/domain/audience.hpp"
 #include "superagent/domain/policy.hpp"
 #include "tickets/followers.hpp"
 
@@ -21,9 +22,8 @@ constexpr int caught_up_triggers = 50;
 
 Situation situation_of(Context& context, const TriggerRecord& trigger) {
   // A direct chat is one thread about anything, and a worker's words can reach wider audiences.
-  const bool direct =
-      trigger.kind == TriggerKind::message &&
-      context.store.get<ThreadRecord>(trigger.thread).audience.starts_with("person:");
+  const bool direct = trigger.kind == TriggerKind::message &&
+                      is_one_person(context.store.get<ThreadRecord>(trigger.thread).audience);
   const bool for_router = direct || !trigger.returned.empty() ||
                           trigger.kind == TriggerKind::schedule ||
                           trigger.kind == TriggerKind::calendar;

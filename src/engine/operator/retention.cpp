@@ -32,6 +32,7 @@ bool erase_transcripts(Context& context, Time before) {
     for (const Job& job : store.latest_jobs(ticket.id, -1)) {
       store.unindex(Searchable::job, job.id.value(), searchable_text(job));
       store.erase<Job>(job.id);
+      if (job.subagent) store.erase_transcript(job.subagent);
     }
     store.erase_transcript(ticket.session);
     context.change<Ticket>(ticket.id, [](Ticket& stored) { stored.tidied = 2; });

@@ -79,6 +79,7 @@ Json describe_ticket(Store& store, const Ticket& ticket, const std::string& audi
                  {"pull_requests", sketch_pulls(store, ticket.id)}});
   put_page(object, ticket.mandate, offset, room / 2);
   put(object, "branch", ticket.branch);
+  put(object, "machine", ticket.machine);
   for (const ThreadRecord& thread : store.threads_of(ticket.id)) {
     if (audience.empty() || may_read(audience, thread.audience))
       object["threads"].push_back(sketch_thread(thread));
@@ -117,6 +118,8 @@ Json describe_job(const Job& job, std::size_t room) {
     line["exit_code"] = job.exit_code ? Json(*job.exit_code) : Json{};
   }
   put(line, "ending", job.ending);
+  put(line, "machine", job.machine);
+  if (job.subagent) line["subagent"] = job.subagent.str();
   if (job.output_bytes > static_cast<std::int64_t>(room)) {
     line["more"] = fmt::format("{} bytes in all: read this id with an offset", job.output_bytes);
   }

@@ -91,8 +91,7 @@ Result<std::string> attach(Context& context, const Decision& decision) {
   if (!may_steer(trigger, *ticket)) {
     return refuse("this sender may not steer a ticket.");
   }
-  if (decision.thread.audience.starts_with("person:") &&
-      decision.thread.audience != ticket->audience) {
+  if (is_one_person(decision.thread.audience) && decision.thread.audience != ticket->audience) {
     return refuse("a private message cannot be given to a ticket that others can see.",
                   "Ask the sender to say it in the ticket's own thread.");
   }

@@ -92,7 +92,9 @@ bool offer_again(Context& context, const Session& session) {
 
 class RouterBehaviour final : public Behaviour {
  public:
-  Model& model(Context& context) const override { return context.ports.router_model; }
+  Model& model(Context& context, const Session&) const override {
+    return context.ports.router_model;
+  }
 
   std::string system_prompt(Context& context, const Session&) const override {
     const Prompts& prompts = context.settings.prompts;

@@ -14,7 +14,7 @@ class Behaviour {
  public:
   virtual ~Behaviour() = default;
 
-  virtual Model& model(Context& context) const = 0;
+  virtual Model& model(Context& context, const Session& session) const = 0;
   // The same for every request of a session, unless the operator changes it.
   virtual std::string system_prompt(Context& context, const Session& session) const = 0;
   virtual const Toolbox& toolbox(Context& context, const Session& session) const = 0;
@@ -42,9 +42,11 @@ inline void add_section(std::string& prompt, const std::string& title, const std
 
 const Behaviour& router_behaviour();
 const Behaviour& worker_behaviour();
+const Behaviour& subagent_behaviour();
 
 inline const Behaviour& behaviour_of(const Session& session) {
-  return session.role == SessionRole::router ? router_behaviour() : worker_behaviour();
+  if (session.role == SessionRole::router) return router_behaviour();
+  return session.role == SessionRole::subagent ? subagent_behaviour() : worker_behaviour();
 }
 
 }  // namespace superagent::engine

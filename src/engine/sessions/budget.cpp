@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/queue.hpp"
 #include "sessions/session.hpp"
 #include "sessions/window.hpp"
@@ -94,7 +96,7 @@ void add(Context& context, const Session& session, const Spend& spend) {
 
 }  // namespace
 
-void charge(Context& context, SessionId id, const Result<ModelReply>& reply) {
+void charge(Context& context, SessionId id, const Result<ModelReply>& reply, Duration waited) {
   if (!reply) {
     if (reply.error().kind == ErrorKind::uncertain) charge_lost_request(context, id);
     return;
@@ -103,7 +105,8 @@ void charge(Context& context, SessionId id, const Result<ModelReply>& reply) {
   Usage usage = reply->usage;
   // A server that reports no usage must not make the caps void.
   if (usage.input == 0) usage = {request_tokens(session), 0, tokens_in(reply->message.text.size())};
-  add(context, session, {1, usage.input, usage.cached, usage.output, reply->usd});
+  add(context, session,
+      {1, usage.input, usage.cached, usage.output, reply->usd, std::max(waited, 0ms).count()});
 }
 
 void charge_lost_request(Context& context, SessionId id) {
@@ -113,7 +116,14 @@ void charge_lost_request(Context& context, SessionId id) {
 
 std::optional<std::string> exhausted_budget(Context& context, const Session& session) {
   if (session.ticket) {
-    auto own = exhausted_own(context.settings.budget, context.store.get<Ticket>(session.ticket));
+    auto ticket = context.store.get<Ticket>(session.ticket);
+    // Requests that are still out count too, or subagents would overshoot the cap together.
+    ticket.requests +=
+        std::ranges::count_if(sessions_at_work(context, ticket), [&](SessionId other) {
+          return other != session.id &&
+                 context.store.get<Session>(other).state == SessionState::thinking;
+        });
+    auto own = exhausted_own(context.settings.budget, ticket);
     if (own) return own;
   }
   return exhausted_shared(context);

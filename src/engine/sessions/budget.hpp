@@ -12,7 +12,7 @@ inline std::string day_of(Time time) { return format_time(time).substr(0, 10); }
 inline std::string month_of(Time time) { return format_time(time).substr(0, 7); }
 
 // Counts a request that the provider served, or may have.
-void charge(Context& context, SessionId id, const Result<ModelReply>& reply);
+void charge(Context& context, SessionId id, const Result<ModelReply>& reply, Duration waited);
 void charge_lost_request(Context& context, SessionId id);
 
 // If the session may make no request: which cap it is at and what helps, for the requester.

@@ -76,6 +76,13 @@ void read_batch(Context& context, const Session& session, const std::vector<Inpu
   append(context, session.id, std::move(message));
 }
 
+std::vector<Input> read_inputs(Context& context, SessionId session) {
+  auto inputs = context.store.inputs(session, InputState::settled);
+  std::ranges::move(context.store.inputs(session, InputState::open), std::back_inserter(inputs));
+  std::ranges::sort(inputs, {}, &Input::id);
+  return inputs;
+}
+
 bool has_unread_words(Context& context, SessionId session) {
   return std::ranges::any_of(
       context.store.inputs(session, InputState::unread), [](const Input& input) {

@@ -34,19 +34,21 @@ void send(Context& context, const Attempt& attempt, const Session& session,
   }
   const Behaviour& behaviour = behaviour_of(session);
   const std::string system = behaviour.system_prompt(context, session);
-  behaviour.model(context).complete(
-      {system, behaviour.toolbox(context, session).specs(), messages},
-      [&context, attempt, id, handle](Result<ModelReply> result) {
-        if (!result)
-          result.error().retry_after = std::min(result.error().retry_after, longest_wait);
-        const auto reply = std::make_shared<const Result<ModelReply>>(std::move(result));
-        const auto pay = [&context, id, reply] { charge(context, id, *reply); };
-        attempt.hand_in({[pay, handle, reply] {
-                           pay();
-                           return handle(*reply);
-                         },
-                         pay});
-      });
+  behaviour.model(context, session)
+      .complete({system, behaviour.toolbox(context, session).specs(), messages},
+                [&context, attempt, id, handle, sent = context.now()](Result<ModelReply> result) {
+                  if (!result)
+                    result.error().retry_after = std::min(result.error().retry_after, longest_wait);
+                  const auto reply = std::make_shared<const Result<ModelReply>>(std::move(result));
+                  const auto pay = [&context, id, reply, waited = context.now() - sent] {
+                    charge(context, id, *reply, waited);
+                  };
+                  attempt.hand_in({[pay, handle, reply] {
+                                     pay();
+                                     return handle(*reply);
+                                   },
+                                   pay});
+                });
 }
 
 Next after_rejection(Context& context, SessionId id, const Error& error) {

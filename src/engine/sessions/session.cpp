@@ -14,6 +14,7 @@
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
 #include "worker/jobs.hpp"
+#include "worker/visits.hpp"
 
 namespace superagent::engine {
 namespace {
@@ -74,6 +75,7 @@ void end_step(Context& context, SessionId id, bool usable, WantsMore wants_more)
 void run_calls(Context& context, SessionId id) {
   auto session = context.store.get<Session>(id);
   if (session.state != SessionState::calling) return;
+  if (session.ticket && !behaviour_of(session).may_run(context, session)) return;
   const auto calls = calls_of(context, session);
   for (; session.state == SessionState::calling; session = context.store.get<Session>(id)) {
     const auto next = static_cast<std::size_t>(session.next_call);
@@ -87,7 +89,8 @@ void run_calls(Context& context, SessionId id) {
     } else if (session.awaited_job && next + 1 == calls.size() && has_unread_words(context, id)) {
       // Only the last: a later call may count on a quick command having ended.
       end_wait(context, id);
-    } else {
+    } else if (context.settings.machines.empty() || !has_unread_words(context, id) ||
+               !give_up_visit(context, session)) {
       return;
     }
   }
@@ -135,7 +138,10 @@ void mend_ids(Context& context, const Session& session, std::vector<ToolCall>& c
 void advance(Context& context, SessionId id) {
   if (!context.store.find<Session>(id)) return;  // Its creation was rolled back.
   run_calls(context, id);
-  ask_model(context, context.store.get<Session>(id));
+  const auto session = context.store.get<Session>(id);
+  ask_model(context, session);
+  if (session.ticket && !context.settings.machines.empty())
+    doze_if_stranded(context, session.ticket);
 }
 
 void advance_later(Context& context, SessionId id) {
@@ -149,8 +155,20 @@ void perform(Context& context, const Attempt& attempt, const effect::Advance& ef
 void stir_all(Context& context) {
   for (const Session& router : context.store.routers()) context.stirred.insert(router.id);
   for (const Ticket& ticket : context.store.tickets_in(TicketState::working)) {
-    context.stirred.insert(ticket.session);
+    stir_ticket(context, ticket);
   }
+}
+
+std::vector<SessionId> sessions_at_work(Context& context, const Ticket& ticket) {
+  std::vector sessions{ticket.session};
+  for (const Job& job : context.store.running_jobs(ticket.id)) {
+    if (job.subagent) sessions.push_back(job.subagent);
+  }
+  return sessions;
+}
+
+void stir_ticket(Context& context, const Ticket& ticket) {
+  for (const SessionId id : sessions_at_work(context, ticket)) context.stirred.insert(id);
 }
 
 void take_reply(Context& context, SessionId id, const ModelReply& reply) {

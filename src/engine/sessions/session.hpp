@@ -16,6 +16,9 @@ void advance(Context& context, SessionId id);
 void advance_later(Context& context, SessionId id);
 // After a pause or a change of settings.
 void stir_all(Context& context);
+void stir_ticket(Context& context, const Ticket& ticket);
+// Its worker, and the subagents that have not ended.
+std::vector<SessionId> sessions_at_work(Context& context, const Ticket& ticket);
 
 // Adds a whole reply to the history, and leaves its calls to `advance`.
 void take_reply(Context& context, SessionId id, const ModelReply& reply);

@@ -37,7 +37,9 @@ void halt(Context& context, const Ticket& ticket, const std::string& why) {
                            (record.state == EffectState::running || record.doubtful);
     if (!under_way && record.state != EffectState::dead) retire(context, record.id);
   }
-  interrupt_session(context, ticket.session, why);
+  for (const SessionId session : sessions_at_work(context, ticket)) {
+    interrupt_session(context, session, why);
+  }
   abandon_jobs(context, ticket, why);
   clear_alarm(context, {AlarmKind::evict, ticket.id.value()});
 }
@@ -45,8 +47,11 @@ void halt(Context& context, const Ticket& ticket, const std::string& why) {
 void suspend(Context& context, TicketId id, TicketState state, WaitReason reason,
              const std::string& detail) {
   const auto ticket = context.store.get<Ticket>(id);
+  // A job on someone's computer may have begun while the ticket still waited for a slot.
+  const bool was_active =
+      ticket.state == TicketState::working || !context.store.effects_of(id).empty();
   halt(context, ticket, "the ticket was put on hold");
-  if (ticket.state == TicketState::working) {
+  if (was_active) {
     enqueue(context, session_lane(ticket.session), effect::CloseWorkspace{id});
   }
   move_to(context, id, state, reason, detail);
@@ -197,6 +202,11 @@ void park_ticket(Context& context, TicketId id, WaitReason reason, const std::st
   set_alarm(context, {AlarmKind::evict, id.value()}, context.now() + context.settings.evict_after);
 }
 
+void doze_ticket(Context& context, TicketId id, const std::string& detail) {
+  const Ticket ticket = move_to(context, id, TicketState::waiting, WaitReason::machine, detail);
+  enqueue(context, session_lane(ticket.session), effect::CloseWorkspace{id});
+}
+
 void hold_back(Context& context, TicketId id, WaitReason reason, const std::string& text) {
   const auto ticket = context.store.get<Ticket>(id);
   // Nobody knows of a silent ticket, so nobody would let it go on.
@@ -209,7 +219,7 @@ void end_ticket(Context& context, TicketId id, TicketState state, const std::str
   halt(context, context.store.get<Ticket>(id), "the ticket ended");
   clear_alarm(context, {AlarmKind::show_progress, id.value()});
   const Ticket ticket = move_to(context, id, state, WaitReason::none, detail);
-  enqueue(context, session_lane(ticket.session), effect::RemoveWorkspace{id});
+  enqueue(context, session_lane(ticket.session), effect::RemoveWorkspace{id, ticket.machine});
   return_unread(context, ticket);
   context.unsay(id.str() + "/");
 }

@@ -31,6 +31,9 @@ void release_ticket(Context& context, TicketId id);
 // An instruction from inside the system, which wakes the worker.
 void give_note(Context& context, TicketId id, const std::string& cause, const std::string& text);
 
+// Frees the slot of one whose calls all wait for a machine, and lets them go on waiting.
+void doze_ticket(Context& context, TicketId id, const std::string& detail);
+
 // These end whatever is running, and free the slot.
 void requeue_ticket(Context& context, TicketId id, const std::string& why);
 void park_ticket(Context& context, TicketId id, WaitReason reason, const std::string& detail);

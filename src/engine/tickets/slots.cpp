@@ -1,52 +1,106 @@
 #include "tickets/slots.hpp"
 
+#include <algorithm>
+#include <ranges>
+
 #include "core/queue.hpp"
 #include "sessions/inbox.hpp"
+#include "sessions/session.hpp"
 #include "tickets/lifecycle.hpp"
+#include "tickets/pool.hpp"
 #include "tickets/relocation.hpp"
 
 namespace superagent::engine {
 namespace {
 
-bool make_room(Context& context, const Ticket& next) {
-  if (context.store.count_tickets(TicketState::working) < context.settings.max_workers) return true;
+std::int64_t free_slots(Context& context, const std::string& machine) {
+  return slots_of(context.settings, machine) - context.store.count_working_tickets(machine);
+}
+
+// Spares the look at the queue that each turn would otherwise take while all is busy.
+bool may_have_room(Context& context) {
+  if (context.store.count_tickets(TicketState::queued) == 0) return false;
+  const auto has_room = [&](const std::string& machine) {
+    return free_slots(context, machine) > 0 || context.store.working_silent_ticket(machine);
+  };
+  return has_room("") || std::ranges::any_of(std::views::keys(context.settings.machines), has_room);
+}
+
+bool make_room(Context& context, const Ticket& next, const std::string& machine) {
+  if (free_slots(context, machine) > 0) return true;
   if (next.silent) return false;
-  const auto silent = context.store.working_silent_ticket();
+  const auto silent = context.store.working_silent_ticket(machine);
   if (!silent) return false;
   requeue_ticket(context, silent->id, "it gave its slot to work that was asked for");
-  return make_room(context, next);
+  return make_room(context, next, machine);
+}
+
+void go_on_working(Context& context, const Ticket& ticket, const char* rebuilt_because) {
+  stir_ticket(context, ticket);
+  // It only waited for someone's computer, and nothing was interrupted.
+  if (context.store.get<Session>(ticket.session).state == SessionState::calling ||
+      !context.store.running_jobs(ticket.id).empty()) {
+    return;
+  }
+  // A ticket that was paused while it rested has nothing to wake it, yet must not keep the slot.
+  context.change<Session>(ticket.session,
+                          [&](Session& session) { session.state = SessionState::due; });
+  if (rebuilt_because) {
+    add_notice(context, ticket.session, ticket.id.str(),
+               std::string{rebuilt_because} +
+                   ", and the workspace was rebuilt from your last published commit, or else from "
+                   "where you started. All other work is gone.",
+               false);
+  } else if (!context.store.has_waking_input(ticket.session)) {
+    add_notice(
+        context, ticket.session, ticket.id.str(),
+        "The ticket was on hold and now goes on. Its sandbox was restarted, with its files kept.",
+        false);
+  }
+}
+
+void occupy(Context& context, const Ticket& next, const std::string& machine) {
+  context.change<Ticket>(next.id, [&](Ticket& ticket) {
+    ticket.state = TicketState::working;
+    ticket.machine = machine;
+    ticket.detail.clear();
+    ticket.updated_at = context.now();
+  });
+  const bool restored = has_lost_mirror(context, next.id);
+  if (!next.launched || restored) {
+    enqueue(context, session_lane(next.session), effect::CheckOut{next.id}, next.id);
+  }
+  if (!next.launched) return;
+  go_on_working(context, next,
+                restored                  ? "The system was restored from a backup"
+                : machine != next.machine ? "The ticket was moved to another machine"
+                                          : nullptr);
+}
+
+// Says whether it has left the queue.
+bool place(Context& context, const Ticket& next) {
+  auto homes = possible_homes(context.settings, next);
+  if (homes.empty()) return false;
+  std::erase_if(homes, [&](const std::string& machine) { return is_offline(context, machine); });
+  if (homes.empty()) {
+    wait_for_pool(context, next);
+    return true;
+  }
+  std::ranges::stable_sort(homes, std::greater{}, [&](const std::string& machine) {
+    return free_slots(context, machine);
+  });
+  const auto home = std::ranges::find_if(
+      homes, [&](const std::string& machine) { return make_room(context, next, machine); });
+  if (home != homes.end()) occupy(context, next, *home);
+  return home != homes.end();
 }
 
 }  // namespace
 
 void fill_slots(Context& context) {
-  while (const auto next = context.store.next_queued_ticket()) {
-    if (context.store.fact(fact::paused) || !make_room(context, *next)) return;
-    context.change<Ticket>(next->id, [&](Ticket& ticket) {
-      ticket.state = TicketState::working;
-      ticket.detail.clear();
-      ticket.updated_at = context.now();
-    });
-    const bool restored = has_lost_mirror(context, next->id);
-    if (!next->launched || restored) {
-      enqueue(context, session_lane(next->session), effect::CheckOut{next->id}, next->id);
-    }
-    if (!next->launched) continue;
-    // A ticket that was paused while it rested has nothing to wake it, yet must not keep the slot.
-    context.change<Session>(next->session,
-                            [&](Session& session) { session.state = SessionState::due; });
-    if (restored) {
-      add_notice(context, next->session, next->id.str(),
-                 "The system was restored from a backup, and the workspace was rebuilt from your "
-                 "last published commit, or else from where you started. All other work is gone.",
-                 false);
-    } else if (!context.store.has_waking_input(next->session)) {
-      add_notice(
-          context, next->session, next->id.str(),
-          "The ticket was on hold and now goes on. Its sandbox was restarted, with its files kept.",
-          false);
-    }
-    context.stirred.insert(next->session);
+  while (may_have_room(context) && !context.store.fact(fact::paused)) {
+    const auto placed = [&](const Ticket& next) { return place(context, next); };
+    if (std::ranges::none_of(context.store.queue_heads(), placed)) return;
   }
 }
 

@@ -69,7 +69,8 @@ auto fails_ticket(Context& context, TicketId id, const char* what) {
 Workspace workspace_of(Context& context, const Ticket& ticket) {
   return {ticket.id,          ticket.repository,   ticket.mirror,
           ticket.branch,      ticket.commit,       ticket.trusted_commit,
-          ticket.author_name, ticket.author_email, context.settings.of(ticket.repository).recipe};
+          ticket.author_name, ticket.author_email, context.settings.of(ticket.repository).recipe,
+          ticket.machine};
 }
 
 bool in_place(const Ticket& ticket) {
@@ -142,7 +143,7 @@ void perform(Context& context, const Attempt& attempt, const effect::EvictWorksp
 }
 
 void perform(Context& context, const Attempt& attempt, const effect::RemoveWorkspace& effect) {
-  context.ports.machine.remove(effect.ticket, attempt.done());
+  context.ports.machine.remove(effect.ticket, effect.machine, attempt.done());
 }
 
 }  // namespace superagent::engine

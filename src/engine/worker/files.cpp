@@ -6,6 +6,7 @@
 #include "sessions/session.hpp"
 #include "tickets/workspace.hpp"
 #include "worker/tools.hpp"
+#include "worker/visits.hpp"
 
 namespace superagent::engine {
 namespace {
@@ -24,7 +25,13 @@ FileRequest request_of(const Call& call) {
 }  // namespace
 
 ToolResult file_tool(Context& context, const Call& call) {
-  enqueue(context, session_lane(call.session.id), effect::UseFile{call.ref}, call.session.ticket);
+  if (const auto fine = check_place(context, call); !fine) return std::unexpected{fine.error()};
+  const auto& session = call.session;
+  if (const std::string machine = call.text("machine"); machine.empty()) {
+    enqueue(context, session_lane(session.id), effect::UseFile{call.ref}, session.ticket);
+  } else {
+    enqueue(context, visit_lane(session.id), effect::Reach{machine, {}, call.ref}, session.ticket);
+  }
   return pending;
 }
 
@@ -34,7 +41,9 @@ ToolResult fetch_tool(Context& context, const Call& call) {
 }
 
 void perform(Context& context, const Attempt& attempt, const effect::UseFile& effect) {
-  const FileRequest request = request_of(awaited_call(context, effect.call));
+  const Call call = awaited_call(context, effect.call);
+  const FileRequest request = request_of(call);
+  const std::string machine = call.text("machine");
   const auto done = attempt.then<FileReply>(
       [&context, effect](const FileReply& reply) {
         finish_call(context, effect.call, reply.text,
@@ -46,7 +55,19 @@ void perform(Context& context, const Attempt& attempt, const effect::UseFile& ef
     return done(refuse("the call was interrupted, and may or may not have taken effect.",
                        "Look at the file before you go on."));
   }
-  context.ports.machine.file(workspace_of(context, ticket_of(context, effect.call)), request, done);
+  context.ports.machine.file(
+      place_of(context, ticket_of(context, effect.call), machine), request,
+      [attempt, done, machine, effect](const Result<FileReply>& reply) {
+        if (reply || machine.empty() || reply.error().kind == ErrorKind::permanent)
+          return done(reply);
+        if (reply.error().kind != ErrorKind::offline) {
+          const bool lost = reply.error().kind == ErrorKind::uncertain;
+          return done(refuse((lost ? "interrupted, with an unknown outcome: " : "") +
+                             reply.error().message()));
+        }
+        attempt.finish(
+            [machine, effect] { return go_on(effect::Reach{machine, {}, effect.call}); });
+      });
 }
 
 void perform(Context& context, const Attempt& attempt, const effect::Fetch& effect) {

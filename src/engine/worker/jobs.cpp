@@ -9,8 +9,9 @@
 #include "sessions/session.hpp"
 #include "sessions/window.hpp"
 #include "superagent/base/text.hpp"
-#include "tickets/workspace.hpp"
+#include "tickets/pool.hpp"
 #include "worker/tools.hpp"
+#include "worker/visits.hpp"
 
 namespace superagent::engine {
 namespace {
@@ -25,15 +26,23 @@ constexpr std::size_t running_output_bytes = 2000;
 
 std::string job_lane(JobId id) { return "job " + id.str(); }
 
-ToolResult await(Context& context, const Call& call, JobId job, Duration wait) {
+void await(Context& context, const Call& call, JobId job, Duration wait) {
   context.change<Session>(call.session.id, [&](Session& session) { session.awaited_job = job; });
   set_alarm(context, {AlarmKind::end_wait, call.session.id.value()}, context.now() + wait);
-  return pending;
 }
+
+Next miss_machine(Context& context, const Job& job, const Error& error) {
+  if (!job.machine.empty()) return go_on(effect::Reach{job.machine, job.id});
+  finish_job(context, job.id, {.ending = "not run: the machine was offline. Start it again."});
+  lose_machine(context, job.ticket, error);
+  return finished;
+}
+
+}  // namespace
 
 void finish_job(Context& context, JobId id, const JobOutcome& outcome) {
   const Job job = record_outcome(context, id, outcome);
-  const auto session = context.store.get<Session>(context.store.get<Ticket>(job.ticket).session);
+  const auto session = context.store.get<Session>(job.session);
   if (session.awaited_job == id) {
     return finish_call(context, {session.id, session.serial},
                        dump_json(describe_job(job, room_left(context, session))));
@@ -43,7 +52,23 @@ void finish_job(Context& context, JobId id, const JobOutcome& outcome) {
   add_input(context, {.session = session.id, .kind = InputKind::job, .line = dump_json(line)});
 }
 
-}  // namespace
+std::vector<Job> jobs_of(Context& context, const Session& session) {
+  auto jobs = context.store.running_jobs(session.ticket);
+  std::erase_if(jobs, [&](const Job& job) { return job.session != session.id; });
+  return jobs;
+}
+
+void stop_job(Context& context, const Job& job) {
+  if (job.subagent) return stop_subagent(context, job);
+  const auto run = context.store.first_in_lane(job_lane(job.id));
+  const bool may_have_begun = !run || (std::holds_alternative<effect::RunJob>(run->effect) &&
+                                       (run->state == EffectState::running || run->doubtful));
+  if (may_have_begun) {
+    return enqueue(context, "stop " + job.id.str(), effect::StopJob{job.id}, job.ticket);
+  }
+  retire(context, run->id);
+  finish_job(context, job.id, {.ending = "stopped before it began"});
+}
 
 ToolResult start_tool(Context& context, const Call& call) {
   const std::string command = call.text("command");
@@ -52,30 +77,36 @@ ToolResult start_tool(Context& context, const Call& call) {
     return refuse(fmt::format("a command holds at most {} bytes, and no NUL.", max_command_bytes),
                   "Write a script with `write_file` and run that.");
   }
-  if (!call.text("machine").empty())
-    return refuse("there is no other machine.", "Leave `machine` out.");
+  if (const auto fine = check_place(context, call); !fine) return std::unexpected{fine.error()};
   if (context.store.running_jobs(call.session.ticket).size() >= max_running_jobs) {
     return refuse(fmt::format("{} jobs are already running.", max_running_jobs),
                   "Wait for one, or `stop` one.");
   }
   const std::chrono::seconds wish{call.number("timeout_seconds")};
   Job job{.ticket = call.session.ticket,
+          .session = call.session.id,
+          .machine = call.text("machine"),
           .command = command,
           .timeout = wish > 0s ? std::min(wish, longest_timeout) : default_timeout,
           .started_at = context.now()};
   context.store.insert(job);
-  enqueue(context, job_lane(job.id), effect::RunJob{job.id}, job.ticket);
-  return await(context, call, job.id, context.settings.inline_wait);
+  enqueue(context, job_lane(job.id),
+          job.machine.empty() ? Effect{effect::RunJob{job.id}} : effect::Reach{job.machine, job.id},
+          job.ticket);
+  await(context, call, job.id, context.settings.inline_wait);
+  return pending;
 }
 
 ToolResult stop_tool(Context& context, const Call& call) {
   const auto job = context.store.find<Job>(JobId::parse(call.text("job")).value_or(JobId{}));
-  if (!job || job->ticket != call.session.ticket) {
+  if (!job || job->session != call.session.id) {
     return refuse(fmt::format("you have no job `{}`.", clip(call.text("job"), 40)));
   }
   if (!job->running) return answer(dump_json(describe_job(*job, call.room)));
-  enqueue(context, "stop " + job->id.str(), effect::StopJob{job->id}, job->ticket);
-  return await(context, call, job->id, stop_wait);
+  // First, since it may end at once.
+  await(context, call, job->id, stop_wait);
+  stop_job(context, *job);
+  return pending;
 }
 
 void end_wait(Context& context, SessionId id) {
@@ -86,7 +117,12 @@ void end_wait(Context& context, SessionId id) {
   const OutputPage page = context.ports.machine.output(job.id, 0, room);
   job.output = page.text;
   job.output_bytes = page.total_bytes;
-  finish_call(context, {id, session.serial}, dump_json(describe_job(job, room)));
+  Json line = describe_job(job, room);
+  if (stranded_in(context, job_lane(job.id))) {
+    line["waiting"] =
+        "The machine is offline. The job starts when it is back, however long that takes.";
+  }
+  finish_call(context, {id, session.serial}, dump_json(line));
 }
 
 std::string searchable_text(const Job& job) {
@@ -110,6 +146,7 @@ Job record_outcome(Context& context, JobId id, const JobOutcome& outcome) {
 void abandon_jobs(Context& context, const Ticket& ticket, const std::string& why) {
   for (const Job& running : context.store.running_jobs(ticket.id)) {
     const Job job = record_outcome(context, running.id, {.ending = "killed, because " + why});
+    if (job.session != ticket.session) continue;
     add_input(context, {.session = ticket.session,
                         .kind = InputKind::job,
                         .wakes = false,
@@ -133,12 +170,18 @@ void perform(Context& context, const Attempt& attempt, const effect::RunJob& eff
                   .output_bytes = page.total_bytes});
   }
   context.ports.machine.run(
-      workspace_of(context, context.store.get<Ticket>(job.ticket)),
-      {job.id, job.command, job.timeout, room}, [ended](Result<JobOutcome> outcome) {
+      place_of(context, context.store.get<Ticket>(job.ticket), job.machine),
+      {job.id, job.command, job.timeout, room},
+      [&context, attempt, job, ended](Result<JobOutcome> outcome) {
         if (outcome) return ended(std::move(*outcome));
-        const bool lost = outcome.error().kind == ErrorKind::uncertain;
+        const Error& error = outcome.error();
+        if (error.kind == ErrorKind::offline) {
+          return attempt.finish(
+              [&context, job, error] { return miss_machine(context, job, error); });
+        }
+        const bool lost = error.kind == ErrorKind::uncertain;
         ended({.ending = (lost ? "interrupted, with an unknown outcome: " : "not run: ") +
-                         outcome.error().message()});
+                         error.message()});
       });
 }
 

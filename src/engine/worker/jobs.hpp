@@ -18,4 +18,10 @@ Job record_outcome(Context& context, JobId id, const JobOutcome& outcome);
 // Ends the ticket's running jobs in the store, for a sandbox that is about to close.
 void abandon_jobs(Context& context, const Ticket& ticket, const std::string& why);
 
+// Records the outcome and gives it to the session that started the job.
+void finish_job(Context& context, JobId id, const JobOutcome& outcome);
+void stop_job(Context& context, const Job& job);
+// The running ones that this session started.
+std::vector<Job> jobs_of(Context& context, const Session& session);
+
 }  // namespace superagent::engine

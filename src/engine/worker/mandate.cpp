@@ -6,9 +6,12 @@
 #include "recall/describe.hpp"
 #include "recall/memory.hpp"
 #include "recall/reader.hpp"
+#include "sessions/inbox.hpp"
 #include "sessions/window.hpp"
 #include "superagent/base/text.hpp"
 #include "tickets/workspace.hpp"
+#include "worker/jobs.hpp"
+#include "worker/visits.hpp"
 
 namespace superagent::engine {
 namespace {
@@ -59,6 +62,8 @@ void write_mandate(Context& context, const Ticket& ticket, const Checkout& check
     add_surroundings(store, request, ticket.audience, line["request"]);
   }
   if (ticket.silent) line["silent"] = true;
+  if (const Json machines = visitable_machines(context, ticket); !machines.empty())
+    line["machines"] = machines;
   const auto within_room = [&](const std::string& text) {
     return text.size() <= room
                ? text
@@ -82,9 +87,7 @@ void write_mandate(Context& context, const Ticket& ticket, const Checkout& check
 
 std::vector<std::string> restate_ticket(Context& context, const Ticket& ticket) {
   Store& store = context.store;
-  auto inputs = store.inputs(ticket.session, InputState::settled);
-  std::ranges::move(store.inputs(ticket.session, InputState::open), std::back_inserter(inputs));
-  std::ranges::sort(inputs, {}, &Input::id);
+  const auto inputs = read_inputs(context, ticket.session);
 
   // The mandate is first. Of the rest the newest matter most, and those not yet answered.
   std::vector<std::string> lines{inputs.at(0).line};
@@ -115,7 +118,7 @@ std::vector<std::string> restate_ticket(Context& context, const Ticket& ticket) 
              {"branch", ticket.branch},
              {"later_instructions", answered},
              {"pull_requests", sketch_pulls(store, ticket.id)}};
-  for (const Job& job : store.running_jobs(ticket.id))
+  for (const Job& job : jobs_of(context, store.get<Session>(ticket.session)))
     state["running_jobs"].push_back(sketch_job(job));
   for (const Job& job : store.latest_jobs(ticket.id, restated_jobs)) {
     if (!job.running) state["last_jobs"].push_back(sketch_job(job));

@@ -73,8 +73,11 @@ Next after_admission(Context& context, CallRef call, Publication publication) {
     publication.evidence = "**Tests:** tests not run; no `test` command is configured.";
     return after_tests(context, call, publication);
   }
-  Job job{
-      .ticket = ticket.id, .command = test, .timeout = test_timeout, .started_at = context.now()};
+  Job job{.ticket = ticket.id,
+          .session = call.session,
+          .command = test,
+          .timeout = test_timeout,
+          .started_at = context.now()};
   context.store.insert(job);
   return go_on(effect::Verify{call, publication, job.id});
 }

@@ -4,8 +4,12 @@
 
 namespace superagent::engine {
 
+// All of them. Other sessions of a ticket get a part.
+const Toolbox& worker_tools();
+
 ToolResult start_tool(Context& context, const Call& call);
 ToolResult stop_tool(Context& context, const Call& call);
+ToolResult subagent_tool(Context& context, const Call& call);
 ToolResult file_tool(Context& context, const Call& call);
 ToolResult fetch_tool(Context& context, const Call& call);
 ToolResult publish_tool(Context& context, const Call& call);
@@ -19,6 +23,9 @@ ToolResult hand_back_tool(Context& context, const Call& call);
 // Pushes what a silent ticket's `publish` held back, and then files `report`.
 void release_publication(Context& context, const Call& call, const Ticket& ticket,
                          const std::string& report);
+
+// Ends its own jobs too.
+void stop_subagent(Context& context, const Job& job);
 
 // The ticket whose worker made the call.
 Ticket ticket_of(Context& context, CallRef call);

@@ -6,9 +6,11 @@
 #include "sessions/session.hpp"
 #include "tickets/lifecycle.hpp"
 #include "tickets/reports.hpp"
+#include "worker/jobs.hpp"
 #include "worker/loops.hpp"
 #include "worker/mandate.hpp"
 #include "worker/tools.hpp"
+#include "worker/visits.hpp"
 
 namespace superagent::embedded {
 extern const std::string_view worker_md, worker_tools_json, recall_tools_json;
@@ -37,7 +39,9 @@ ReportStatus status_of_plain_text(Context& context, TicketId id) {
 
 class WorkerBehaviour final : public Behaviour {
  public:
-  Model& model(Context& context) const override { return context.ports.worker_model; }
+  Model& model(Context& context, const Session&) const override {
+    return context.ports.worker_model;
+  }
 
   std::string system_prompt(Context& context, const Session&) const override {
     std::string prompt{embedded::worker_md};
@@ -46,24 +50,13 @@ class WorkerBehaviour final : public Behaviour {
   }
 
   const Toolbox& toolbox(Context& context, const Session& session) const override {
-    static const Toolbox tools{{embedded::worker_tools_json, embedded::recall_tools_json},
-                               {{"start", start_tool},
-                                {"stop", stop_tool},
-                                {"read_file", file_tool},
-                                {"write_file", file_tool},
-                                {"edit_file", file_tool},
-                                {"fetch", fetch_tool},
-                                {"publish", publish_tool},
-                                {"report", report_tool},
-                                {"review", review_tool},
-                                {"rerun", rerun_tool},
-                                {"subscribe", subscribe_tool},
-                                {"unsubscribe", unsubscribe_tool},
-                                {"hand_back", hand_back_tool},
-                                {"read", read_tool},
-                                {"search", search_tool}}};
-    static const Toolbox without_workspace = tools.only({"report", "hand_back", "read", "search"});
-    return context.store.get<Ticket>(session.ticket).repository.empty() ? without_workspace : tools;
+    static const Toolbox visiting =
+        worker_tools().only({"start", "stop", "read_file", "write_file", "edit_file", "report",
+                             "hand_back", "read", "search"});
+    static const Toolbox talking = visiting.only({"report", "hand_back", "read", "search"});
+    const auto ticket = context.store.get<Ticket>(session.ticket);
+    if (!ticket.repository.empty()) return worker_tools();
+    return visitable_machines(context, ticket).empty() ? talking : visiting;
   }
 
   bool may_run(Context& context, const Session& session) const override {
@@ -78,8 +71,7 @@ class WorkerBehaviour final : public Behaviour {
 
   bool after_text(Context& context, const Session& session,
                   const std::string& text) const override {
-    if (context.store.has_waking_input(session.id) ||
-        !context.store.running_jobs(session.ticket).empty()) {
+    if (context.store.has_waking_input(session.id) || !jobs_of(context, session).empty()) {
       return false;
     }
     if (!owes_report(context, session)) {
@@ -114,6 +106,27 @@ class WorkerBehaviour final : public Behaviour {
 };
 
 }  // namespace
+
+const Toolbox& worker_tools() {
+  static const Toolbox tools{{embedded::worker_tools_json, embedded::recall_tools_json},
+                             {{"start", start_tool},
+                              {"stop", stop_tool},
+                              {"read_file", file_tool},
+                              {"write_file", file_tool},
+                              {"edit_file", file_tool},
+                              {"fetch", fetch_tool},
+                              {"publish", publish_tool},
+                              {"report", report_tool},
+                              {"review", review_tool},
+                              {"rerun", rerun_tool},
+                              {"subscribe", subscribe_tool},
+                              {"unsubscribe", unsubscribe_tool},
+                              {"hand_back", hand_back_tool},
+                              {"subagent", subagent_tool},
+                              {"read", read_tool},
+                              {"search", search_tool}}};
+  return tools;
+}
 
 const Behaviour& worker_behaviour() {
   static const WorkerBehaviour behaviour;

@@ -26,7 +26,7 @@ class Workspaces : public Rig {
     return await<bool>(loop, [&](auto done) { machine().evict(workspace, done); }).value();
   }
   Result<> remove() {
-    return await<void>(loop, [&](auto done) { machine().remove(workspace.ticket, done); });
+    return await<void>(loop, [&](auto done) { machine().remove(workspace.ticket, "", done); });
   }
   bool is_empty(const char* folder) { return fs::is_empty(options.directory / folder); }
 };
@@ -139,7 +139,7 @@ TEST_F(Workspaces, CallsInQuickSuccessionEachEndOnce) {
     machine().file(workspace, ReadFile{"file"}, count);
     machine().verify(workspace, job("true"), count);
     testing::run_for(loop, round * 8ms);
-    round % 2 == 0 ? machine().remove(workspace.ticket, count)
+    round % 2 == 0 ? machine().remove(workspace.ticket, "", count)
                    : machine().close(workspace.ticket, count);
   }
   EXPECT_EQ(output_of("cat file"), "one\n");

@@ -21,6 +21,8 @@ struct Options {
   Duration service_timeout = 60s;
   // Told each host that the proxy refused, also during `prepare`.
   std::function<void(const std::string& repository, const std::string& host)> on_refusal;
+  // By machine: the command that starts a hand there.
+  std::map<std::string, std::vector<std::string>> launchers;
 };
 
 std::unique_ptr<Machine> make_machine(os::Loop& loop, proxy::Proxy& proxy, Options options);

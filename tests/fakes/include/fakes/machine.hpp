@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,8 @@ class FakeMachine final : public Machine {
 
   void open(const Workspace& workspace, Done<> done) override;
   void close(TicketId ticket, Done<> done) override;
-  void remove(TicketId ticket, Done<> done) override;
+  void remove(TicketId ticket, const std::string& machine, Done<> done) override;
+  void probe(const std::string& machine, Done<> done) override;
   void evict(const Workspace& workspace, Done<bool> done) override;
   void run(const Workspace& workspace, const JobSpec& job, Done<JobOutcome> done) override;
   void stop(JobId job) override;
@@ -40,6 +42,9 @@ class FakeMachine final : public Machine {
   std::vector<std::string> edits;     // The new texts.
   std::vector<std::string> tested;    // Commits.
   bool tests_pass = true;
+  std::set<std::string> offline;          // Machines.
+  std::map<TicketId, std::string> homes;  // The machines that hold the workspaces.
+  std::vector<std::string> visits;        // "MACHINE: COMMAND", on people's own computers.
 
  private:
   struct Running {
@@ -49,7 +54,7 @@ class FakeMachine final : public Machine {
 
   // Unlike a remote service, a machine acts at once and in the order of the calls.
   template <class T = void, class Act>
-  void call(const std::string& name, Act act, Done<T> done);
+  void call(const std::string& name, const std::string& machine, Act act, Done<T> done);
   std::string& head_of(const Workspace& workspace);
   JobOutcome execute(const Workspace& workspace, const JobSpec& job);
   void end_job(JobId job, const Result<JobOutcome>& outcome);
@@ -58,6 +63,7 @@ class FakeMachine final : public Machine {
   Timeline& timeline_;
   FakeForge& forge_;
   std::map<JobId, Running> running_;
+  std::string shared_folder_;
 };
 
 }  // namespace superagent::testing

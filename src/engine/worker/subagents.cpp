@@ -1,0 +1,164 @@
+// Child sessions of a worker. To its parent each is a job, whose output is the child's answer.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/queue.hpp"
+#include "recall/describe.hpp"
+#include "sessions/behaviour.hpp"
+#include "sessions/inbox.hpp"
+#include "sessions/session.hpp"
+#include "sessions/window.hpp"
+#include "superagent/base/text.hpp"
+#include "tickets/lifecycle.hpp"
+#include "worker/jobs.hpp"
+#include "worker/loops.hpp"
+#include "worker/tools.hpp"
+#include "worker/visits.hpp"
+
+namespace superagent::embedded {
+extern const std::string_view subagent_md;
+}
+
+namespace superagent::engine {
+namespace {
+
+int depth_of(Store& store, const Session& session) {
+  if (!session.job) return 0;
+  return 1 + depth_of(store, store.get<Session>(store.get<Job>(session.job).session));
+}
+
+// The task, and what the worker's own mandate says of the place. Nothing of the conversation.
+std::string mandate_for(Context& context, const Job& job) {
+  const auto ticket = context.store.get<Ticket>(job.ticket);
+  const Json whole = parse_json(read_inputs(context, ticket.session).at(0).line);
+  Json line{{"type", "mandate"}, {"id", job.id.str()}, {"text", job.command}};
+  for (const char* key : {"repository", "workspace", "machines", "skills",
+                          "repository_instructions", "operator_instructions"}) {
+    if (whole.contains(key)) line[key] = whole[key];
+  }
+  return dump_json(line);
+}
+
+void wind_up(Context& context, const Job& job, const JobOutcome& outcome) {
+  for (const EffectRecord& record : context.store.effects_of(job.ticket)) {
+    if (record.lane == session_lane(job.subagent) || record.lane == visit_lane(job.subagent)) {
+      retire(context, record.id);
+    }
+  }
+  interrupt_session(context, job.subagent, "the subagent was stopped");
+  finish_job(context, job.id, outcome);
+  for (const Job& own : jobs_of(context, context.store.get<Session>(job.subagent))) {
+    stop_job(context, own);
+  }
+}
+
+class SubagentBehaviour final : public Behaviour {
+ public:
+  Model& model(Context& context, const Session&) const override {
+    return context.ports.worker_model;
+  }
+
+  std::string system_prompt(Context&, const Session&) const override {
+    return std::string{embedded::subagent_md};
+  }
+
+  const Toolbox& toolbox(Context& context, const Session& session) const override {
+    static const Toolbox parent = worker_tools().only(
+        {"start", "stop", "read_file", "write_file", "edit_file", "subagent", "read", "search"});
+    static const Toolbox leaf =
+        parent.only({"start", "stop", "read_file", "write_file", "edit_file", "read", "search"});
+    return depth_of(context.store, session) < context.settings.subagent_depth ? parent : leaf;
+  }
+
+  bool may_run(Context& context, const Session& session) const override {
+    return worker_behaviour().may_run(context, session) &&
+           context.store.get<Job>(session.job).running;
+  }
+
+  bool after_calls(Context& context, const Session& session) const override {
+    watch_for_loop(context, session);
+    return true;
+  }
+
+  bool after_text(Context& context, const Session& session,
+                  const std::string& text) const override {
+    if (context.store.has_waking_input(session.id) || !jobs_of(context, session).empty()) {
+      return false;
+    }
+    if (text.empty()) {
+      add_notice(context, session.id, session.job.str(),
+                 "Your reply was empty. Go on with the task, or give your answer.", false);
+      return true;
+    }
+    finish_job(context, session.job,
+               {.exit_code = 0,
+                .output = head_and_tail(text, inline_bytes(context, SessionRole::worker))});
+    return false;
+  }
+
+  void give_up(Context& context, const Session& session, const std::string& why) const override {
+    wind_up(context, context.store.get<Job>(session.job), {.ending = "it gave up: " + why});
+  }
+
+  void hold_for_budget(Context& context, const Session& session,
+                       const std::string& why) const override {
+    hold_back(context, session.ticket, WaitReason::budget, why);
+  }
+
+  std::vector<std::string> restate(Context& context, const Session& session) const override {
+    Json state{{"type", "notice"},
+               {"id", session.job.str()},
+               {"text", "You have not yet given your answer."}};
+    for (const Job& job : jobs_of(context, session))
+      state["running_jobs"].push_back(sketch_job(job));
+    return {read_inputs(context, session.id).at(0).line, dump_json(state)};
+  }
+};
+
+}  // namespace
+
+const Behaviour& subagent_behaviour() {
+  static const SubagentBehaviour behaviour;
+  return behaviour;
+}
+
+ToolResult subagent_tool(Context& context, const Call& call) {
+  const std::string task{trim(call.text("task"))};
+  const std::size_t room = inline_bytes(context, SessionRole::worker);
+  if (task.empty()) return refuse("`task` is empty.");
+  if (task.size() > room) {
+    return refuse(fmt::format("a task holds at most {} bytes.", room),
+                  "Put the details in a file, and name that.");
+  }
+  if (depth_of(context.store, call.session) >= context.settings.subagent_depth) {
+    return refuse("the operator allows no subagent at this depth.", "Do the work yourself.");
+  }
+  const auto ticket = context.store.get<Ticket>(call.session.ticket);
+  if (std::ssize(sessions_at_work(context, ticket)) > context.settings.max_subagents) {
+    return refuse(fmt::format("{} subagents are already running.", context.settings.max_subagents),
+                  "Wait for one, or `stop` one.");
+  }
+
+  Job job{.ticket = ticket.id,
+          .session = call.session.id,
+          .command = task,
+          .started_at = context.now()};
+  context.store.insert(job);
+  Session child{.role = SessionRole::subagent,
+                .audience = call.session.audience,
+                .ticket = ticket.id,
+                .job = job.id};
+  context.store.insert(child);
+  job.subagent = child.id;
+  context.store.update(job);
+  add_input(context,
+            {.session = child.id, .kind = InputKind::mandate, .line = mandate_for(context, job)});
+  return answer(dump_json(describe_job(job, call.room)));
+}
+
+void stop_subagent(Context& context, const Job& job) {
+  wind_up(context, job, {.ending = "stopped"});
+}
+
+}  // namespace superagent::engine

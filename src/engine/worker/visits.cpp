@@ -1,0 +1,187 @@
+#include "worker/visits.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/attempt.hpp"
+#include "core/queue.hpp"
+#include "recall/describe.hpp"
+#include "sessions/inbox.hpp"
+#include "sessions/session.hpp"
+#include "superagent/base/text.hpp"
+#include "tickets/lifecycle.hpp"
+#include "tickets/workspace.hpp"
+#include "worker/jobs.hpp"
+#include "worker/tools.hpp"
+
+namespace superagent::engine {
+namespace {
+
+bool allows(const Settings& settings, const MachineSettings& machine,
+            const TriggerRecord& request) {
+  const std::string person = settings.person(request.source, request.sender);
+  return request.role == Role::allowed &&
+         std::ranges::any_of(machine.allow, [&](const Account& account) {
+           return settings.person(account.source, account.login) == person;
+         });
+}
+
+// The message whose sender stands behind an instruction. The operator's notes have none, and nor
+// have checks and review bots.
+std::optional<TriggerRecord> author_of(Store& store, const Ticket& ticket, const Input& input) {
+  if (input.kind == InputKind::mandate) return store.get<TriggerRecord>(ticket.origin);
+  if (input.kind == InputKind::trigger) {
+    const auto trigger = store.get<TriggerRecord>(input.trigger);
+    const bool automatic = trigger.role == Role::system || trigger.role == Role::review_bot;
+    return automatic ? std::nullopt : std::optional{trigger};
+  }
+  const std::string cause = string_at(parse_json(input.line), "id");
+  if (const auto report = ReportId::parse(cause)) {
+    return store.get<TriggerRecord>(store.get<Ticket>(store.get<Report>(*report).ticket).origin);
+  }
+  if (const auto trigger = TriggerId::parse(cause)) {
+    return store.find<TriggerRecord>(*trigger).value_or(TriggerRecord{.sender = "someone"});
+  }
+  return std::nullopt;
+}
+
+// A model can be talked into anything by whoever it has listened to, so all of them must be listed.
+// And once they have had their answer, nothing that a check prints may lead back there.
+Result<> check_visit(Context& context, const Ticket& ticket, const std::string& name) {
+  const auto machine = context.settings.machines.find(name);
+  if (machine == context.settings.machines.end() || machine->second.allow.empty()) {
+    return refuse(fmt::format("there is no machine `{}`.", clip(name, 40)),
+                  "Name one of the mandate's `machines`, or leave `machine` out.");
+  }
+  bool asked = false;
+  for (const Input& input : read_inputs(context, ticket.session)) {
+    const auto author = author_of(context.store, ticket, input);
+    if (!author) continue;
+    if (!allows(context.settings, machine->second, *author)) {
+      return refuse(fmt::format("{} has directed this ticket and may not use the machine `{}`.",
+                                author->sender, name),
+                    "Someone who may use it must ask for that part as a new task.");
+    }
+    asked |= input.state == InputState::open &&
+             (author->is_explicit() || input.kind == InputKind::trigger);
+  }
+  if (asked) return {};
+  return refuse(
+      fmt::format("the machine `{}` may be used only for an unanswered request from "
+                  "someone on its `allow` list.",
+                  name));
+}
+
+bool is_stranded(const EffectRecord& record) {
+  return std::holds_alternative<effect::Reach>(record.effect) && record.attempts > 0;
+}
+
+bool is_at_rest(Context& context, SessionId id) {
+  const auto session = context.store.get<Session>(id);
+  if (session.state == SessionState::idle) return !context.store.has_waking_input(id);
+  return session.state == SessionState::calling && session.call_pending && !session.awaited_job;
+}
+
+}  // namespace
+
+Json visitable_machines(Context& context, const Ticket& ticket) {
+  Json machines = Json::array();
+  const auto request = context.store.get<TriggerRecord>(ticket.origin);
+  for (const auto& [name, machine] : context.settings.machines) {
+    if (!allows(context.settings, machine, request)) continue;
+    machines.push_back({{"name", name}});
+    put(machines.back(), "description", machine.description);
+  }
+  return machines;
+}
+
+Result<> check_place(Context& context, const Call& call) {
+  const auto ticket = context.store.get<Ticket>(call.session.ticket);
+  if (!call.text("machine").empty()) return check_visit(context, ticket, call.text("machine"));
+  if (!ticket.repository.empty()) return {};
+  return refuse("this ticket has no workspace.", "Name one of the mandate's `machines`.");
+}
+
+Workspace place_of(Context& context, const Ticket& ticket, const std::string& machine) {
+  if (machine.empty()) return workspace_of(context, ticket);
+  return {.ticket = ticket.id,
+          .author_name = ticket.author_name,
+          .author_email = ticket.author_email,
+          .machine = machine};
+}
+
+std::string visit_lane(SessionId session) { return "visit " + session.str(); }
+
+std::optional<EffectRecord> stranded_in(Context& context, const std::string& lane) {
+  const auto first = context.store.first_in_lane(lane);
+  return first && is_stranded(*first) ? first : std::nullopt;
+}
+
+bool give_up_visit(Context& context, const Session& session) {
+  const auto wait = stranded_in(context, visit_lane(session.id));
+  if (!wait) return false;
+  retire(context, wait->id);
+  finish_call(context, {session.id, session.serial},
+              refuse("not done: the machine is offline, and a message has come for you.",
+                     "To go on waiting for it, make the call again."));
+  return true;
+}
+
+void doze_if_stranded(Context& context, TicketId id) {
+  const auto ticket = context.store.get<Ticket>(id);
+  if (ticket.state != TicketState::working) return;
+  std::string machine;
+  for (const EffectRecord& record : context.store.effects_of(id)) {
+    if (record.state == EffectState::dead) continue;
+    // Closing the sandboxes must not overtake a try that is about to succeed.
+    if (!is_stranded(record) || record.state == EffectState::running) return;
+    machine = std::get<effect::Reach>(record.effect).machine;
+  }
+  const auto at_rest = [&](SessionId session) { return is_at_rest(context, session); };
+  if (machine.empty() || !std::ranges::all_of(sessions_at_work(context, ticket), at_rest)) return;
+  doze_ticket(context, id, "offline: " + machine);
+  tell_once(
+      context, id, "offline " + machine,
+      fmt::format("{} waits for the machine `{}`, which is offline. It goes on by itself when "
+                  "that is back.",
+                  label_of(ticket), machine));
+}
+
+void perform(Context& context, const Attempt& attempt, const effect::Reach& effect) {
+  const Ticket ticket = effect.job
+                            ? context.store.get<Ticket>(context.store.get<Job>(effect.job).ticket)
+                            : ticket_of(context, effect.call);
+  const auto conclude = [&context, effect, id = ticket.id](const Result<>& reached) -> Next {
+    const auto now = context.store.get<Ticket>(id);
+    const ErrorKind kind = reached ? ErrorKind::permanent : reached.error().kind;
+    if (kind == ErrorKind::offline || kind == ErrorKind::uncertain) {
+      context.stirred.insert(now.session);
+      return fail(ErrorKind::transient, reached.error().cause, reached.error().remedy);
+    }
+    if (now.reason == WaitReason::machine) release_ticket(context, id);
+    if (reached && effect.job) return go_on(effect::RunJob{effect.job});
+    if (reached) return go_on(effect::UseFile{effect.call});
+    if (effect.job) {
+      finish_job(context, effect.job, {.ending = "not run: " + reached.error().message()});
+    } else {
+      finish_call(context, effect.call, std::unexpected{reached.error()});
+    }
+    return finished;
+  };
+  const auto done = [attempt, conclude](const Result<>& reached) {
+    attempt.finish([conclude, reached] { return conclude(reached); });
+  };
+  // Days may have passed, in which the list has changed or someone else has spoken.
+  if (const auto allowed = check_visit(context, ticket, effect.machine); !allowed) {
+    return done(allowed);
+  }
+  const auto caller = context.store.get<Session>(
+      effect.job ? context.store.get<Job>(effect.job).session : effect.call.session);
+  if (caller.job && !context.store.get<Job>(caller.job).running) {
+    return done(refuse("its subagent was stopped."));
+  }
+  context.ports.machine.open(place_of(context, ticket, effect.machine), done);
+}
+
+}  // namespace superagent::engine
