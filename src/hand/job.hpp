@@ -33,6 +33,7 @@ class Job {
   pid_t keeper() const { return keeper_.reports ? keeper_.id : 0; }
   bool ending() const { return doomed_at_ && keeper() != 0; }
   bool doomed() const { return ending() && Clock::now() >= *doomed_at_; }
+  bool announced() const { return announced_; }
   bool over() const { return announced_ && keeper() == 0; }
   // The keeper was killed, so its descendants may now be children of process 1.
   bool left_orphans() const { return keeper() == 0 && !all_ended_; }

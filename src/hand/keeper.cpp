@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -11,6 +12,7 @@
 #include <csignal>
 
 #include "disk.hpp"
+#include "relay.hpp"
 
 namespace superagent::hand {
 namespace {
@@ -50,8 +52,14 @@ pid_t spawn(const wire::Run& run) {
   ::posix_spawnattr_setsigmask(&attributes, &none);
   ::posix_spawnattr_setflags(&attributes,
                              POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+  // A terminal controls the session whose leader opens it.
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  if (const char* terminal = run.window.rows > 0 ? ::ttyname(STDIN_FILENO) : nullptr) {
+    ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, terminal, O_RDWR, 0);
+  }
   pid_t program = 0;
-  errno = ::posix_spawn(&program, run.arguments[0].c_str(), nullptr, &attributes,
+  errno = ::posix_spawn(&program, run.arguments[0].c_str(), &actions, &attributes,
                         pointers_to(run.arguments).data(), pointers_to(run.environment).data());
   return errno == 0 ? program : 0;
 }
@@ -79,30 +87,64 @@ pid_t spawn(const wire::Run& run) {
   ::_exit(0);
 }
 
-bool make_pipe(Descriptor& ours, Descriptor& theirs) {
+enum PipeEnd { we_read, we_write };
+
+bool make_pipe(Descriptor& ours, Descriptor& theirs, PipeEnd our_end = we_read) {
   int ends[2];
   if (::pipe2(ends, O_CLOEXEC) < 0) return false;
-  ours = Descriptor{ends[0]};
-  theirs = Descriptor{ends[1]};
+  ours = Descriptor{ends[our_end]};
+  theirs = Descriptor{ends[1 - our_end]};
   return ::fcntl(ours.get(), F_SETFL, O_NONBLOCK) == 0;
+}
+
+// The program's ends.
+struct Standard {
+  Descriptor input;
+  Descriptor output;
+  Descriptor errors;
+};
+
+bool open_terminal(const wire::Window& window, Descriptor& ours, Standard& theirs) {
+  ours = Descriptor{::open("/dev/ptmx", O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC)};
+  if (!ours || ::unlockpt(ours.get()) < 0) return false;
+  resize_terminal(ours, window);
+  for (auto* end : {&theirs.input, &theirs.output, &theirs.errors}) {
+    *end = Descriptor{::ioctl(ours.get(), TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC)};
+  }
+  return true;
+}
+
+bool connect(const wire::Run& run, Keeper& keeper, Standard& theirs) {
+  if (run.window.rows > 0) return open_terminal(run.window, keeper.from_program, theirs);
+  if (!make_pipe(keeper.output, theirs.errors)) return false;
+  if (run.attached) {
+    return make_pipe(keeper.to_program, theirs.input, we_write) &&
+           make_pipe(keeper.from_program, theirs.output);
+  }
+  theirs.input =
+      run.input.empty() ? Descriptor{::open("/dev/null", O_RDONLY)} : memory_file(run.input);
+  theirs.output = Descriptor{::dup(theirs.errors.get())};
+  return true;
 }
 
 }  // namespace
 
 std::optional<Keeper> start_keeper(const wire::Run& run, const wire::Limits& limits) {
-  const auto input =
-      run.input.empty() ? Descriptor{::open("/dev/null", O_RDONLY)} : memory_file(run.input);
   Keeper keeper;
-  Descriptor output;
+  Standard theirs;
   Descriptor reports;
-  if (!input || !make_pipe(keeper.output, output) || !make_pipe(keeper.reports, reports)) return {};
+  if (!connect(run, keeper, theirs) || !theirs.input || !theirs.output || !theirs.errors ||
+      !make_pipe(keeper.reports, reports)) {
+    return {};
+  }
   keeper.id = ::fork();
   if (keeper.id < 0) return {};
   if (keeper.id > 0) return keeper;
 
   // The link to the daemon is replaced before anything else happens.
-  if (::dup2(input.get(), STDIN_FILENO) < 0 || ::dup2(output.get(), STDOUT_FILENO) < 0 ||
-      ::dup2(output.get(), STDERR_FILENO) < 0 ||
+  if (::dup2(theirs.input.get(), STDIN_FILENO) < 0 ||
+      ::dup2(theirs.output.get(), STDOUT_FILENO) < 0 ||
+      ::dup2(theirs.errors.get(), STDERR_FILENO) < 0 ||
       ::dup3(reports.get(), reports_descriptor, O_CLOEXEC) < 0) {
     ::_exit(1);
   }

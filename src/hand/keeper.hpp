@@ -14,6 +14,9 @@ struct Keeper {
   Descriptor output;
   // Gives an int, the program's wait status; later another, to say that no descendant is left.
   Descriptor reports;
+  // Of an attached program: a pipe each way, or its terminal and none.
+  Descriptor from_program;
+  Descriptor to_program;
 };
 
 // On failure errno says why.

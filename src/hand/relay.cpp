@@ -2,6 +2,7 @@
 
 #include <arpa/inet.h>
 #include <netinet/tcp.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -16,6 +17,9 @@ void Relay::receive(const wire::Frame& frame) {
     case wire::Kind::credit:
       outflow_.grant(wire::decode<std::size_t>(frame.payload).value_or(0));
       return;
+    case wire::Kind::resize:
+      return resize_terminal(source_,
+                             wire::decode<wire::Window>(frame.payload).value_or(wire::Window{}));
     case wire::Kind::finish:
       output_ended_ = true;
       break;
@@ -25,36 +29,50 @@ void Relay::receive(const wire::Frame& frame) {
   write();
 }
 
-pollfd Relay::interest() const {
-  const short events = (wants_input() ? POLLIN : 0) | (unwritten_.empty() ? 0 : POLLOUT);
-  return {events != 0 ? socket_.get() : -1, events, 0};
+void Relay::read() {
+  if (!wants_input()) return;
+  const auto count = outflow_.forward(source_.get());
+  if (count > 0 || (count < 0 && would_block())) return;
+  // A terminal tells of its end by an error.
+  count == 0 || job_ != 0 ? finish() : abort();
 }
 
-void Relay::on_ready() {
-  write();
-  if (!wants_input()) return;
-  const auto count = outflow_.forward(socket_.get());
-  if (count < 0 && !would_block()) abort();
-  if (count != 0) return;
-  input_ended_ = true;
-  outflow_.send(wire::Kind::finish);
+void Relay::drain() {
+  while (wants_input()) {
+    if (outflow_.forward(source_.get()) <= 0) finish();
+  }
 }
 
 void Relay::write() {
   if (!unwritten_.empty()) {
-    const auto count = ::write(socket_.get(), unwritten_.data(), unwritten_.size());
-    if (count < 0 && !would_block()) abort();
-    if (count < 0) return;
+    auto count = ::write(sink(), unwritten_.data(), unwritten_.size());
+    if (count < 0 && would_block()) return;
+    if (count < 0 && job_ == 0) return abort();
+    // A program that has stopped reading may still have something to say.
+    if (count < 0) count = std::ssize(unwritten_);
     unwritten_.erase(0, count);
     if (!closed_) outflow_.send(wire::Kind::credit, wire::encode(count));
   }
-  if (output_ended_ && unwritten_.empty()) ::shutdown(socket_.get(), SHUT_WR);
+  if (!output_ended_ || !unwritten_.empty()) return;
+  sink_ = {};
+  ::shutdown(source_.get(), SHUT_WR);
+}
+
+void Relay::finish() {
+  input_ended_ = true;
+  outflow_.send(wire::Kind::finish);
 }
 
 void Relay::abort() {
   if (!closed_) outflow_.send(wire::Kind::close);
   closed_ = true;
   unwritten_.clear();
+}
+
+void resize_terminal(const Descriptor& terminal, const wire::Window& window) {
+  const winsize size{.ws_row = static_cast<unsigned short>(window.rows),
+                     .ws_col = static_cast<unsigned short>(window.columns)};
+  ::ioctl(terminal.get(), TIOCSWINSZ, &size);
 }
 
 Descriptor listen_on(const wire::Listener& listener) {

@@ -22,6 +22,10 @@ class Server {
 
   void turn() {
     uplink_.flush();
+    for (auto& [stream, relay] : relays_) {
+      const auto job = jobs_.find(relay.job());
+      if (relay.job() != 0 && (job == jobs_.end() || job->second.announced())) relay.drain();
+    }
     wait_and_dispatch();
     patrol_.look_if_due(jobs_);
     for (auto& [stream, job] : jobs_) {
@@ -50,7 +54,8 @@ class Server {
       watch(entry.second.report_interest(), [&entry] { entry.second.on_report(); });
     }
     for (auto& entry : relays_) {
-      watch(entry.second.interest(), [&entry] { entry.second.on_ready(); });
+      watch(entry.second.read_interest(), [&entry] { entry.second.read(); });
+      watch(entry.second.write_interest(), [&entry] { entry.second.write(); });
     }
     for (std::size_t index = 0; index < listeners_.size() && can_accept(); ++index) {
       watch({listeners_[index].get(), POLLIN, 0}, [this, index] { accept(index); });
@@ -108,6 +113,11 @@ class Server {
       return outflow.send(wire::Kind::ended,
                           wire::encode(wire::Ended{.reason = with_errno("could not start")}));
     }
+    if (run->attached) {
+      const auto channel = open_stream(wire::Kind::attached, frame.stream);
+      relays_.try_emplace(last_stream_, frame.stream, std::move(keeper->from_program),
+                          std::move(keeper->to_program), channel);
+    }
     jobs_.try_emplace(frame.stream, std::move(*keeper), outflow);
     patrol_.on_job_started();
   }
@@ -121,9 +131,14 @@ class Server {
         ::accept4(listeners_[listener].get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)};
     if (!socket && errno == EMFILE) die(with_errno("cannot accept a connection"));
     if (!socket) return;
+    const auto outflow = open_stream(wire::Kind::accepted, listener);
+    relays_.try_emplace(last_stream_, std::move(socket), outflow);
+  }
+
+  Outflow open_stream(wire::Kind kind, std::size_t origin) {
     last_stream_ += 2;
-    uplink_.send(wire::Kind::accepted, last_stream_, wire::encode(listener));
-    relays_.try_emplace(last_stream_, std::move(socket), Outflow{uplink_, last_stream_});
+    uplink_.send(kind, last_stream_, wire::encode(origin));
+    return {uplink_, last_stream_};
   }
 
   wire::Limits limits_;

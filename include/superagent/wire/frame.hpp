@@ -9,7 +9,7 @@
 namespace superagent::wire {
 
 // The payload of `hello`. Any change to frames or messages needs a new number.
-inline constexpr std::string_view version = "superagent-hand 2";
+inline constexpr std::string_view version = "superagent-hand 3";
 
 // The daemon numbers its streams with odd numbers, the hand with even ones.
 enum class Kind : std::uint8_t {
@@ -21,6 +21,8 @@ enum class Kind : std::uint8_t {
   ended,     // From the hand: Ended. The last frame of a program's stream.
   listen,    // To the hand: one more Listener, which gets the next index.
   accepted,  // From the hand: the index of a listener. Opens a stream for the connection.
+  attached,  // From the hand: a program's stream. Opens one for its input and output.
+  resize,    // To the hand, on that stream: Window.
   data,
   credit,  // A number: the sender has passed on that many bytes of `data`.
   finish,  // No more `data` in this direction.

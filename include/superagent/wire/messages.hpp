@@ -42,13 +42,21 @@ struct Setup {
 };
 BOOST_DESCRIBE_STRUCT(Setup, (), (directory, mounts, listeners, limits))
 
-// Standard output and error go to the stream together.
+struct Window {
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+};
+BOOST_DESCRIBE_STRUCT(Window, (), (rows, columns))
+
+// Standard output and error go to the stream together, unless the program is `attached`.
 struct Run {
   std::vector<std::string> arguments;  // The first is a full path.
   std::vector<std::string> environment;
   std::string input;
+  bool attached = false;  // Its input and output get a stream of their own.
+  Window window;          // If it has rows, that stream is a terminal, and takes the errors too.
 };
-BOOST_DESCRIBE_STRUCT(Run, (), (arguments, environment, input))
+BOOST_DESCRIBE_STRUCT(Run, (), (arguments, environment, input, attached, window))
 
 inline constexpr std::string_view stopped = "stopped";
 

@@ -43,6 +43,10 @@ void Connection::when_closed(std::function<void()> then) {
   advance();
 }
 
+void Connection::resize(const wire::Window& window) {
+  if (send_) send_(wire::Kind::resize, wire::encode(window));
+}
+
 void Connection::abandon() {
   send_ = {};
   advance();

@@ -7,7 +7,7 @@
 
 namespace superagent::machine {
 
-// A connection that a job made to one of its sandbox's listeners.
+// A connection that a job made to one of its sandbox's listeners, or a program's input and output.
 class Connection final : public proxy::Caller, public std::enable_shared_from_this<Connection> {
  public:
   using Send = std::function<void(wire::Kind, std::string_view payload)>;
@@ -20,6 +20,8 @@ class Connection final : public proxy::Caller, public std::enable_shared_from_th
   void finish() override;
   void close() override;
   void when_closed(std::function<void()> then) override;
+
+  void resize(const wire::Window& window);
 
   // False if the frame breaks the protocol.
   bool receive(const wire::Frame& frame);

@@ -77,6 +77,19 @@ void Enclosure::set_network(const std::vector<std::string>& network) {
   }
 }
 
+Result<> Enclosure::open_door(std::uint16_t port, const Door& door) {
+  const wire::Listener listener{"127.0.0.1", port};
+  const bool listening = has_listener(routes_, listener);
+  if (!doors_[port].expired() || has_listener(routes_of(workspace_.recipe), listener)) {
+    return refuse("Port " + std::to_string(port) + " of the sandbox is taken.");
+  }
+  doors_[port] = door;
+  if (listening) return {};
+  routes_.push_back({Route::Kind::door, listener});
+  sandbox_->listen(listener);
+  return {};
+}
+
 void Enclosure::refuse_missed(const Ending& ending, ProxyUse proxy) {
   for (const auto& target : ending.missed) {
     const auto host = os::parse_host(target);
@@ -91,6 +104,10 @@ void Enclosure::refuse_missed(const Ending& ending, ProxyUse proxy) {
 }
 
 void Enclosure::serve(const Route& route, Reach reach, const std::shared_ptr<Connection>& client) {
+  if (route.kind == Route::Kind::door) {
+    const auto door = doors_[route.listener.port].lock();
+    return door ? (*door)(client) : client->close();
+  }
   if (route.kind == Route::Kind::credential) {
     return site_.proxy.serve_credential(client, route.credential);
   }

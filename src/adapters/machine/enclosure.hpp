@@ -30,6 +30,9 @@ class Enclosure : public std::enable_shared_from_this<Enclosure> {
   Sandbox& sandbox() { return *sandbox_; }
   // Holds for new connections from now on.
   void set_network(const std::vector<std::string>& network);
+  // Takes the connections to a port of the sandbox's 127.0.0.1 for as long as it is held.
+  using Door = std::shared_ptr<const std::function<void(os::StreamPtr)>>;
+  Result<> open_door(std::uint16_t port, const Door& door);
   // Counts as refused what a task missed for want of an entry in `network`.
   void refuse_missed(const Ending& ending, ProxyUse proxy);
   // The hosts that the proxy refuses from now on.
@@ -57,6 +60,7 @@ class Enclosure : public std::enable_shared_from_this<Enclosure> {
   std::shared_ptr<Sandbox> sandbox_;
   std::vector<Route> routes_;  // By listener. Those no longer listed stay until the next start.
   std::vector<std::weak_ptr<std::vector<std::string>>> watchers_;
+  std::map<std::int64_t, Door::weak_type> doors_;
   int generation_ = 0;
   Lifetime lifetime_;
 };

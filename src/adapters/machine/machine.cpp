@@ -1,13 +1,14 @@
 #include "files.hpp"
 #include "git.hpp"
 #include "jobs.hpp"
+#include "programs.hpp"
 
 namespace superagent::machine {
 namespace {
 
 using Purpose = Workplace::Purpose;
 
-class LocalMachine final : public Machine {
+class LocalMachine final : public Host {
  public:
   LocalMachine(os::Loop& loop, proxy::Proxy& proxy, Options options)
       : site_{loop, proxy, std::move(options)}, jobs_{site_}, file_turns_{loop} {}
@@ -36,7 +37,9 @@ class LocalMachine final : public Machine {
 
   void evict(const Workspace& workspace, Done<bool> done) override {
     const auto ticket = workspace.ticket;
-    if (jobs_.any_of(ticket) || calls_.contains(ticket)) return site_.post(std::move(done), false);
+    if (jobs_.any_of(ticket) || calls_.contains(ticket) || site_.attached.contains(ticket)) {
+      return site_.post(std::move(done), false);
+    }
     retire(ticket);
     const auto place = places_[ticket] =
         std::make_shared<Workplace>(site_, workspace, ticket.str(), Purpose::inspect);
@@ -118,6 +121,14 @@ class LocalMachine final : public Machine {
     });
   }
 
+  void attach(const Workspace& workspace, Program program,
+              Done<std::shared_ptr<Attachment>> done) override {
+    inside<std::shared_ptr<Attachment>>(workspace, std::move(done),
+                                        [program](Enclosure& enclosure, auto done) {
+                                          attach_program(enclosure, program, std::move(done));
+                                        });
+  }
+
  private:
   const std::shared_ptr<Workplace>& place_of(const Workspace& workspace) {
     auto& place = places_[workspace.ticket];
@@ -161,7 +172,7 @@ class LocalMachine final : public Machine {
 
 }  // namespace
 
-std::unique_ptr<Machine> make_machine(os::Loop& loop, proxy::Proxy& proxy, Options options) {
+std::unique_ptr<Host> make_machine(os::Loop& loop, proxy::Proxy& proxy, Options options) {
   options.directory = std::filesystem::absolute(options.directory);
   return std::make_unique<LocalMachine>(loop, proxy, std::move(options));
 }

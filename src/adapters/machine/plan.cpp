@@ -169,7 +169,8 @@ bool offers_proxy(const Recipe& recipe, ProxyUse proxy) {
   return proxy == ProxyUse::always || !recipe.network.empty();
 }
 
-std::vector<std::string> job_environment(const Workspace& workspace, ProxyUse proxy) {
+std::vector<std::string> job_environment(const Workspace& workspace, ProxyUse proxy,
+                                         Variables added) {
   auto variables = own_variables(workspace);
   variables.merge(certificates().variables);
   const auto routes = routes_of(workspace.recipe);
@@ -185,7 +186,8 @@ std::vector<std::string> job_environment(const Workspace& workspace, ProxyUse pr
   }
   const auto known = variables;
   for (const auto& [name, value] : workspace.recipe.env) variables[name] = expand(value, known);
-  return assignments(variables);
+  added.merge(variables);
+  return assignments(added);
 }
 
 wire::Run shell_command(std::string command, std::vector<std::string> environment) {

@@ -9,7 +9,7 @@ inline constexpr const char* mirror_path = "/.superagent/mirror";
 
 // Where the connections to one listener inside a sandbox lead.
 struct Route {
-  enum class Kind { proxy, credential, loopback };
+  enum class Kind { proxy, credential, loopback, door };
 
   Kind kind;
   wire::Listener listener;
@@ -30,7 +30,8 @@ std::vector<std::string> own_environment(const Workspace& workspace);
 
 enum class ProxyUse { if_listed, always };
 bool offers_proxy(const Recipe& recipe, ProxyUse proxy);
-std::vector<std::string> job_environment(const Workspace& workspace, ProxyUse proxy);
+std::vector<std::string> job_environment(const Workspace& workspace, ProxyUse proxy,
+                                         std::map<std::string, std::string> added = {});
 
 wire::Run shell_command(std::string command, std::vector<std::string> environment);
 

@@ -130,6 +130,7 @@ bool Sandbox::receive(const wire::Frame& frame) {
   if (frame.stream % 2 == 1) return receive_for_task(frame);
   if (state_ != State::up) return true;
   if (frame.kind == wire::Kind::accepted) return accept(frame);
+  if (frame.kind == wire::Kind::attached) return attach(frame);
   const auto found = connections_.find(frame.stream);
   // The frame may have crossed our `close`.
   if (found == connections_.end()) return frame.stream != 0 && frame.stream <= last_connection_;
@@ -198,15 +199,29 @@ bool Sandbox::accept(const wire::Frame& frame) {
       connections_.size() >= wire::max_connections) {
     return false;
   }
-  const auto stream = last_connection_ = frame.stream;
-  const auto connection =
+  accept_(*listener, open_connection(frame.stream));
+  return true;
+}
+
+bool Sandbox::attach(const wire::Frame& frame) {
+  const auto found = tasks_.find(wire::decode<TaskId>(frame.payload).value_or(0));
+  if (found == tasks_.end() || !found->second.task.on_attached ||
+      frame.stream <= last_connection_) {
+    return false;
+  }
+  std::exchange(found->second.task.on_attached, {})(open_connection(frame.stream));
+  return true;
+}
+
+std::shared_ptr<Connection> Sandbox::open_connection(std::uint32_t stream) {
+  last_connection_ = stream;
+  auto connection =
       std::make_shared<Connection>(loop_, [this, stream](wire::Kind kind, std::string_view bytes) {
         if (kind == wire::Kind::close) connections_.erase(stream);
         send(kind, stream, bytes);
       });
   connections_.emplace(stream, connection);
-  accept_(*listener, connection);
-  return true;
+  return connection;
 }
 
 void Sandbox::give_up(std::string cause) {

@@ -14,6 +14,7 @@ struct Task {
   Duration timeout{};  // Zero for none.
   std::size_t max_output = SIZE_MAX;
   std::function<void(std::string_view)> on_output;
+  std::function<void(std::shared_ptr<Connection>)> on_attached;
 };
 
 struct Ending {
@@ -74,6 +75,8 @@ class Sandbox {
   bool receive_for_task(const wire::Frame& frame);
   void receive_output(TaskId id, Running& running, std::string_view bytes);
   bool accept(const wire::Frame& frame);
+  bool attach(const wire::Frame& frame);
+  std::shared_ptr<Connection> open_connection(std::uint32_t stream);
   void give_up(std::string cause);
   void on_exit(const std::string& errors);
   void abandon_connections();

@@ -22,6 +22,7 @@ struct Site {
   Storage storage;
   // By repository: the last recipe and commit whose `prepare` could not be run a second time.
   std::map<std::string, std::string> unrepeatable;
+  std::multiset<TicketId> attached;  // One entry for each attached program that runs.
   Lifetime lifetime;
 };
 

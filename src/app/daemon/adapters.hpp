@@ -27,7 +27,7 @@ class Adapters {
 
   github::GitHub* github() { return github_.get(); }
   const std::map<std::string, std::unique_ptr<Source>>& sources() const { return sources_; }
-  Machine& machine() { return *machine_; }
+  machine::Host& machine() { return *machine_; }
   Forge& forge_of(const std::string& repository);
 
  private:
@@ -40,7 +40,7 @@ class Adapters {
   std::map<std::string, std::unique_ptr<Source>> sources_;
   std::unique_ptr<Forge> local_;
   std::unique_ptr<proxy::Proxy> proxy_;
-  std::unique_ptr<Machine> machine_;
+  std::unique_ptr<machine::Host> machine_;
 };
 
 }  // namespace superagent::app

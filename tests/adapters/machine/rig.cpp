@@ -28,7 +28,7 @@ Rig::Rig() {
 
 Rig::~Rig() { restart(); }
 
-Machine& Rig::machine() {
+Host& Rig::machine() {
   if (!machine_) {
     proxy_ = proxy::make_proxy(loop, credentials);
     machine_ = make_machine(loop, *proxy_, options);

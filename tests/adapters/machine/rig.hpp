@@ -31,7 +31,7 @@ class Rig : public ::testing::Test {
   ~Rig() override;
 
   // Made at first use, from `options` and `credentials`.
-  Machine& machine();
+  Host& machine();
   void restart();
 
   // A shell command outside any sandbox, in the clone that feeds the mirror. Gives trimmed output.
@@ -64,7 +64,7 @@ class Rig : public ::testing::Test {
 
  private:
   std::unique_ptr<proxy::Proxy> proxy_;
-  std::unique_ptr<Machine> machine_;
+  std::unique_ptr<Host> machine_;
   std::int64_t last_job_ = 0;
 };
 

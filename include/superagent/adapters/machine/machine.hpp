@@ -3,11 +3,19 @@
 #include <filesystem>
 #include <memory>
 
+#include "superagent/adapters/machine/attach.hpp"
 #include "superagent/adapters/proxy/proxy.hpp"
 #include "superagent/os/loop.hpp"
-#include "superagent/ports/machine.hpp"
 
 namespace superagent::machine {
+
+// How to reach a hand on another machine.
+struct Launcher {
+  std::vector<std::string> command;
+  bool in_pool = false;            // It keeps workspaces. Otherwise it shares one folder.
+  Duration start_timeout = 30s;    // Until the hand's first word.
+  Duration silence_timeout = 60s;  // After which both sides take the link for lost.
+};
 
 struct Options {
   std::filesystem::path hand;       // superagent-hand
@@ -21,11 +29,10 @@ struct Options {
   Duration service_timeout = 60s;
   // Told each host that the proxy refused, also during `prepare`.
   std::function<void(const std::string& repository, const std::string& host)> on_refusal;
-  // By machine: the command that starts a hand there.
-  std::map<std::string, std::vector<std::string>> launchers;
+  std::map<std::string, Launcher> launchers;  // By machine.
 };
 
-std::unique_ptr<Machine> make_machine(os::Loop& loop, proxy::Proxy& proxy, Options options);
+std::unique_ptr<Host> make_machine(os::Loop& loop, proxy::Proxy& proxy, Options options);
 
 // Starts an empty sandbox and runs a command in it. The error names the cause and the remedy.
 void check_sandbox(os::Loop& loop, const Options& options, Done<> done);
