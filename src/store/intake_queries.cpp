@@ -9,8 +9,16 @@ std::optional<std::string> Store::fact(const std::string& key) {
                                             key);
 }
 
-void Store::set_fact(const std::string& key, const std::string& value) {
-  execute(*database_, "REPLACE INTO facts VALUES (?, ?)", key, value);
+void Store::set_fact(const std::string& key, const std::string& value,
+                     std::optional<Time> lapses_at) {
+  execute(*database_, "REPLACE INTO facts VALUES (?, ?, ?)", key, value, lapses_at);
+}
+
+int Store::erase_lapsed_facts(Time now, int limit) {
+  execute(*database_,
+          "DELETE FROM facts WHERE key IN (SELECT key FROM facts WHERE lapses_at <= ? LIMIT ?)",
+          now, limit);
+  return scalar<int>(*database_, "SELECT changes()");
 }
 
 void Store::erase_facts(const std::string& prefix) {

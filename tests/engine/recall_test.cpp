@@ -206,6 +206,31 @@ TEST_F(Retention, RemovesWhatLedToNothingAndKeepsTicketsAndOpenWork) {
   EXPECT_THAT(worker.served.back().history, HasSubstr("@agent another"));
 }
 
+TEST_F(Retention, ErasesTheCursorsThatLapseAndNoOthers) {
+  Delivery delivery{.cursors = {{"github/lasting", "a"}, {"github/promoted", "b"}},
+                    .lapsing = {"github/promoted"}};
+  for (int i = 0; i < 1200; ++i) {
+    const auto key = "github/" + std::to_string(i);
+    delivery.cursors[key] = "c";
+    delivery.lapsing.insert(key);
+  }
+  engine().receive(delivery, {});
+  run_until_idle();
+  timeline.skip(lapsing_cursor_life - 24h);
+  engine().receive({.cursors = {{"github/promoted", "d"}, {"github/renewed", "e"}},
+                    .lapsing = {"github/renewed"}},
+                   {});
+  run_for(1min);
+  EXPECT_EQ(engine().cursor("github/0"), "c");
+
+  timeline.skip(48h);
+  run_for(1min);
+  for (int i = 0; i < 1200; ++i) ASSERT_FALSE(engine().cursor("github/" + std::to_string(i)));
+  EXPECT_EQ(engine().cursor("github/lasting"), "a");
+  EXPECT_EQ(engine().cursor("github/promoted"), "d");
+  EXPECT_EQ(engine().cursor("github/renewed"), "e");
+}
+
 class SmallWindow : public Story {
  protected:
   SmallWindow() {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,11 +17,15 @@ struct Repository {
   bool is_public = false;
 };
 
+inline constexpr Duration lapsing_cursor_life = 90 * 24h;
+
 // Stored whole or not at all.
 struct Delivery {
   std::vector<Repository> repositories;        // Added or updated, ahead of the triggers.
   std::vector<Trigger> triggers;               // Oldest first.
   std::map<std::string, std::string> cursors;  // Keys start with the source's name and "/".
+  // Those of `cursors` that are erased once they have not been written for `lapsing_cursor_life`.
+  std::set<std::string> lapsing;
 };
 
 // Each trigger counts once: `stored` ones are new and passed the filter.

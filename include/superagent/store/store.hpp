@@ -54,7 +54,10 @@ class Store {
 
   // Small named values: cursors, switches, and what has been said once.
   std::optional<std::string> fact(const std::string& key);
-  void set_fact(const std::string& key, const std::string& value);
+  void set_fact(const std::string& key, const std::string& value,
+                std::optional<Time> lapses_at = {});
+  // Gives how many went.
+  int erase_lapsed_facts(Time now, int limit);
   void erase_facts(const std::string& prefix);
 
   void put_repository(const RepositoryRecord& repository);

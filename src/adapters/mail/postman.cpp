@@ -117,7 +117,10 @@ void Postman::keep_copy(const std::string& id, const std::string& message,
 
 void Postman::record(const std::string& id, std::string_view stage,
                      std::function<void(bool)> stored) {
-  office_.intake->receive({.cursors = {{cursor_of(id), std::string{stage}}}},
+  Delivery delivery{.cursors = {{cursor_of(id), std::string{stage}}}};
+  // A doubt is kept until it is resolved.
+  if (stage != leaving) delivery.lapsing = {cursor_of(id)};
+  office_.intake->receive(std::move(delivery),
                           [stored](const Result<Tally>& tally) { stored(tally.has_value()); });
 }
 

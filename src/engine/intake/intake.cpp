@@ -96,7 +96,11 @@ Tally take_in(Context& context, const Delivery& delivery) {
     if (!filtered) begin_routing(context, record);
   }
 
-  for (const auto& [key, value] : delivery.cursors) store.set_fact(fact::cursor + key, value);
+  const std::optional lapses_at = context.now() + lapsing_cursor_life;
+  for (const auto& [key, value] : delivery.cursors) {
+    store.set_fact(fact::cursor + key, value,
+                   delivery.lapsing.contains(key) ? lapses_at : std::nullopt);
+  }
   return tally;
 }
 

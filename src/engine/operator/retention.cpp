@@ -87,6 +87,7 @@ void tidy(Context& context) {
   bool more = discard_outputs(context);
   more |= erase_transcripts(context, before);
   more |= erase_triggers(context, before);
+  more |= context.store.erase_lapsed_facts(context.now(), rows_per_batch) == rows_per_batch;
   set_alarm(context, {AlarmKind::tidy}, context.now() + (more ? Duration{100ms} : Duration{6h}));
 }
 

@@ -6,3 +6,5 @@ ALTER TABLE jobs ADD COLUMN subagent INT DEFAULT 0;
 ALTER TABLE jobs ADD COLUMN machine TEXT DEFAULT '';
 ALTER TABLE spend ADD COLUMN model_ms INT DEFAULT 0;
 UPDATE jobs SET session = (SELECT session FROM tickets WHERE id = jobs.ticket);
+ALTER TABLE facts ADD COLUMN lapses_at INT;
+CREATE INDEX lapsing_facts ON facts (lapses_at) WHERE lapses_at IS NOT NULL;
