@@ -46,6 +46,9 @@ struct PullText {
   std::string footer;    // The daemon's own words, which nothing in `body` may hide.
   bool draft = false;    // An open pull request is turned into a draft, or out of one, to match.
   std::string assignee;  // Optional; failing to assign is no error.
+  // Set if an earlier try, made after this time, may have opened it. If someone has closed that
+  // one, it is the answer.
+  std::optional<Time> tried_since;
 };
 
 struct Pull {

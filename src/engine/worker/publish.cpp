@@ -294,13 +294,14 @@ void perform(Context& context, const Attempt& attempt, const effect::Propose& ef
   const Ticket ticket = ticket_of(context, effect.call);
   // Another try could reopen what was just rejected, or open what was called off.
   if (!ticket.open()) return attempt.finish([] {});
+  PullText text = text_for(context, ticket, effect.publication);
+  if (attempt.doubtful()) text.tried_since = ticket.created_at;
   forge_of(context, ticket.repository)
-      .propose(text_for(context, ticket, effect.publication),
-               attempt.then<Pull>(
-                   [&context, effect](const Pull& pull) {
-                     conclude(context, effect.call, effect.publication, pull);
-                   },
-                   refuses(context, effect.call)));
+      .propose(text, attempt.then<Pull>(
+                         [&context, effect](const Pull& pull) {
+                           conclude(context, effect.call, effect.publication, pull);
+                         },
+                         refuses(context, effect.call)));
 }
 
 }  // namespace superagent::engine
