@@ -161,6 +161,8 @@ class Store {
                                    int limit);
 
  private:
+  friend class Overview;  // Holds the queries that only operators need.
+
   explicit Store(std::unique_ptr<Database> database);
   void write_index();
 
