@@ -16,6 +16,7 @@
 
 namespace superagent {
 
+class Agent;
 class Tools;
 
 // All outlive the engine, and call nothing back once it is gone.
@@ -29,7 +30,7 @@ struct Ports {
   std::map<std::string, Channel*> channels;
   std::map<std::string, Forge*> forges;
   Tools* tools = nullptr;                // Null if there is no tool server.
-  std::map<std::string, Model*> agents;  // Outside coding agents, by name.
+  std::map<std::string, Agent*> agents;  // Outside coding agents, by name.
 };
 
 // Turns events into rows and effects, one transaction a turn, and runs the effects after the
