@@ -7,6 +7,6 @@ foreach(prompt judge.md judge-tools.json inquiry.md inquiry-tools.json)
   string(MAKE_C_IDENTIFIER ${prompt} symbol)
   superagent_embed(app ${symbol} ${PROJECT_SOURCE_DIR}/config/prompts/${prompt})
 endforeach()
-set_source_files_properties(cli/cli.cpp PROPERTIES
+set_source_files_properties(cli/cli.cpp cli/commands/manual.cpp PROPERTIES
                             COMPILE_DEFINITIONS SUPERAGENT_VERSION="${PROJECT_VERSION}")
 superagent_program(superagent app)

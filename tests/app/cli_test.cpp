@@ -1,8 +1,6 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
-#include <clocale>
-
 #include "cli/checkup.hpp"
 #include "cli/line_splitter.hpp"
 #include "cli/render.hpp"
@@ -24,14 +22,6 @@ using ::testing::Not;
 
 TEST(Terminal, OthersTextCannotDriveIt) {
   EXPECT_EQ(printable("a\x1b[2Jb\r\n\tc\xC2\x9B\xE2\x80\xAE\xFF修"), "a�[2Jb\n\tc���修");
-}
-
-TEST(Terminal, ColumnsAlignByWidthOnScreen) {
-  std::setlocale(LC_CTYPE, "C.UTF-8");
-  const std::vector<Row> rows{
-      {"NAME", "STATE", ""}, {"修复登录", {"failed", Colour::red}}, {"a\nb", "x"}};
-  EXPECT_EQ(format_table(rows, true, false), "NAME      STATE\n修复登录  failed\na b       x\n");
-  EXPECT_THAT(format_table(rows, true, true), HasSubstr("\x1b[31mfailed\x1b[0m\n"));
 }
 
 TEST(Terminal, TimesAreRelative) {

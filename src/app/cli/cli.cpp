@@ -24,20 +24,6 @@ constexpr std::string_view footer = R"(Examples:
 
 Exit codes: 0 fine, 1 failed or not running, 2 bad usage or config, 3 setup incomplete.)";
 
-Commands all_commands() {
-  Commands all;
-  for (const auto group :
-       {commands::init, commands::doctor, commands::run, commands::status, commands::reading,
-        commands::ask, commands::emit, commands::operating, commands::service}) {
-    std::ranges::move(group(), std::back_inserter(all));
-  }
-  return all;
-}
-
-bool takes_words(const Parameter& parameter) {
-  return parameter.takes == Takes::words || parameter.takes == Takes::any_words;
-}
-
 // Names in the usage line the words that a command takes.
 struct WordsFormatter : CLI::Formatter {
   explicit WordsFormatter(std::string name) : name{std::move(name)} {}
@@ -50,13 +36,13 @@ struct WordsFormatter : CLI::Formatter {
 };
 
 void declare(CLI::App& parser, const Parameter& parameter) {
-  if (takes_words(parameter)) {
+  if (parameter.is_text()) {
     parser.formatter(std::make_shared<WordsFormatter>(parameter.name));
   } else if (parameter.takes == Takes::nothing) {
     parser.add_flag(parameter.name)->description(parameter.help);
   } else {
     auto* option = parser.add_option(parameter.name)->description(parameter.help);
-    option->type_name(parameter.name.starts_with('-') ? "VALUE" : "");
+    option->type_name(parameter.is_option() ? "VALUE" : "");
     option->required(parameter.takes == Takes::argument);
     if (parameter.takes == Takes::values) option->take_all();
   }
@@ -70,12 +56,12 @@ CLI::App* declare(CLI::App& root, const Command& command, std::string& config_fi
         parser->get_subcommands([&](CLI::App* sub) { return sub->check_name(name); });
     parser = known.empty() ? parser->require_subcommand(0, 1)->add_subcommand(name) : known.front();
   }
-  parser->description(command.summary);
+  parser->description(command.summary)->group(command.topic);
   parser->add_option("--config", config_file)->group("");
   std::string notes;
   for (const auto& parameter : command.parameters) {
     declare(*parser, parameter);
-    if (takes_words(parameter)) notes = fmt::format("{}: {}\n\n", parameter.name, parameter.help);
+    if (parameter.is_text()) notes = fmt::format("{}: {}\n\n", parameter.name, parameter.help);
   }
   notes += "Examples:";
   for (const auto& example : command.examples) notes += "\n  " + example;
@@ -90,23 +76,28 @@ std::optional<Parameter> option_in(const Command& command, const std::string& wo
   known.insert(known.end(),
                {{"--config", Takes::value}, {"--help", Takes::nothing}, {"-h", Takes::nothing}});
   for (const auto& option : known) {
-    if (takes_words(option)) continue;
+    if (option.is_text()) continue;
     if (word == option.name) return option;
     if (option.takes != Takes::nothing && word.starts_with(option.name + "=")) return option;
   }
   return std::nullopt;
 }
 
-// Takes out of `arguments` all from `start` on that is not an option of `command`.
+// Takes out of `arguments` all from `start` on that is no option or argument of `command`.
 Words take_text(const Command& command, Words& arguments, std::size_t start) {
   Words rest{arguments.begin() + static_cast<std::ptrdiff_t>(start), arguments.end()};
   arguments.resize(start);
   Words text;
   std::set<std::string> flags;
+  auto leading = std::ranges::count(command.parameters, Takes::argument, &Parameter::takes);
   for (auto word = rest.begin(); word != rest.end(); ++word) {
     const bool last = word + 1 == rest.end();
     if (*word == "--" && !last && text.empty()) return {word + 1, rest.end()};
     const auto option = option_in(command, *word);
+    if (!option && leading-- > 0) {
+      arguments.push_back(*word);
+      continue;
+    }
     const bool needs_next = option && option->takes != Takes::nothing && *word == option->name;
     if (!option || (needs_next ? last : !flags.insert(*word).second)) {
       text.push_back(*word);
@@ -128,7 +119,8 @@ Words take_text(const Commands& commands, Words& arguments) {
       name += (name.empty() ? "" : " ") + arguments[index];
     }
     const auto command = std::ranges::find(commands, name, &Command::name);
-    if (command != commands.end() && std::ranges::any_of(command->parameters, takes_words)) {
+    if (command != commands.end() &&
+        std::ranges::any_of(command->parameters, &Parameter::is_text)) {
       return take_text(*command, arguments, index + 1);
     }
   }
@@ -146,8 +138,8 @@ Result<Words> text_of(const Words& words, const Parameter& parameter) {
 Result<> read_values(const CLI::App& parser, const Command& command, const Words& words,
                      Invocation& invocation) {
   for (const auto& parameter : command.parameters) {
-    auto values = takes_words(parameter) ? text_of(words, parameter)
-                                         : parser.get_option(parameter.name)->results();
+    auto values = parameter.is_text() ? text_of(words, parameter)
+                                      : parser.get_option(parameter.name)->results();
     if (!values) return std::unexpected{values.error()};
     if (!values->empty()) invocation.values[parameter.name] = std::move(*values);
   }
@@ -192,7 +184,9 @@ Exit explain(CLI::App& root, const CLI::ParseError& error) {
                     {.cause = error.what() + std::string{"."}, .remedy = "See --help."});
   }
   std::vector<std::string> names;
-  for (const auto* command : root.get_subcommands({})) names.push_back(command->get_name());
+  for (const auto* command : root.get_subcommands({})) {
+    if (!command->get_group().empty()) names.push_back(command->get_name());
+  }
   return complain(Exit::bad_usage,
                   {.cause = fmt::format("Unknown command \"{}\".", unknown[0]),
                    .remedy = fmt::format("Did you mean \"{}\"?", nearest(unknown[0], names))});
@@ -202,9 +196,7 @@ Exit dispatch(std::vector<std::string> arguments) {
   CLI::App root{"An always-on coding teammate.", "superagent"};
   auto config_file = environment("SUPERAGENT_CONFIG");
   if (config_file.empty()) config_file = "~/.config/superagent/config.toml";
-  root.add_option("--config", config_file,
-                  "Default: $SUPERAGENT_CONFIG, else ~/.config/superagent/config.toml")
-      ->type_name("FILE");
+  root.add_option(config_option.name, config_file, config_option.help)->type_name("FILE");
   root.set_version_flag("--version", "superagent " SUPERAGENT_VERSION, "Print the version");
   root.get_formatter()->column_width(26);
   root.get_formatter()->label("SUBCOMMAND", "COMMAND");
@@ -212,7 +204,9 @@ Exit dispatch(std::vector<std::string> arguments) {
   const auto commands = all_commands();
   std::vector<CLI::App*> parsers;
   for (const auto& command : commands) parsers.push_back(declare(root, command, config_file));
-  const CLI::App* help = root.add_subcommand("help", "Show how to use a command")->prefix_command();
+  const CLI::App* help = root.add_subcommand("help", "Show how to use a command")
+                             ->prefix_command()
+                             ->group("Reference");
   root.footer(std::string{footer});
 
   const auto words = take_text(commands, arguments);
@@ -236,6 +230,27 @@ Exit dispatch(std::vector<std::string> arguments) {
 }
 
 }  // namespace
+
+Commands all_commands() {
+  using Group = Commands (*)();
+  const std::vector<std::pair<const char*, std::vector<Group>>> topics{
+      {"Setting up", {commands::init, commands::doctor, commands::run}},
+      {"Looking", {commands::status, commands::reading}},
+      {"Operating", {commands::ask, commands::emit, commands::operating}},
+      {"Upkeep", {commands::service}},
+      {"Reference", {commands::completion, commands::manual}},
+  };
+  Commands all;
+  for (const auto& [topic, groups] : topics) {
+    for (const Group group : groups) {
+      for (Command& command : group()) {
+        if (!command.summary.empty()) command.topic = topic;
+        all.push_back(std::move(command));
+      }
+    }
+  }
+  return all;
+}
 
 Exit complain(Exit exit, const Error& error) {
   print_note("superagent: " + error.message());

@@ -22,10 +22,27 @@ enum class Takes {
   any_words,  // The same, even if it is blank.
 };
 
+// What a shell offers when it completes a value.
+enum class Offer {
+  nothing,
+  files,
+  shells,
+  repositories,
+  tickets,
+  open_tickets,
+  retriable,
+  observed,
+  memories,
+};
+
 struct Parameter {
   std::string name;
   Takes takes;
   std::string help;
+  Offer offer = Offer::nothing;
+
+  bool is_option() const { return name.starts_with('-'); }
+  bool is_text() const { return takes == Takes::words || takes == Takes::any_words; }
 };
 
 struct Invocation {
@@ -43,21 +60,30 @@ struct Invocation {
 enum class Needs { nothing, state_dir, config };
 
 struct Command {
-  std::string name;  // "status" or "memory add".
-  std::string summary;
+  std::string name;     // "status" or "memory add".
+  std::string summary;  // Empty for one that only programs call.
   std::vector<Parameter> parameters;
   std::vector<std::string> examples;
   // An error is printed, and ends with 3 if it is `needs_operator`, else with 1.
   std::function<Result<Exit>(Invocation&)> run;
   Needs needs = Needs::state_dir;
+  std::string topic;  // Its heading in the help, from `all_commands`. Without one it is hidden.
 };
 
 inline const Parameter json_flag{"--json", Takes::nothing, "Print JSON"};
+inline const Parameter config_option{
+    "--config", Takes::value, "Default: $SUPERAGENT_CONFIG, else ~/.config/superagent/config.toml",
+    Offer::files};
+inline const Parameter open_ticket{"TICKET", Takes::argument, "From `tickets`",
+                                   Offer::open_tickets};
 
 // Prints `error` and gives `exit`.
 Exit complain(Exit exit, const Error& error);
 
 using Commands = std::vector<Command>;
+
+// The one table from which the parser, the help, completion and the man page are made.
+Commands all_commands();
 
 namespace commands {
 
@@ -70,6 +96,8 @@ Commands ask();
 Commands emit();
 Commands operating();
 Commands service();
+Commands completion();
+Commands manual();
 
 }  // namespace commands
 }  // namespace superagent::app

@@ -167,7 +167,8 @@ Result<> add_repositories(const Invocation& invocation, bool may_ask, Draft& dra
 std::vector<Parameter> interview_flags() {
   std::vector<Parameter> flags{
       {"--repository", Takes::values, "owner/name on GitHub; may be repeated"},
-      {"--local", Takes::values, "The path of a repository on this machine; may be repeated"}};
+      {"--local", Takes::values, "The path of a repository on this machine; may be repeated",
+       Offer::files}};
   for (const auto& question : questions())
     flags.push_back({question.flag, Takes::value, question.text});
   for (const ChannelKind& kind : channel_kinds()) {

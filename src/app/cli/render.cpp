@@ -63,7 +63,7 @@ void print_list(const Json& objects) {
 
 }  // namespace
 
-void print_json(const Json& value) { print_raw(dump_json(value) + "\n"); }
+void print_json(const Json& value) { print_raw(printable_json(dump_json(value)) + "\n"); }
 
 std::string text_at(const Json& object, std::string_view key) {
   return text_of(member(object, key));

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "cli/terminal.hpp"
+#include "cli/table.hpp"
 #include "superagent/base/json_fwd.hpp"
 
 // Views as people read them.

@@ -1,12 +1,13 @@
 #include "cli/terminal.hpp"
 
 #include <fmt/core.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 #include <utf8cpp/utf8/unchecked.h>
 
-#include <algorithm>
 #include <array>
 #include <cwchar>
+#include <iostream>
 
 #include "config/files.hpp"
 #include "superagent/base/log.hpp"
@@ -14,8 +15,6 @@
 
 namespace superagent::app {
 namespace {
-
-constexpr std::size_t max_cell_bytes = 600;
 
 std::u32string characters_of(std::string_view text) {
   const auto valid = valid_utf8(text);
@@ -30,22 +29,12 @@ bool drives_terminal(char32_t code) {
   return control || (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
 }
 
-std::size_t width_of(std::string_view text) {
-  std::size_t width = 0;
-  for (const char32_t code : characters_of(text)) {
-    width += static_cast<std::size_t>(std::abs(wcwidth(static_cast<wchar_t>(code))));
-  }
-  return width;
+std::size_t columns_for(char32_t code) {
+  return static_cast<std::size_t>(std::abs(wcwidth(static_cast<wchar_t>(code))));
 }
 
 bool wants_colour() {
   return isatty(STDOUT_FILENO) && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
-}
-
-std::string painted(const std::string& text, Colour colour) {
-  constexpr std::array codes{0, 1, 31, 32, 33};
-  if (colour == Colour::none) return text;
-  return fmt::format("\x1b[{}m{}\x1b[0m", codes.at(static_cast<std::size_t>(colour)), text);
 }
 
 std::string safe(std::string_view text) { return printable(log::redact(std::string{text})); }
@@ -66,9 +55,7 @@ void print_raw(std::string_view bytes) {
   std::fflush(stdout);
 }
 
-void print(std::string_view text, Colour colour) {
-  print_raw(painted(safe(text), wants_colour() ? colour : Colour::none) + "\n");
-}
+void print(std::string_view text, Colour colour) { print_raw(painted(safe(text), colour) + "\n"); }
 
 void print_note(std::string_view text) { std::fputs((safe(text) + "\n").c_str(), stderr); }
 
@@ -79,31 +66,50 @@ std::string relative_time(const std::string& time, Time now) {
                        : format_duration(now - *parsed) + " ago";
 }
 
-std::string format_table(const std::vector<Row>& rows, bool headed, bool coloured) {
-  auto cleaned = rows;
-  std::vector<std::size_t> widths;
-  for (auto& row : cleaned) {
-    for (auto& cell : row)
-      cell.text = printable(first_words(log::redact(cell.text), max_cell_bytes));
-    while (!row.empty() && row.back().text.empty()) row.pop_back();
-    widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i)
-      widths[i] = std::max(widths[i], width_of(row[i].text));
-  }
-  std::string table;
-  for (const auto& row : cleaned) {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      const auto colour = headed && &row == cleaned.data() ? Colour::bold : row[i].colour;
-      table += painted(row[i].text, coloured ? colour : Colour::none);
-      if (i + 1 < row.size()) table.append(widths[i] - width_of(row[i].text) + 2, ' ');
-    }
-    table += '\n';
-  }
-  return table;
+std::optional<std::string> read_line() {
+  std::string line;
+  if (!std::getline(std::cin, line)) return std::nullopt;
+  return line;
 }
 
-void print_table(const std::vector<Row>& rows, bool headed) {
-  print_raw(format_table(rows, headed, wants_colour()));
+std::string painted(const std::string& text, Colour colour) {
+  constexpr std::array codes{0, 1, 2, 31, 32, 33, 36};
+  if (colour == Colour::none || text.empty() || !wants_colour()) return text;
+  return fmt::format("\x1b[{}m{}\x1b[0m", codes.at(static_cast<std::size_t>(colour)), text);
+}
+
+std::size_t width_of(std::string_view text) {
+  std::size_t width = 0;
+  for (const char32_t code : characters_of(text)) width += columns_for(code);
+  return width;
+}
+
+std::string_view start_of(std::string_view text, std::size_t width) {
+  auto end = text.begin();
+  for (std::size_t used = 0; end != text.end();) {
+    auto next = end;
+    used += columns_for(utf8::unchecked::next(next));
+    if (used > width) break;
+    end = next;
+  }
+  return {text.begin(), end};
+}
+
+std::size_t columns_of(int descriptor) {
+  winsize size{};
+  return ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+std::string printable_json(std::string_view json) {
+  std::string result;
+  for (const char32_t code : characters_of(json)) {
+    if (drives_terminal(code)) {
+      result += fmt::format("\\u{:04x}", static_cast<std::uint32_t>(code));
+    } else {
+      utf8::unchecked::append(code, std::back_inserter(result));
+    }
+  }
+  return result;
 }
 
 }  // namespace superagent::app

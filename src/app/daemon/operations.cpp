@@ -130,6 +130,7 @@ constexpr std::array operations{
     Operation{.name = "remember", .act = command},
     Operation{.name = "forget", .act = command},
     Operation{.name = "note", .act = command},
+    Operation{.name = "accept", .act = command},
     Operation{.name = "say", .act = command},
     Operation{.name = "ping", .act = command},
     Operation{.name = "health", .act = health},

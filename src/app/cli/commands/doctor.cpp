@@ -228,7 +228,8 @@ Result<Exit> run_checkup(Config config, const std::string& repository, bool as_j
 Commands commands::doctor() {
   return {{.name = "doctor",
            .summary = "Check each dependency and name the remedy",
-           .parameters = {{"REPO", Takes::optional, "Also run its prepare, services and test"},
+           .parameters = {{"REPO", Takes::optional, "Also run its prepare, services and test",
+                           Offer::repositories},
                           json_flag},
            .examples = {"superagent doctor", "superagent doctor acme/widgets"},
            .run = examine,

@@ -150,7 +150,7 @@ Result<Exit> emit_lines(Invocation& invocation) {
 Commands commands::emit() {
   return {{.name = "emit",
            .summary = "Take triggers as JSON lines",
-           .parameters = {{"FILE", Takes::optional, "Default: standard input"},
+           .parameters = {{"FILE", Takes::optional, "Default: standard input", Offer::files},
                           {"--json", Takes::nothing, "The counts are JSON either way"}},
            .examples = {"superagent emit alerts.jsonl",
                         R"(echo '{"key": "alert-7", "thread": "alerts", "sender": "pager", )"
