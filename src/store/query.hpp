@@ -117,6 +117,11 @@ std::vector<Record> reversed(std::vector<Record> records) {
   return {std::move_iterator{records.rbegin()}, std::move_iterator{records.rend()}};
 }
 
+// The columns that `read_record<Spend>` takes.
+inline constexpr std::string_view spend_sums =
+    "sum(requests), sum(input_tokens), sum(cached_tokens), sum(output_tokens), sum(usd), "
+    "sum(model_ms)";
+
 // An upper bound for ids, where none means no bound.
 template <class Id>
 std::int64_t bound(Id before) {

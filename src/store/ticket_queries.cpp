@@ -7,9 +7,6 @@
 namespace superagent {
 namespace {
 
-constexpr std::string_view spend_sums =
-    "sum(requests), sum(input_tokens), sum(cached_tokens), sum(output_tokens), sum(usd), "
-    "sum(model_ms)";
 constexpr std::string_view in_period = "day >= ?1 AND day < ?1 || '~'";
 
 template <class Argument>

@@ -4,13 +4,30 @@
 
 #include "superagent/base/error.hpp"
 #include "superagent/base/json_fwd.hpp"
+#include "superagent/domain/settings.hpp"
 #include "superagent/store/store.hpp"
 
 // What operators see. These only read, so they work on a read-only store, with or without a daemon.
-// Times are RFC 3339. A `spend` is {requests, input_tokens, cached_tokens, output_tokens, usd}.
+// Times are RFC 3339. A `spend` is {requests, input_tokens, cached_tokens, output_tokens, usd,
+// model_ms}.
 namespace superagent::views {
 
+// Part of a list. A view that takes one says in `more` whether the list goes on.
+struct Page {
+  std::string before;  // An id.
+  std::string after;
+  std::int64_t offset = 0;
+  int limit = 0;
+};
+
+// From the arguments of the same names, with the limit at 50 unless given, and at most 200.
+Page page_in(const Json& arguments);
+
 Json json_of_spend(const Spend& spend);
+// {id, command, started_at, running or exit_code and ms, ending?, machine?, subagent?: a session}
+Json row_of(const Job& job);
+Result<Ticket> ticket_named(Store& store, const std::string& id);
+bool has_published(const Ticket& ticket);
 
 // {running, ready, paused, tickets: {STATE: n}, triggers: {total, pending}, effects: {pending,
 // dead},
@@ -21,6 +38,55 @@ Json status(Store& store, bool running, Time now);
 
 // [{id, name, state, reason?, detail?, repository, requester, pulls: [url], updated_at}]
 Json tickets(Store& store);
+
+// {GROUP: {count, tickets: the last few to have moved}}, for each TicketGroup.
+Json board(Store& store);
+
+// {tickets, more}, newest first. `group` and `text` narrow it, unless they are empty.
+Result<Json> browse(Store& store, const std::string& group, const std::string& text,
+                    const Page& page);
+
+// As in `tickets`, with {mandate, session, created_at, spend, pull_requests, threads, branch?,
+// machine?, agent?, published?: a commit, retried_as?}
+Result<Json> ticket(Store& store, const std::string& id);
+
+// {entries: [{type: trigger, job, report or post, id, at, ...}], more}, newest first.
+Result<Json> timeline(Store& store, const std::string& id, const Page& page);
+
+// {jobs, more}, newest first.
+Result<Json> jobs(Store& store, const std::string& id, const Page& page);
+
+// For a ticket or a session: {session, role, state, audience, ticket?: as in `tickets`, parent?,
+//   messages: [{id, at, from: user, assistant or tool, text, calls?: [{id, name, arguments}],
+//   call_id?, images?}], more, unread: [line], subagents: [job]}
+// Messages are oldest first: the last ones, those just `before` an id, or those just `after` one or
+// after "start". A user's text and `unread` hold one JSON input a line. Long texts lose the middle.
+Result<Json> transcript(Store& store, const std::string& id, const Page& page);
+
+// [{session, audience, state, tokens}]
+Json routers(Store& store);
+
+// {triggers: [as in `why`, with thread], more}, newest first.
+Result<Json> inbox(Store& store, const std::string& fate, const Page& page);
+
+// The end of a thread, oldest first: {messages: [as in `why`, or {id, at, text, ticket?}],
+// deciding}
+Json chat(Store& store, const std::string& source, const std::string& thread_key);
+
+// {days: [{day, routers: spend, workers: spend, acknowledgement_ms, result_ms}],
+// acknowledgement_ms,
+//  result_ms, repositories, requesters, tickets: [{name, id?, spend}]}. The times are medians, from
+// a request's arrival, and null where there was none.
+Json spend(Store& store, Time now, int days);
+
+// {paused, needs_person, observed: up to 100, problems}
+Json attention(Store& store);
+
+// [{name, failing, last_at?}]
+Json sources(Store& store, const std::vector<std::string>& configured);
+
+// [{name, kind: local, pool or personal, slots, working, offline, error?, description?}]
+Json machines(Store& store, const Settings& settings);
 
 // Any object by its id: {id, type, text, ...}.
 Result<Json> show(Store& store, const std::string& id);
@@ -37,6 +103,9 @@ Json observed(Store& store);
 
 // [{id, scope, text, cause?, at}]
 Json memories(Store& store);
+
+// [{id, text, thread, sender, next_at, cron?, time_zone?}]
+Json schedules(Store& store);
 
 // What a judge of progress needs, for each working ticket:
 // [{id, name, mandate, request, since, last_step_at?, last_step: its message's id, state: its

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "operator/rows.hpp"
 #include "recall/describe.hpp"
 #include "recall/reader.hpp"
 #include "sessions/budget.hpp"
@@ -15,81 +16,17 @@ namespace {
 using namespace engine;
 
 constexpr int listed = 20;
+constexpr std::int64_t usual_page = 50;
+constexpr std::int64_t largest_page = 200;
 constexpr int explained_triggers = 200;
 constexpr int searched_triggers = 10'000;
 constexpr std::size_t room = 100'000;
-constexpr std::size_t text_bytes = 200;
-
-// Reads from one snapshot, so that the parts of a view agree while the daemon writes.
-template <class Read>
-auto snapshot(Store& store, Read read) {
-  decltype(read()) result;
-  store.atomically([&] { result = read(); });
-  return result;
-}
 
 Json json_of(const std::map<std::string, Spend>& totals) {
   Json object = Json::object();
   for (const auto& [name, spend] : totals)
     object[name.empty() ? "(routers)" : name] = json_of_spend(spend);
   return object;
-}
-
-Json row_of(Store& store, const Ticket& ticket) {
-  Json row = sketch_ticket(ticket);
-  row.update({{"repository", ticket.repository},
-              {"requester", ticket.requester},
-              {"updated_at", format_time(ticket.updated_at)},
-              {"pulls", Json::array()}});
-  put(row, "detail", ticket.state == TicketState::working ? ticket.progress : ticket.detail);
-  for (const PullRecord& pull : store.pulls_of(ticket.id)) row["pulls"].push_back(pull.url);
-  return row;
-}
-
-Json row_of(const EffectRecord& record) {
-  const bool dead = record.state == EffectState::dead;
-  Json row{{"id", record.id.str()},
-           {"kind", record.kind},
-           {"dead", dead},
-           {"attempts", record.attempts + dead},
-           {"error", record.error}};
-  if (record.ticket) row["ticket"] = record.ticket.str();
-  if (record.state == EffectState::ready) row["retry_at"] = format_time(record.not_before);
-  return row;
-}
-
-Json row_of(const TriggerRecord& trigger) {
-  Json row{{"id", trigger.id.str()},
-           {"url", trigger.url},
-           {"sender", trigger.sender},
-           {"role", name_of(trigger.role)},
-           {"at", format_time(trigger.at)},
-           {"text", first_words(trigger.text, text_bytes)},
-           {"standing", name_of(trigger.standing)},
-           {"fate", name_of(trigger.fate)},
-           {"reason", trigger.reason}};
-  if (trigger.fate == Fate::pending && trigger.reason.empty())
-    row["reason"] = "it waits for a lookup of its sender";
-  if (trigger.ticket) row["ticket"] = trigger.ticket.str();
-  put(row, "decision", trigger.decision);
-  put(row, "name", trigger.name);
-  put(row, "mandate", trigger.mandate);
-  return row;
-}
-
-template <class Records, class Row>
-Json rows(const Records& records, Row row) {
-  Json list = Json::array();
-  for (const auto& record : records) list.push_back(row(record));
-  return list;
-}
-
-Json rows(const std::vector<TriggerRecord>& triggers) {
-  return rows(triggers, [](const TriggerRecord& trigger) { return row_of(trigger); });
-}
-
-Json rows(Store& store, const std::vector<Ticket>& tickets) {
-  return rows(tickets, [&](const Ticket& ticket) { return row_of(store, ticket); });
 }
 
 std::vector<TriggerRecord> triggers_named(Store& store, const std::string& subject) {
@@ -117,12 +54,21 @@ std::vector<TriggerRecord> triggers_named(Store& store, const std::string& subje
 
 }  // namespace
 
+Page page_in(const Json& arguments) {
+  const std::int64_t wish = integer_at(arguments, "limit");
+  return {.before = string_at(arguments, "before"),
+          .after = string_at(arguments, "after"),
+          .offset = std::max<std::int64_t>(integer_at(arguments, "offset"), 0),
+          .limit = static_cast<int>(wish > 0 ? std::min(wish, largest_page) : usual_page)};
+}
+
 Json json_of_spend(const Spend& spend) {
   return {{"requests", spend.requests},
           {"input_tokens", spend.input_tokens},
           {"cached_tokens", spend.cached_tokens},
           {"output_tokens", spend.output_tokens},
-          {"usd", spend.usd}};
+          {"usd", spend.usd},
+          {"model_ms", spend.model_ms}};
 }
 
 Json status(Store& store, bool running, Time now) {
@@ -142,9 +88,11 @@ Json status(Store& store, bool running, Time now) {
         {"effects",
          {{"pending", store.count_pending_effects()}, {"dead", store.count_dead_effects()}}},
         {"jobs", {{"running", store.count_running_jobs()}}},
-        {"active", rows(store, store.open_tickets(listed))},
-        {"stuck", rows(store.failing_effects(listed),
-                       [](const EffectRecord& record) { return row_of(record); })},
+        {"active", rows(store.open_tickets(listed),
+                        [&](const Ticket& ticket) {
+                          return row_of(Overview{store}.ticket(ticket.id).value());
+                        })},
+        {"stuck", rows(store.failing_effects(listed))},
         {"problems", rows(store.problems(),
                           [](const Problem& problem) {
                             return Json{{"part", problem.part},
@@ -158,10 +106,6 @@ Json status(Store& store, bool running, Time now) {
           {"by_repository", json_of(store.spend_by(SpendBy::repository, month))},
           {"by_requester", json_of(store.spend_by(SpendBy::requester, month))}}}};
   });
-}
-
-Json tickets(Store& store) {
-  return snapshot(store, [&] { return rows(store, store.tickets()); });
 }
 
 Result<Json> show(Store& store, const std::string& text) {
@@ -204,6 +148,8 @@ Result<Json> why(Store& store, const std::string& subject) {
 Json observed(Store& store) { return rows(store.latest_observed(explained_triggers)); }
 
 Json memories(Store& store) { return rows(store.memories(), describe_memory); }
+
+Json schedules(Store& store) { return rows(store.schedules(), describe_schedule); }
 
 Json activity(Store& store) {
   return snapshot(store, [&] {

@@ -8,3 +8,7 @@ ALTER TABLE spend ADD COLUMN model_ms INT DEFAULT 0;
 UPDATE jobs SET session = (SELECT session FROM tickets WHERE id = jobs.ticket);
 ALTER TABLE facts ADD COLUMN lapses_at INT;
 CREATE INDEX lapsing_facts ON facts (lapses_at) WHERE lapses_at IS NOT NULL;
+CREATE INDEX triggers_by_ticket ON triggers (ticket) WHERE ticket > 0;
+CREATE INDEX decided_triggers ON triggers (fate)
+  WHERE fate NOT IN ('pending', 'offered', 'filtered');
+CREATE INDEX posts_by_ticket ON posts (ticket) WHERE ticket > 0;

@@ -1,0 +1,98 @@
+#pragma once
+
+#include "superagent/store/store.hpp"
+
+namespace superagent {
+
+// How the board sorts tickets. One that waits for a machine counts as queued.
+BOOST_DEFINE_ENUM_CLASS(TicketGroup, needs_person, working, queued, review, ended)
+
+// What a list shows of a ticket.
+struct TicketLine {
+  TicketId id;
+  std::string name;
+  TicketState state = TicketState::queued;
+  WaitReason reason = WaitReason::none;
+  bool silent = false;
+  std::string repository;
+  std::string requester;
+  std::string detail;  // While it works, its progress.
+  Time updated_at{};
+  std::string pulls;  // Their addresses, one a line.
+};
+
+BOOST_DEFINE_ENUM_CLASS(MomentKind, trigger, job, report, post)
+
+// One entry of a ticket's timeline.
+struct Moment {
+  MomentKind kind = MomentKind::trigger;
+  std::int64_t number = 0;
+};
+
+// The time from a request's arrival to each answer, if that has come.
+struct Waits {
+  Time asked_at{};
+  std::optional<Duration> acknowledgement;
+  std::optional<Duration> result;
+};
+
+struct SourceTraffic {
+  std::string source;
+  Time last_at{};
+};
+
+struct DaySpend {
+  std::string day;
+  bool routers = false;
+  Spend spend;
+};
+
+struct NamedSpend {
+  std::string name;
+  Spend spend;
+};
+
+enum class Spender { repository, requester, ticket };
+
+// The queries that only operators need. Lists are newest first unless a comment says otherwise.
+class Overview {
+ public:
+  explicit Overview(Store& store) : database_{*store.database_} {}
+
+  // Grows with each row that this connection writes.
+  std::int64_t changes();
+
+  std::vector<TicketLine> all_tickets();  // Oldest first.
+  std::optional<TicketLine> ticket(TicketId id);
+  std::int64_t count_tickets(TicketGroup group);
+  // The last to have moved.
+  std::vector<TicketLine> latest_tickets(TicketGroup group, int limit);
+  // `text` is part of the id, name, repository, requester or state, in any letter case.
+  std::vector<TicketLine> find_tickets(std::optional<TicketGroup> group, const std::string& text,
+                                       TicketId before, int limit);
+  std::vector<Moment> timeline(TicketId ticket, std::int64_t skipped, int limit);
+  std::vector<Job> jobs(TicketId ticket, JobId before, int limit);
+  std::vector<Job> subagent_jobs(SessionId parent, TicketId ticket, int limit);
+
+  std::vector<MessageRecord> messages_after(SessionId session, MessageId after,
+                                            int limit);  // Oldest first.
+  std::vector<TriggerRecord> triggers(std::optional<Fate> fate, TriggerId before, int limit);
+  std::int64_t count_observed(int at_most);
+  std::vector<PostRecord> posts(ThreadId thread, int limit);
+  // Of the last `triggers` to arrive.
+  std::vector<SourceTraffic> traffic(int triggers);
+
+  // The effects that wait for a machine which has failed to answer.
+  std::vector<EffectRecord> waits_for_machines(int limit);
+
+  std::vector<DaySpend> spend_by_day(const std::string& first_day);  // Oldest first.
+  // The dearest first.
+  std::vector<NamedSpend> top_spend(Spender spender, const std::string& first_day, int limit);
+  // Of tickets that somebody asked for.
+  std::vector<Waits> waits(Time since, int limit);
+
+ private:
+  Database& database_;
+};
+
+}  // namespace superagent

@@ -1,0 +1,194 @@
+#include "superagent/store/overview.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "query.hpp"
+
+namespace superagent {
+
+BOOST_DESCRIBE_STRUCT(TicketLine, (),
+                      (id, name, state, reason, silent, repository, requester, detail, updated_at,
+                       pulls))
+BOOST_DESCRIBE_STRUCT(Moment, (), (kind, number))
+BOOST_DESCRIBE_STRUCT(Waits, (), (asked_at, acknowledgement, result))
+BOOST_DESCRIBE_STRUCT(SourceTraffic, (), (source, last_at))
+
+namespace {
+
+constexpr std::string_view ticket_lines =
+    "SELECT id, name, state, reason, silent, repository, requester,"
+    " iif(state = 'working', progress, detail), updated_at,"
+    " (SELECT group_concat(url, char(10)) FROM pulls WHERE ticket = t.id) FROM tickets t";
+
+std::string_view condition_of(TicketGroup group) {
+  constexpr std::array conditions{
+      "state = 'waiting' AND reason NOT IN ('review', 'machine')", "state = 'working'",
+      "state IN ('queued', 'waiting') AND (state = 'queued' OR reason = 'machine')",
+      "state = 'waiting' AND reason = 'review'", "state IN ('done', 'stopped', 'failed')"};
+  return conditions.at(static_cast<std::size_t>(group));
+}
+
+template <class Read, class... Arguments>
+auto read_rows(Database& database, std::string_view sql, Read read, const Arguments&... arguments) {
+  Statement statement = database.prepare(sql);
+  (bind_value(statement, arguments), ...);
+  std::vector<decltype(read(statement))> rows;
+  while (statement.step()) rows.push_back(read(statement));
+  return rows;
+}
+
+template <class... Arguments>
+std::vector<TicketLine> lines(Database& database, std::string_view clauses,
+                              const Arguments&... arguments) {
+  return read_rows(database, fmt::format("{} {}", ticket_lines, clauses), read_record<TicketLine>,
+                   arguments...);
+}
+
+}  // namespace
+
+std::int64_t Overview::changes() {
+  return scalar<std::int64_t>(database_, "SELECT total_changes()");
+}
+
+std::vector<TicketLine> Overview::all_tickets() { return lines(database_, "ORDER BY id"); }
+
+std::optional<TicketLine> Overview::ticket(TicketId id) {
+  return only(lines(database_, "WHERE id = ?", id));
+}
+
+std::int64_t Overview::count_tickets(TicketGroup group) {
+  return scalar<std::int64_t>(
+      database_, fmt::format("SELECT count(*) FROM tickets WHERE {}", condition_of(group)));
+}
+
+std::vector<TicketLine> Overview::latest_tickets(TicketGroup group, int limit) {
+  return lines(database_,
+               fmt::format("WHERE id IN (SELECT id FROM tickets WHERE {0} {1} LIMIT ?) {1}",
+                           condition_of(group), "ORDER BY updated_at DESC, id DESC"),
+               limit);
+}
+
+std::vector<TicketLine> Overview::find_tickets(std::optional<TicketGroup> group,
+                                               const std::string& text, TicketId before,
+                                               int limit) {
+  return lines(database_,
+               fmt::format("NOT INDEXED WHERE id < ? AND {} AND instr(lower(printf("
+                           "'tk%d %s %s %s %s', id, name, repository, requester, state)), lower(?))"
+                           " ORDER BY id DESC LIMIT ?",
+                           group ? condition_of(*group) : "TRUE"),
+               bound(before), text, limit);
+}
+
+std::vector<Moment> Overview::timeline(TicketId ticket, std::int64_t skipped, int limit) {
+  // A trigger that was tried again names only its newest ticket.
+  return read_rows(database_, R"(
+      SELECT kind, id FROM (
+        SELECT 'trigger' AS kind, 0 AS rank, id, received_at AS at FROM triggers
+          WHERE ticket = ?1 AND ticket > 0
+        UNION SELECT 'trigger', 0, id, received_at FROM triggers
+          WHERE id = (SELECT origin FROM tickets WHERE id = ?1)
+        UNION ALL SELECT 'job', 1, id, started_at FROM jobs WHERE ticket = ?1
+        UNION ALL SELECT 'report', 2, id, at FROM reports WHERE ticket = ?1
+        UNION ALL SELECT 'post', 3, id, at FROM posts WHERE ticket = ?1 AND ticket > 0)
+      ORDER BY at DESC, rank DESC, id DESC LIMIT ?2 OFFSET ?3)",
+                   read_record<Moment>, ticket, limit, skipped);
+}
+
+std::vector<Job> Overview::jobs(TicketId ticket, JobId before, int limit) {
+  return select<Job>(database_,
+                     "WHERE id IN (SELECT id FROM jobs WHERE ticket = ? AND id < ?"
+                     " ORDER BY id DESC LIMIT ?) ORDER BY id DESC",
+                     ticket, bound(before), limit);
+}
+
+std::vector<Job> Overview::subagent_jobs(SessionId parent, TicketId ticket, int limit) {
+  return select<Job>(database_,
+                     "WHERE ticket = ? AND session = ? AND subagent > 0 ORDER BY id DESC LIMIT ?",
+                     ticket, parent, limit);
+}
+
+std::vector<MessageRecord> Overview::messages_after(SessionId session, MessageId after, int limit) {
+  return select<MessageRecord>(database_, "WHERE session = ? AND id > ? ORDER BY id LIMIT ?",
+                               session, after, limit);
+}
+
+std::vector<TriggerRecord> Overview::triggers(std::optional<Fate> fate, TriggerId before,
+                                              int limit) {
+  if (!fate) {
+    return select<TriggerRecord>(database_, "WHERE id < ? ORDER BY id DESC LIMIT ?", bound(before),
+                                 limit);
+  }
+  // Most triggers are filtered, so those are found quickly without costing intake an index.
+  const char* start = fate == Fate::filtered ? "WHERE"
+                      : fate <= Fate::offered
+                          ? "INDEXED BY undecided_triggers WHERE fate IN ('pending', 'offered') AND"
+                          : "INDEXED BY decided_triggers"
+                            " WHERE fate NOT IN ('pending', 'offered', 'filtered') AND";
+  return select<TriggerRecord>(
+      database_,
+      fmt::format("WHERE id IN (SELECT id FROM triggers {} fate = ? AND id < ?"
+                  " ORDER BY id DESC LIMIT ?) ORDER BY id DESC",
+                  start),
+      *fate, bound(before), limit);
+}
+
+std::int64_t Overview::count_observed(int at_most) {
+  return scalar<std::int64_t>(
+      database_, "SELECT count(*) FROM (SELECT 1 FROM triggers WHERE fate = 'observed' LIMIT ?)",
+      at_most);
+}
+
+std::vector<PostRecord> Overview::posts(ThreadId thread, int limit) {
+  return select<PostRecord>(database_, "WHERE thread = ? ORDER BY id DESC LIMIT ?", thread, limit);
+}
+
+std::vector<SourceTraffic> Overview::traffic(int triggers) {
+  return read_rows(database_,
+                   "SELECT source, max(received_at) FROM triggers"
+                   " WHERE id > (SELECT max(id) FROM triggers) - ? GROUP BY source",
+                   read_record<SourceTraffic>, triggers);
+}
+
+std::vector<EffectRecord> Overview::waits_for_machines(int limit) {
+  return select<EffectRecord>(
+      database_, "WHERE state != 'dead' AND (kind = ? OR kind = ? AND attempts > 0) LIMIT ?",
+      effect::Probe::kind, effect::Reach::kind, limit);
+}
+
+std::vector<DaySpend> Overview::spend_by_day(const std::string& first_day) {
+  const auto read = [](Statement& row) {
+    return DaySpend{std::string{row.next_text()}, row.next_integer() != 0, read_record<Spend>(row)};
+  };
+  return read_rows(
+      database_,
+      fmt::format("SELECT day, ticket = 0, {} FROM spend WHERE day >= ? GROUP BY 1, 2", spend_sums),
+      read, first_day);
+}
+
+std::vector<NamedSpend> Overview::top_spend(Spender spender, const std::string& first_day,
+                                            int limit) {
+  constexpr std::array names{"repository", "requester", "'tk' || ticket"};
+  const auto read = [](Statement& row) {
+    return NamedSpend{std::string{row.next_text()}, read_record<Spend>(row)};
+  };
+  return read_rows(database_,
+                   fmt::format("SELECT {}, {} FROM spend WHERE day >= ? AND +ticket > 0 GROUP BY 1"
+                               " ORDER BY sum(usd) DESC, sum(input_tokens + output_tokens) DESC"
+                               " LIMIT ?",
+                               names.at(static_cast<std::size_t>(spender)), spend_sums),
+                   read, first_day, limit);
+}
+
+std::vector<Waits> Overview::waits(Time since, int limit) {
+  return read_rows(database_, R"(
+      SELECT g.received_at,
+        (SELECT at FROM posts WHERE id = t.acknowledgement) - g.received_at,
+        (SELECT min(at) FROM reports WHERE ticket = t.id AND status != 'progress') - g.received_at
+      FROM tickets t CROSS JOIN triggers g ON g.id = t.origin
+      WHERE t.created_at >= ? AND g.standing = 'explicit' ORDER BY t.id DESC LIMIT ?)",
+                   read_record<Waits>, since, limit);
+}
+
+}  // namespace superagent
