@@ -2,11 +2,12 @@ find_package(CLI11 REQUIRED)
 pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
 superagent_module(app USES engine os git github llm machine proxy survey
                            slack feishu mail calendar
-                  LIBRARIES Boost::url CLI11::CLI11 PkgConfig::tomlplusplus)
+                  LIBRARIES Boost::url OpenSSL::Crypto CLI11::CLI11 PkgConfig::tomlplusplus)
 foreach(prompt judge.md judge-tools.json inquiry.md inquiry-tools.json)
   string(MAKE_C_IDENTIFIER ${prompt} symbol)
   superagent_embed(app ${symbol} ${PROJECT_SOURCE_DIR}/config/prompts/${prompt})
 endforeach()
+include(web/assets.cmake)
 set_source_files_properties(cli/cli.cpp cli/commands/manual.cpp PROPERTIES
                             COMPILE_DEFINITIONS SUPERAGENT_VERSION="${PROJECT_VERSION}")
 superagent_program(superagent app)

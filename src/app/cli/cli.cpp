@@ -237,7 +237,7 @@ Commands all_commands() {
       {"Setting up", {commands::init, commands::doctor, commands::run}},
       {"Looking", {commands::status, commands::reading}},
       {"Operating", {commands::ask, commands::emit, commands::operating}},
-      {"Upkeep", {commands::service}},
+      {"Upkeep", {commands::dashboard, commands::service}},
       {"Reference", {commands::completion, commands::manual}},
   };
   Commands all;

@@ -14,7 +14,7 @@ Result<Json> answer_in(const Result<os::HttpResponse>& response) {
                 "See `superagent status`.");
   }
   Json body = parse_json(response->body);
-  if (response->status == 200 && body.is_object()) return body;
+  if (response->status == 200 && body.is_structured()) return body;
   const Json& error = member(body, "error");
   if (error.is_null()) return refuse(fmt::format("The daemon answered {}.", response->status));
   return fail(parse_enum<ErrorKind>(string_at(error, "kind")).value_or(ErrorKind::permanent),

@@ -96,6 +96,7 @@ Commands ask();
 Commands emit();
 Commands operating();
 Commands service();
+Commands dashboard();
 Commands completion();
 Commands manual();
 

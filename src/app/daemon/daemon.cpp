@@ -7,12 +7,16 @@
 #include <csignal>
 
 #include "daemon/adapters.hpp"
+#include "daemon/changes.hpp"
 #include "daemon/operations.hpp"
 #include "daemon/presence.hpp"
 #include "daemon/refusals.hpp"
 #include "daemon/state_dir.hpp"
+#include "daemon/store_reader.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/engine/relocation.hpp"
+#include "web/token.hpp"
+#include "web/web.hpp"
 
 namespace superagent::app {
 namespace {
@@ -55,11 +59,6 @@ Result<> adopt_tickets(Store& store, const std::filesystem::path& state_dir) {
   });
 }
 
-void serve_web(const os::ServerRequest& request, const os::HttpServer::Respond& respond) {
-  const bool health = request.target.substr(0, request.target.find('?')) == "/healthz";
-  respond({health ? 200 : 404, {{"content-type", "text/plain"}}, health ? "ok\n" : "not found\n"});
-}
-
 class Daemon {
  public:
   Daemon(os::Loop& loop, const Config& config, Store& store)
@@ -68,7 +67,17 @@ class Daemon {
         clock_{loop},
         adapters_{loop, config, watched_machine_options()},
         engine_{Engine::start(store, adapters_.ports(clock_), config.settings)},
-        controls_{config, *engine_, [this] { return reload(); }},
+        reader_{loop, store_file(config.state_dir)},
+        changes_{loop, store},
+        controls_{.config = config,
+                  .settings = config.settings,
+                  .loop = loop,
+                  .engine = *engine_,
+                  .machine = adapters_.machine(),
+                  .store = store,
+                  .reader = reader_,
+                  .changes = changes_,
+                  .reload = [this] { return reload(); }},
         socket_path_{config.state_dir},
         sandbox_timer_{loop} {}
 
@@ -104,9 +113,14 @@ class Daemon {
 
   Result<> listen() {
     auto control = listen_on("unix:" + socket_path_.str(), max_request_bytes,
-                             std::bind_front(serve_operation, std::ref(controls_)));
+                             std::bind_front(serve_operation, std::ref(controls_), Door::socket));
     if (!control || config_.http_listen.empty()) return control;
-    return listen_on(config_.http_listen, 4096, serve_web);
+    // For scripts, which may come before anybody has asked for a link.
+    if (const auto token = web::Token::read_or_create(config_.state_dir); !token) {
+      log::warning("Nobody can sign in to the dashboard. {}", token.error().message());
+    }
+    return listen_on(config_.http_listen, web::max_body_bytes,
+                     std::bind_front(web::serve, std::ref(controls_)));
   }
 
   // Beside the work, since only a refusal is the operator's to mend; polls outlast an outage.
@@ -149,6 +163,7 @@ class Daemon {
     edited->settings.router_model = config_.settings.router_model;
     edited->settings.worker_model = config_.settings.worker_model;
     engine_->reconfigure(edited->settings);
+    controls_.settings = edited->settings;
     refusals_.clear_all(*engine_);
     const auto waiting = keys_needing_restart(config_, *edited);
     if (waiting.empty()) return "Reloaded.";
@@ -161,6 +176,8 @@ class Daemon {
   Refusals refusals_;
   Adapters adapters_;
   std::unique_ptr<Engine> engine_;
+  StoreReader reader_;
+  Changes changes_;
   Controls controls_;
   SocketPath socket_path_;
   std::vector<std::unique_ptr<os::HttpServer>> servers_;

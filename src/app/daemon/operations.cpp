@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "channels/channels.hpp"
+#include "daemon/changes.hpp"
 #include "daemon/own_sources.hpp"
-#include "daemon/state_dir.hpp"
+#include "daemon/work_products.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/engine/views.hpp"
@@ -13,29 +15,6 @@
 
 namespace superagent::app {
 namespace {
-
-struct Reading {
-  Store& store;
-  const Json& arguments;
-  const std::filesystem::path& state_dir;
-  bool running;
-
-  std::string operator[](std::string_view key) const { return string_at(arguments, key); }
-};
-
-struct Call {
-  Controls& daemon;
-  std::string name;
-  const Json& arguments;
-  Done<Json> done;
-};
-
-// Has one of the two functions.
-struct Operation {
-  std::string_view name;
-  Result<Json> (*read)(const Reading&) = nullptr;
-  void (*act)(const Call&) = nullptr;
-};
 
 Result<Json> as_message(const Result<std::string>& sentence) {
   if (!sentence) return std::unexpected{sentence.error()};
@@ -107,90 +86,127 @@ void ask(const Call& call) {
   });
 }
 
+void changes(const Call& call) {
+  call.daemon.changes.wait(
+      string_at(call.arguments, "version"),
+      [done = call.done](const std::string& version) { done(Json{{"version", version}}); });
+}
+
+void sources(const Call& call) {
+  const Config& config = call.daemon.config;
+  std::vector<std::string> names;
+  if (!config.github.repositories.empty()) names.emplace_back(github::source_name);
+  for (const auto& channel : config.channels) names.push_back(channel->source);
+  call.done(views::sources(call.daemon.store, names));
+}
+
+void machines(const Call& call) {
+  call.done(views::machines(call.daemon.store, call.daemon.settings));
+}
+
+void budget(const Call& call) {
+  const Budget& caps = call.daemon.settings.budget;
+  Json view{{"ticket_requests", caps.ticket_requests}, {"daily_tokens", caps.daily_tokens}};
+  if (caps.ticket_usd) view["ticket_usd"] = *caps.ticket_usd;
+  if (caps.daily_usd) view["daily_usd"] = *caps.daily_usd;
+  if (caps.monthly_usd) view["monthly_usd"] = *caps.monthly_usd;
+  call.done(std::move(view));
+}
+
+Result<Json> spend(const Reading& in) {
+  const std::int64_t days = in.arguments.contains("days") ? integer_at(in.arguments, "days") : 30;
+  if (days < 1 || days > 366) return refuse(R"("days" must be from 1 to 366.)");
+  return views::spend(in.store, system_now(), static_cast<int>(days));
+}
+
 using In = const Reading&;
 using Out = Result<Json>;
 
-constexpr std::array operations{
-    Operation{"status", status},
-    Operation{"activity", [](In in) -> Out { return views::activity(in.store); }},
-    Operation{"tickets", [](In in) -> Out { return views::tickets(in.store); }},
-    Operation{"show", [](In in) -> Out { return views::show(in.store, in["id"]); }},
-    Operation{"search", [](In in) -> Out { return views::search(in.store, in["query"]); }},
-    Operation{"why", [](In in) -> Out { return views::why(in.store, in["subject"]); }},
-    Operation{"observed", [](In in) -> Out { return views::observed(in.store); }},
-    Operation{"memories", [](In in) -> Out { return views::memories(in.store); }},
-    Operation{"conversation",
-              [](In in) -> Out {
-                return views::conversation(in.store, std::string{ask_source}, in["thread"]);
-              }},
-    Operation{.name = "stop", .act = command},
-    Operation{.name = "pause", .act = command},
-    Operation{.name = "resume", .act = command},
-    Operation{.name = "retry", .act = command},
-    Operation{.name = "remember", .act = command},
-    Operation{.name = "forget", .act = command},
-    Operation{.name = "note", .act = command},
-    Operation{.name = "accept", .act = command},
-    Operation{.name = "say", .act = command},
-    Operation{.name = "ping", .act = command},
-    Operation{.name = "health", .act = health},
-    Operation{.name = "reload", .act = reload},
-    Operation{.name = "emit", .act = emit},
-    Operation{.name = "ask", .act = ask},
-};
+views::Page page(In in) { return views::page_in(in.arguments); }
 
-const Operation* find_operation(std::string_view name) {
-  const auto found = std::ranges::find(operations, name, &Operation::name);
-  return found == operations.end() ? nullptr : &*found;
-}
+// clang-format off
+constexpr auto operations = std::to_array<Operation>({
+    {"status", "", "Health, counts of tickets, queues and spend.", status},
+    {"attention", "", "Counts of what waits for a person.",
+     [](In in) -> Out { return views::attention(in.store); }},
+    {"tickets", "", "Every ticket, oldest first.",
+     [](In in) -> Out { return views::tickets(in.store); }},
+    {"board", "", "Each group of tickets: its size, and the last 12 to have moved.",
+     [](In in) -> Out { return views::board(in.store); }},
+    {"browse", "group? text? before? limit?", "A page of tickets, newest first.",
+     [](In in) { return views::browse(in.store, in["group"], in["text"], page(in)); }},
+    {"ticket", "ticket", "One ticket with its mandate, threads, pull requests and spend.",
+     [](In in) { return views::ticket(in.store, in["ticket"]); }},
+    {"timeline", "ticket offset? limit?",
+     "A ticket's triggers, jobs, reports and posts, newest first.",
+     [](In in) { return views::timeline(in.store, in["ticket"], page(in)); }},
+    {"jobs", "ticket before? limit?", "A ticket's jobs, newest first.",
+     [](In in) { return views::jobs(in.store, in["ticket"], page(in)); }},
+    {"transcript", "id after? before? limit?",
+     "The messages of a ticket's worker, or of any session.",
+     [](In in) { return views::transcript(in.store, in["id"], page(in)); }},
+    {"routers", "", "The Routers' sessions.",
+     [](In in) -> Out { return views::routers(in.store); }},
+    {"activity", "", "The latest steps of each working ticket.",
+     [](In in) -> Out { return views::activity(in.store); }},
+    {"inbox", "fate? before? limit?", "Triggers with their fates and the reasons, newest first.",
+     [](In in) { return views::inbox(in.store, in["fate"], page(in)); }},
+    {"observed", "", "The last 200 things that observe mode would have done.",
+     [](In in) -> Out { return views::observed(in.store); }},
+    {"why", "subject", "What became of a message or thread, given by id, key or address.",
+     [](In in) { return views::why(in.store, in["subject"]); }},
+    {"show", "id", "Any object.",
+     [](In in) { return views::show(in.store, in["id"]); }},
+    {"search", "query", "Full-text search.",
+     [](In in) -> Out { return views::search(in.store, in["query"]); }},
+    {"spend", "days?", "Spend and latency by day, and who spent most. 30 days by default.", spend},
+    {"memories", "", "The memories.",
+     [](In in) -> Out { return views::memories(in.store); }},
+    {"schedules", "", "The reminders and schedules.",
+     [](In in) -> Out { return views::schedules(in.store); }},
+    {"conversation", "thread", "The replies in a thread of `ask`, and whether more will come.",
+     [](In in) -> Out {
+       return views::conversation(in.store, std::string{ask_source}, in["thread"]);
+     }},
+    {"chat", "thread", "The last 100 messages of both sides in a thread of `ask`.",
+     [](In in) -> Out { return views::chat(in.store, std::string{ask_source}, in["thread"]); }},
 
-os::HttpResponse json_response(int status, const Json& body) {
-  return {status, {{"content-type", "application/json"}}, dump_json(body)};
-}
+    {"output", "job offset? limit?", "Bytes of a job's output, also while it runs.",
+     {}, work_products::output},
+    {"diff", "ticket offset? limit?", "The files that a ticket has published.",
+     {}, work_products::diff},
+    {"patch", "ticket path old_path?", "The first 200 kB of one such file's patch.",
+     {}, work_products::patch},
+    {"changes", "version?", "The store's version, once it differs from this one or after 25 s.",
+     {}, changes},
+    {"sources", "", "Whether each source is failing, and when it was last heard from.",
+     {}, sources},
+    {"machines", "", "Each machine's slots, and whether work waits for it.", {}, machines},
+    {"budget", "", "The caps on spend.", {}, budget},
+    {"health", "", "The problems that the store may be unable to hold.", {}, health},
+    {"ping", "", "Goes through one turn of the engine.", {}, command},
 
-os::HttpResponse error_response(int status, const Error& error) {
-  return json_response(status, {{"error",
-                                 {{"kind", name_of(error.kind)},
-                                  {"cause", log::redact(error.cause)},
-                                  {"remedy", error.remedy}}}});
-}
+    {"ask", "text thread sender repository?", "Speaks to the Router.", {}, ask},
+    {"emit", "triggers", "Takes a list of triggers, as the command does.", {}, emit},
+    {"note", "ticket text from?", "Passes a note to a worker.", {}, command},
+    {"stop", "ticket", "Stops a ticket.", {}, command},
+    {"pause", "ticket? reason?",
+     "Pauses a ticket, whose requester is told any `reason`, or all work.", {}, command},
+    {"resume", "ticket?", "Resumes a ticket and renews its budget, or resumes all work.",
+     {}, command},
+    {"retry", "id", "Tries an effect, an undecided trigger or a failed or stopped ticket again.",
+     {}, command},
+    {"accept", "id", "Starts the ticket that observe mode only recorded for this trigger.",
+     {}, command},
+    {"remember", "text scope?", "Adds a memory.", {}, command},
+    {"forget", "id", "Drops a memory or a reminder.", {}, command},
+    {"say", "thread text key", "Posts in a thread, once for each `key`.", {}, command},
+    {"reload", "", "Applies the edited config.", {}, reload},
+});
+// clang-format on
 
 }  // namespace
 
-Result<Json> read_view(const std::filesystem::path& state_dir, std::string_view name,
-                       const Json& arguments) {
-  const Operation* operation = find_operation(name);
-  if (!operation || !operation->read) return refuse(fmt::format("{} is not a view.", name));
-  // Asked first, so that "running" never comes with what an earlier run left in the store.
-  const bool running = daemon_is_running(state_dir);
-  const auto store = Store::open_read_only(store_file(state_dir));
-  if (!store) return std::unexpected{store.error()};
-  try {
-    return operation->read({**store, arguments, state_dir, running});
-  } catch (const std::exception& error) {
-    return refuse(fmt::format("Cannot read the store: {}.", error.what()),
-                  "If the file is damaged, restore a backup.");
-  }
-}
-
-void serve_operation(Controls& controls, const os::ServerRequest& request,
-                     os::HttpServer::Respond respond) {
-  const bool addressed = request.method == "POST" && request.target.starts_with(operation_prefix);
-  const auto name = addressed ? request.target.substr(operation_prefix.size()) : "";
-  const Operation* operation = find_operation(name);
-  if (!operation) {
-    return respond(error_response(404, {.cause = "The daemon has no such operation.",
-                                        .remedy = "If it is an older version, restart it."}));
-  }
-  const Json arguments = request.body.empty() ? Json::object() : parse_json(request.body);
-  if (!arguments.is_object()) {
-    return respond(error_response(400, {.cause = "The body is not a JSON object."}));
-  }
-  const auto done = [respond = std::move(respond)](const Result<Json>& result) {
-    respond(result ? json_response(200, *result) : error_response(422, result.error()));
-  };
-  if (operation->read) return done(read_view(controls.config.state_dir, name, arguments));
-  operation->act({controls, name, arguments, done});
-}
+std::span<const Operation> all_operations() { return operations; }
 
 }  // namespace superagent::app

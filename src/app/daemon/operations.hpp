@@ -1,21 +1,65 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 
 #include "config/config.hpp"
 #include "superagent/engine/engine.hpp"
 #include "superagent/os/http_server.hpp"
 
-// All that an operator can ask, as named operations from JSON to JSON.
+// All that an operator can ask, as named operations from JSON to JSON. One table serves the CLI,
+// the control socket, the HTTP API and docs/api.md.
 namespace superagent::app {
+
+class Changes;
+class StoreReader;
 
 // What operations may use of the daemon.
 struct Controls {
-  const Config& config;
+  const Config& config;  // As it was at the start.
+  Settings settings;     // As they are now.
+  os::Loop& loop;
   Engine& engine;
+  Machine& machine;
+  Store& store;  // The engine's own, on the loop: for looking up a few rows, never for writing.
+  StoreReader& reader;
+  Changes& changes;
   std::function<Result<std::string>()> reload;
 };
+
+// What a view is given.
+struct Reading {
+  Store& store;
+  const Json& arguments;
+  const std::filesystem::path& state_dir;
+  bool running;
+
+  std::string operator[](std::string_view key) const;
+};
+
+// What an operation of the daemon is given. `arguments` last until it returns.
+struct Call {
+  Controls& daemon;
+  std::string name;
+  const Json& arguments;
+  Done<Json> done;
+};
+
+// How a request has come. The socket takes an account on this machine; the web takes a token.
+enum class Door { socket, web };
+
+struct Operation {
+  std::string_view name;
+  std::string_view arguments;  // Their names, with "?" after one that may be left out.
+  std::string_view summary;
+  // One of these two.
+  Result<Json> (*read)(const Reading&) = nullptr;
+  void (*act)(const Call&) = nullptr;
+  bool socket_only = false;
+};
+
+std::span<const Operation> all_operations();
 
 // One of the operations that only read. They need no daemon.
 Result<Json> read_view(const std::filesystem::path& state_dir, std::string_view name,
@@ -23,8 +67,9 @@ Result<Json> read_view(const std::filesystem::path& state_dir, std::string_view 
 
 // Answers `POST /v1/NAME`, whose body holds the arguments, with the result or with
 // {error: {kind, cause, remedy}}.
-void serve_operation(Controls& controls, const os::ServerRequest& request,
+void serve_operation(Controls& controls, Door door, const os::ServerRequest& request,
                      os::HttpServer::Respond respond);
+os::HttpResponse error_response(int status, const Error& error);
 
 inline constexpr std::string_view operation_prefix = "/v1/";
 inline constexpr std::size_t max_request_bytes = std::size_t{32} << 20;

@@ -34,7 +34,7 @@ Type<Config> sections::timing() {
 Type<Config> sections::http() {
   return table<Target>({
       {"listen", spelt("host:port", spell::listen_address), unset, FIELD(http_listen),
-       "Serves `/healthz`, which needs no token."},
+       "Serves the dashboard, the API, `/metrics` and `/healthz`."},
   });
 }
 

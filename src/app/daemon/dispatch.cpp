@@ -1,0 +1,121 @@
+// From a request to its operation, and from the result to a response.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "daemon/operations.hpp"
+#include "daemon/state_dir.hpp"
+#include "daemon/store_reader.hpp"
+#include "superagent/base/json.hpp"
+#include "superagent/base/text.hpp"
+
+namespace superagent::app {
+namespace {
+
+constexpr std::array number_arguments{"limit", "offset", "days"};
+constexpr std::array text_arguments{"id", "ticket", "job", "after", "before", "text", "scope"};
+
+const Operation* find_operation(std::string_view name) {
+  const auto operations = all_operations();
+  const auto found = std::ranges::find(operations, name, &Operation::name);
+  return found == operations.end() ? nullptr : &*found;
+}
+
+// Else a misspelt or mistyped "ticket" would turn the pause of one into a pause of all.
+Result<> check_arguments(const Operation& operation, const Json& arguments) {
+  if (!arguments.is_object()) return refuse("The body is not a JSON object.");
+  const auto known = split(operation.arguments, ' ');
+  const auto among = [](const auto& names, const std::string& name) {
+    return std::ranges::find(names, name) != names.end();
+  };
+  for (const auto& [name, value] : arguments.items()) {
+    if (!among(known, name) && !among(known, name + "?")) {
+      return refuse(fmt::format("{} has no argument \"{}\".", operation.name, clip(name, 40)),
+                    fmt::format("It takes: {}.", known.empty() ? "none" : join(known, ", ")));
+    }
+    if (among(number_arguments, name) && !value.is_number_integer()) {
+      return refuse(fmt::format("\"{}\" must be a whole number.", name));
+    }
+    if (among(text_arguments, name) && !value.is_string()) {
+      return refuse(fmt::format("\"{}\" must be a string.", name));
+    }
+  }
+  return {};
+}
+
+os::HttpResponse json_response(int status, std::string body) {
+  return {status, {{"content-type", "application/json"}}, std::move(body)};
+}
+
+Result<std::string> dumped(const Result<Json>& result) {
+  if (!result) return std::unexpected{result.error()};
+  return dump_json(*result);
+}
+
+void run_operation(Controls& controls, const Operation& operation, Json arguments,
+                   const Done<std::string>& done) {
+  if (operation.read) {
+    return controls.reader.read(
+        [&operation, arguments = std::move(arguments), state_dir = controls.config.state_dir](
+            Store& store) { return dumped(operation.read({store, arguments, state_dir, true})); },
+        done);
+  }
+  const auto started = reading_safely([&]() -> Result<> {
+    operation.act({controls, std::string{operation.name}, arguments,
+                   [done](const Result<Json>& result) { done(dumped(result)); }});
+    return {};
+  });
+  if (!started) done(std::unexpected{started.error()});
+}
+
+}  // namespace
+
+std::string Reading::operator[](std::string_view key) const { return string_at(arguments, key); }
+
+os::HttpResponse error_response(int status, const Error& error) {
+  return json_response(status, dump_json({{"error",
+                                           {{"kind", name_of(error.kind)},
+                                            {"cause", log::redact(error.cause)},
+                                            {"remedy", error.remedy}}}}));
+}
+
+Result<Json> read_view(const std::filesystem::path& state_dir, std::string_view name,
+                       const Json& arguments) {
+  const Operation* operation = find_operation(name);
+  if (!operation || !operation->read) return refuse(fmt::format("{} is not a view.", name));
+  // Asked first, so that "running" never comes with what an earlier run left in the store.
+  const bool running = daemon_is_running(state_dir);
+  const auto store = Store::open_read_only(store_file(state_dir));
+  if (!store) return std::unexpected{store.error()};
+  return reading_safely([&] { return operation->read({**store, arguments, state_dir, running}); });
+}
+
+void serve_operation(Controls& controls, Door door, const os::ServerRequest& request,
+                     os::HttpServer::Respond respond) {
+  const bool addressed = request.target.starts_with(operation_prefix);
+  const Operation* operation =
+      addressed ? find_operation(request.target.substr(operation_prefix.size())) : nullptr;
+  if (!operation) {
+    return respond(error_response(404, {.cause = "The daemon has no such operation.",
+                                        .remedy = "If it is an older version, restart it."}));
+  }
+  if (operation->socket_only && door != Door::socket) {
+    return respond(error_response(403, {.cause = "Only the control socket serves this."}));
+  }
+  if (request.method != "POST") {
+    auto response = error_response(405, {.cause = "Operations take POST."});
+    response.headers["allow"] = "POST";
+    return respond(std::move(response));
+  }
+  Json arguments = request.body.empty() ? Json::object() : parse_json(request.body);
+  if (const auto fit = check_arguments(*operation, arguments); !fit) {
+    return respond(error_response(400, fit.error()));
+  }
+  run_operation(
+      controls, *operation, std::move(arguments),
+      [respond = std::move(respond)](Result<std::string> body) {
+        respond(body ? json_response(200, std::move(*body)) : error_response(422, body.error()));
+      });
+}
+
+}  // namespace superagent::app

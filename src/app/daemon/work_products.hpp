@@ -1,0 +1,19 @@
+#pragma once
+
+#include "daemon/operations.hpp"
+
+// The operations that read what a worker has made from outside the store.
+namespace superagent::app::work_products {
+
+// {job, offset?, limit?} to {text, offset, next_offset, total_bytes, whole, job}. A negative offset
+// counts from the end. Unless it is `whole`, only the head and tail of the output are left.
+void output(const Call& call);
+
+// {ticket, offset?, limit?} to {commit, count, added, removed, whole, more,
+//   files: [{path, old_path?, binary?, added, removed}]}
+void diff(const Call& call);
+
+// {ticket, path, old_path?} to {text, whole}
+void patch(const Call& call);
+
+}  // namespace superagent::app::work_products

@@ -1,0 +1,95 @@
+#include "web/guard.hpp"
+
+#include <fmt/core.h>
+
+#include "superagent/base/text.hpp"
+#include "superagent/os/address.hpp"
+#include "superagent/os/url.hpp"
+
+namespace superagent::app::web {
+namespace {
+
+std::string header(const os::ServerRequest& request, const std::string& name) {
+  const auto found = request.headers.find(name);
+  return found == request.headers.end() ? std::string{} : found->second;
+}
+
+bool is_loopback(const std::string& name) {
+  return name == "localhost" || os::in_network(name, "127.0.0.0/8") ||
+         os::in_network(name, "::1/128");
+}
+
+bool is_everywhere(const std::string& name) { return name == "0.0.0.0" || name == "::"; }
+
+// Two daemons, or two tunnels to one, then keep out of each other's way.
+std::string cookie_name(const os::ServerRequest& request, const Token& token) {
+  return "superagent-" + token.sign("cookie name", header(request, "host")).substr(0, 8);
+}
+
+std::string cookie_line(const std::string& name, const std::string& value, Duration life) {
+  return fmt::format("{}={}; Max-Age={}; Path=/; HttpOnly; SameSite=Lax", name, value, life / 1s);
+}
+
+}  // namespace
+
+Result<> check_addressing(const os::ServerRequest& request, const std::string& listen) {
+  const std::string named = header(request, "host");
+  const auto host = os::parse_host(named);
+  const std::string own = os::parse_host(listen).value_or(os::Host{}).name;
+  if (!host || !(is_loopback(host->name) || host->name == own ||
+                 (is_everywhere(own) && os::canonical_address(host->name)))) {
+    return refuse("The request's Host is not this server's.",
+                  "Use 127.0.0.1 or localhost, from another machine through an ssh tunnel.");
+  }
+  if (request.headers.contains("origin") &&
+      !equal_ignoring_case(header(request, "origin"), "http://" + named)) {
+    return refuse("The request comes from a page of another origin.");
+  }
+  return {};
+}
+
+Access access_of(const os::ServerRequest& request, const Token& token, Time now) {
+  if (const auto words = split(header(request, "authorization"), ' '); !words.empty()) {
+    const bool right = words.size() == 2 && equal_ignoring_case(words[0], "bearer") &&
+                       same_secret(words[1], token.secret());
+    return right ? Access::full : Access::none;
+  }
+  const std::string prefix = cookie_name(request, token) + "=";
+  for (const std::string& cookie : split(header(request, "cookie"), ';')) {
+    if (!trim(cookie).starts_with(prefix)) continue;
+    const auto pass = trim(cookie).substr(prefix.size());
+    if (!token.accepts_pass("session", pass, now)) continue;
+    const bool has_key = same_secret(header(request, "x-session-key"), token.sign("key", pass));
+    return has_key ? Access::full : Access::cookie;
+  }
+  return Access::none;
+}
+
+Result<std::string> sign_in_link(const std::string& listen, const Token& token, Time now) {
+  auto host = os::parse_host(listen);
+  if (!host || host->port == 0) {
+    return fail(ErrorKind::needs_operator, "The config's http.listen names no port to serve on.",
+                "Add these lines to the config, then restart the daemon:\n\n"
+                "[http]\nlisten = \"127.0.0.1:8470\"");
+  }
+  if (is_everywhere(host->name)) host->name = host->name == "::" ? "::1" : "127.0.0.1";
+  return fmt::format("http://{}{}{}", host->authority(), sign_in_prefix,
+                     token.issue_pass("link", now + link_life));
+}
+
+std::optional<BrowserSession> sign_in(const os::ServerRequest& request, const Token& token,
+                                      Time now) {
+  if (!request.target.starts_with(sign_in_prefix) ||
+      !token.accepts_pass("link", request.target.substr(sign_in_prefix.size()), now)) {
+    return std::nullopt;
+  }
+  const std::string pass = token.issue_pass("session", now + session_life);
+  return BrowserSession{cookie_line(cookie_name(request, token), pass, session_life),
+                        token.sign("key", pass)};
+}
+
+std::string sign_out(const os::ServerRequest& request, const Token& token) {
+  return cookie_line(cookie_name(request, token), "", {});
+}
+
+}  // namespace superagent::app::web

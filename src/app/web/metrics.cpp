@@ -1,0 +1,90 @@
+#include "web/metrics.hpp"
+
+#include <fmt/core.h>
+
+#include "superagent/base/json.hpp"
+#include "superagent/base/text.hpp"
+#include "superagent/engine/views.hpp"
+#include "watchdog/incidents.hpp"
+
+namespace superagent::app::web {
+namespace {
+
+std::string label(std::string_view name, std::string_view value) {
+  std::string escaped;
+  for (const char byte : valid_utf8(value)) {
+    if (byte == '\\' || byte == '"' || byte == '\n') escaped += '\\';
+    escaped += byte == '\n' ? 'n' : byte;
+  }
+  return fmt::format("{{{}=\"{}\"}}", name, escaped);
+}
+
+class Exposition {
+ public:
+  void begin(std::string_view name, std::string_view help) {
+    name_ = fmt::format("superagent_{}", name);
+    text += fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name_, help,
+                        name.ends_with("_total") ? "counter" : "gauge");
+  }
+  void sample(const std::string& labels, const Json& value) {
+    text += fmt::format("{}{} {}\n", name_, labels,
+                        dump_json(value.is_boolean() ? Json(value.get<bool>() ? 1 : 0) : value));
+  }
+  void single(std::string_view name, std::string_view help, const Json& value) {
+    begin(name, help);
+    sample("", value);
+  }
+
+  std::string text;
+
+ private:
+  std::string name_;
+};
+
+void add_spend(Exposition& out, const std::map<std::string, Spend>& by_repository) {
+  const auto add = [&](std::string_view name, std::string_view help, auto value_of) {
+    out.begin(name, help);
+    for (const auto& [repository, spend] : by_repository) {
+      out.sample(label("repository", repository), std::invoke(value_of, spend));
+    }
+  };
+  add("model_requests_total", "Model requests.", &Spend::requests);
+  add("model_input_tokens_total", "Input tokens, cached ones included.", &Spend::input_tokens);
+  add("model_cached_tokens_total", "Cached input tokens.", &Spend::cached_tokens);
+  add("model_output_tokens_total", "Output tokens.", &Spend::output_tokens);
+  add("model_usd_total", "Cost at the configured prices.", &Spend::usd);
+  add("model_wait_seconds_total", "Time spent waiting for models.",
+      [](const Spend& spend) { return static_cast<double>(spend.model_ms) / 1000; });
+}
+
+}  // namespace
+
+std::string metrics(Store& store, const std::filesystem::path& state_dir) {
+  Json status = views::status(store, true, system_now());
+  Json watch = watchdog::status(state_dir);
+  Exposition out;
+  out.single("ready", "Whether every source has made its first contact.", status["ready"]);
+  out.single("paused", "Whether all work is paused.", status["paused"]);
+  out.begin("tickets", "Tickets by state.");
+  for (const auto& [state, count] : status["tickets"].items()) {
+    out.sample(label("state", state), count);
+  }
+  out.single("tickets_needing_person", "Tickets that are blocked, paused or out of budget.",
+             views::attention(store)["needs_person"]);
+  out.single("triggers_total", "Triggers ever stored.", status["triggers"]["total"]);
+  out.single("triggers_pending", "Triggers not yet decided.", status["triggers"]["pending"]);
+  out.single("effects_pending", "Effects to be carried out.", status["effects"]["pending"]);
+  out.single("effects_dead", "Effects that have been given up.", status["effects"]["dead"]);
+  out.single("jobs_running", "Running jobs.", status["jobs"]["running"]);
+  out.single("problems", "Parts that have a problem.", status["problems"].size());
+  out.begin("problem", "1 for each part that has a problem.");
+  for (const Json& problem : status["problems"]) {
+    out.sample(label("part", string_at(problem, "part")), 1);
+  }
+  out.single("watchdog_running", "Whether the Watchdog runs.", watch["running"]);
+  out.single("watchdog_incidents", "The Watchdog's open incidents.", watch["incidents"].size());
+  add_spend(out, store.spend_by(SpendBy::repository, ""));
+  return out.text;
+}
+
+}  // namespace superagent::app::web

@@ -1,0 +1,64 @@
+import { tracking } from './data.js';
+import { frame } from './frame.js';
+import { listenForKeys, showKeys } from './keys.js';
+import { stayLive } from './live.js';
+import { boardPage } from './pages/board.js';
+import { chatPage } from './pages/chat.js';
+import { healthPage } from './pages/health.js';
+import { inboxPage } from './pages/inbox.js';
+import { jobPage, objectPage, searchPage, sessionPage } from './pages/lookup.js';
+import { memoryPage } from './pages/memory.js';
+import { spendPage } from './pages/spend.js';
+import { ticketPage } from './pages/ticket.js';
+import { ticketsPage } from './pages/tickets.js';
+import { empty } from './parts/common.js';
+import { currentRoute } from './route.js';
+import { drawNow, show } from './screen.js';
+import { adoptSignIn } from './session.js';
+import { adoptTheme } from './theme.js';
+
+/** @typedef {{title?: string, section?: string, draw: (route: import('./route.js').Route) => Child}} Page */
+
+/** @type {Map<string, Page>} */
+const PAGES = new Map([
+  ['', { title: 'Board', draw: boardPage }],
+  ['tickets', { title: 'Tickets', draw: ticketsPage }],
+  ['ticket', { section: 'tickets', draw: ticketPage }],
+  ['inbox', { title: 'Inbox', draw: inboxPage }],
+  ['chat', { title: 'Chat', draw: chatPage }],
+  ['spend', { title: 'Spend', draw: spendPage }],
+  ['memory', { title: 'Memory', draw: memoryPage }],
+  ['health', { title: 'Health', draw: healthPage }],
+  ['search', { title: 'Search', draw: searchPage }],
+  ['session', { draw: sessionPage }],
+  ['job', { draw: jobPage }],
+  ['object', { draw: objectPage }],
+]);
+
+/** @type {Page} */
+const MISSING = { title: 'Not found', draw: () => empty('There is no such page', 'Choose one from the menu.') };
+
+function view() {
+  const route = currentRoute();
+  const { title = route.id, section = route.page, draw } = PAGES.get(route.page) ?? MISSING;
+  return frame({ key: `${route.page}/${route.id}`, section, title, content: draw(route) }, showKeys);
+}
+
+let shown = currentRoute();
+
+function navigate() {
+  const route = currentRoute();
+  const isAnother = route.page !== shown.page || route.id !== shown.id;
+  const hasTurned = ['before', 'offset'].some((name) => route.params[name] !== shown.params[name]);
+  shown = route;
+  drawNow();
+  if (isAnother || hasTurned) scrollTo(0, 0);
+  if (isAnother) document.querySelector('main')?.focus({ preventScroll: true });
+}
+
+adoptSignIn();
+adoptTheme();
+show(() => tracking(view));
+addEventListener('hashchange', navigate);
+listenForKeys();
+stayLive();

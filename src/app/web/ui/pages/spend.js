@@ -1,0 +1,89 @@
+import { query } from '../data.js';
+import { el, h, slot } from '../dom.js';
+import { compact, duration, number, tokens, usd } from '../format.js';
+import { chart } from '../parts/chart.js';
+import { empty, heading, loaded, offsetIn, panel, stat, tabs } from '../parts/common.js';
+import { href, hrefOf } from '../route.js';
+
+const PERIODS = [7, 30, 90];
+const REST_MS = 5000;
+const dayName = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric', timeZone: 'UTC' });
+
+/** @typedef {{of: (spend: Spend) => number, format: (value: number) => string, name: string}} Measure */
+
+/** @type {Measure} */
+const COST = { of: (spend) => spend.usd, format: usd, name: 'Cost' };
+/** @type {Measure} */
+const TOKENS = { of: tokens, format: compact, name: 'Tokens' };
+
+/** @param {Day[]} days @param {(spend: Spend) => number} of */
+const total = (days, of) => days.reduce((sum, day) => sum + of(day.routers) + of(day.workers), 0);
+
+/** @param {Views['spend']} view @param {Measure} measure */
+function figures({ days, acknowledgement_ms, result_ms }, measure) {
+  const caps = query('budget', {}, { restMs: REST_MS }).value;
+  const today = days.slice(-1);
+  const cached = total(days, (spend) => spend.cached_tokens) / (total(days, (spend) => spend.input_tokens) || 1);
+  const used = caps?.daily_usd ? `of ${usd(caps.daily_usd)} a day`
+    : caps && `${compact(total(today, tokens))} of ${compact(caps.daily_tokens)} tokens`;
+  return el('.stats', { key: 'stats' },
+    stat(`${measure.name} today`, measure.format(total(today, measure.of)), used),
+    stat(`${measure.name} in ${days.length} days`, measure.format(total(days, measure.of)),
+      `${number(total(days, (spend) => spend.requests))} requests, ${Math.round(100 * cached)}% cached`),
+    stat('To acknowledgement', duration(acknowledgement_ms), 'median, from a request'),
+    stat('To result', duration(result_ms), 'median, from a request'));
+}
+
+/** @param {Day[]} days @param {Measure} measure */
+function charts(days, measure) {
+  const labels = days.map(({ day }) => dayName.format(new Date(day)));
+  /** @param {(spend: Spend) => number | null} of */
+  const byRole = (of) => [
+    { label: 'Workers', values: days.map((day) => of(day.workers)) },
+    { label: 'Routers', values: days.map((day) => of(day.routers)) },
+  ];
+  /** @param {string} title @param {import('../parts/chart.js').Plot['series']} series */
+  const times = (title, series) => chart(title, { type: 'line', labels, series, format: duration });
+  return el('.pair', { key: 'charts' },
+    chart(`${measure.name} by day`, { type: 'bar', labels, series: byRole(measure.of), format: measure.format }),
+    times('Mean time of a model request', byRole((spend) => (spend.model_ms ? spend.model_ms / spend.requests : null))),
+    times('From request to acknowledgement', [{ label: 'Median', values: days.map((day) => day.acknowledgement_ms) }]),
+    times('From request to result', [{ label: 'Median', values: days.map((day) => day.result_ms) }]));
+}
+
+/** @param {string} title @param {Spender[]} spenders @param {Measure} measure */
+function ranking(title, spenders, measure) {
+  const most = Math.max(...spenders.map(({ spend }) => measure.of(spend))) || 1;
+  return panel(title, spenders.length === 0 && h('p.faint', 'Nothing in this period.'),
+    h('ul.ranking', spenders.map(({ id, name, spend }) => el('li', { key: id ?? name },
+      id ? el('a.gist.item', { href: hrefOf(id) }, name) : h('span.gist', name || 'none'),
+      h('span', measure.format(measure.of(spend))),
+      el('progress', { value: measure.of(spend) / most, 'aria-hidden': 'true' })))));
+}
+
+/** @param {Views['spend']} view */
+function report(view) {
+  if (total(view.days, (spend) => spend.requests) === 0) {
+    return empty('Nothing spent', 'Tokens, cost and waiting times appear here after the first model request.');
+  }
+  // Without prices in the config every cost is zero.
+  const measure = total(view.days, COST.of) > 0 ? COST : TOKENS;
+  return [
+    figures(view, measure),
+    charts(view.days, measure),
+    el('.trio', { key: 'rankings' },
+      ranking('Top repositories', view.repositories, measure),
+      ranking('Top requesters', view.requesters, measure),
+      ranking('Top tickets', view.tickets, measure)),
+  ];
+}
+
+/** @param {import('../route.js').Route} route */
+export function spendPage({ params }) {
+  const days = offsetIn(params.days) || 30;
+  return [
+    heading('Spend', 'What the models cost, and how long people wait. Days are in UTC.'),
+    tabs('Period', PERIODS.map((each) => [`${each} days`, href('spend', { days: each }), each === days])),
+    slot('report', loaded(query('spend', { days }, { family: 'spend', restMs: REST_MS }), report)),
+  ];
+}
