@@ -8,7 +8,8 @@
 namespace superagent::engine {
 namespace {
 
-constexpr int max_batch = 60;
+// At 3.9 s a request, the Router then keeps up with 400 requests a minute and their reports.
+constexpr int max_batch = 80;
 constexpr int max_quiet_notices = 30;
 constexpr std::size_t max_batch_images = 4;
 // Providers bill by pixels, and scale a large image down to about this.
