@@ -72,6 +72,26 @@ def cpu_seconds(pid: int) -> float:
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
+def exact_cpu_seconds(pid: int) -> float:
+    """Of its main thread, to the nanosecond."""
+    return int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) / 1e9
+
+
+class Meter:
+    """What the daemon has spent since this was made."""
+
+    def __init__(self, rig: Rig) -> None:
+        self.pid = pid_of(rig)
+        peak_mib(self.pid)
+        self.cpu = exact_cpu_seconds(self.pid)
+        self.began = time.monotonic()
+
+    def reading(self, ended: float | None = None) -> str:
+        return (f"{((ended or time.monotonic()) - self.began) * 1000:,.0f} ms; the daemon "
+                f"{(exact_cpu_seconds(self.pid) - self.cpu) * 1000:,.0f} ms CPU, "
+                f"peak {peak_mib(self.pid):.0f} MiB")
+
+
 def pid_of(rig: Rig) -> int:
     assert rig.daemon.process
     return rig.daemon.process.pid
