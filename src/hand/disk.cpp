@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "superagent/wire/messages.hpp"
-
 namespace superagent::hand {
 namespace {
 
@@ -16,7 +14,7 @@ constexpr std::int64_t allowance = 16 << 20;
 
 std::int64_t free_bytes() {
   struct statvfs disk{};
-  if (::statvfs(wire::tree_path, &disk) < 0) return INT64_MAX;
+  if (::statvfs("/proc/self/cwd", &disk) < 0) return INT64_MAX;
   return static_cast<std::int64_t>(disk.f_bavail * disk.f_frsize);
 }
 

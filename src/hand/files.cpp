@@ -160,7 +160,8 @@ Reply carry_out(wire::FileCall call) {
   if (call.path.empty() || call.path.size() >= PATH_MAX || call.path.contains('\0')) {
     return refusal("The path is empty, too long or holds a NUL");
   }
-  if (call.path.starts_with("~/")) call.path.replace(0, 1, wire::home_path);
+  const char* home = std::getenv("HOME");
+  if (call.path.starts_with("~/")) call.path.replace(0, 1, home ? home : wire::home_path);
   if (call.action == "read") return read_file(call);
   if (call.action == "edit") return edit_file(call);
   return store(call.path, call.new_text,

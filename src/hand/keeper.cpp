@@ -25,10 +25,10 @@ void report(int value) {
 
 void limit_resources(const wire::Limits& limits) {
   // Only a backstop for the time between two looks at the job: the kernel counts threads too, and
-  // the whole sandbox together.
+  // the whole sandbox together. Outside one it would count all that the user runs.
   const rlim_t tasks = 4 * limits.processes + 512;
   const rlimit task_limit{tasks, tasks};
-  ::setrlimit(RLIMIT_NPROC, &task_limit);
+  if (::getppid() == 1) ::setrlimit(RLIMIT_NPROC, &task_limit);
   const rlimit no_core{0, 0};
   ::setrlimit(RLIMIT_CORE, &no_core);
   // One call can allocate a whole disk between two looks. Only the soft limit, because it binds
@@ -41,7 +41,6 @@ void limit_resources(const wire::Limits& limits) {
 
 // 0 on failure, with errno set.
 pid_t spawn(const wire::Run& run) {
-  if (::chdir(wire::tree_path) < 0) return 0;
   sigset_t all;
   sigset_t none;
   ::sigfillset(&all);

@@ -1,7 +1,6 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <linux/keyctl.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/syscall.h>
@@ -10,6 +9,7 @@
 #include <algorithm>
 #include <climits>
 
+#include "git_guard.hpp"
 #include "lookout.hpp"
 #include "modes.hpp"
 #include "privileges.hpp"
@@ -33,34 +33,10 @@ const std::pair<const char*, std::string_view> own_files[] = {
     {"/etc/passwd",
      "sandbox:x:1000:1000::/home/sandbox:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n"},
     {"/etc/group", "sandbox:x:1000:\nnogroup:x:65534:\n"},
-    {"/etc/hosts", "127.0.0.1 localhost sandbox\n::1 ip6-localhost\n"},
     {"/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n"},
     // The mirror belongs to the daemon's user.
     {"/etc/gitconfig", "[safe]\n\tdirectory = *\n"},
 };
-
-// Reads no further than the frame's end: what follows is for the hand inside.
-std::string receive(wire::Kind kind) {
-  wire::Decoder decoder{wire::max_request};
-  char chunk[4096];
-  while (!decoder.broken() && decoder.missing() > 0) {
-    pollfd readable{STDIN_FILENO, POLLIN, 0};
-    ::poll(&readable, 1, -1);
-    const auto count = ::read(STDIN_FILENO, chunk, std::min(sizeof chunk, decoder.missing()));
-    if (count <= 0) die("the daemon hung up");
-    decoder.feed({chunk, static_cast<std::size_t>(count)});
-  }
-  const auto frame = decoder.next();
-  if (!frame || frame->kind != kind) die("the input is not from a superagent daemon");
-  return std::string{frame->payload};
-}
-
-void greet() {
-  std::string hello;
-  wire::append_frame(hello, {wire::Kind::hello, 0, wire::version});
-  write_all(STDOUT_FILENO, hello);
-  if (receive(wire::Kind::hello) != wire::version) die("the daemon is of another version");
-}
 
 std::string link_target(const std::string& path) {
   char target[PATH_MAX];
@@ -109,6 +85,14 @@ class CommandLine {
     add({"--size", std::to_string(megabytes << 20), "--tmpfs", path});
   }
 
+  void add_hosts(const std::vector<Forward>& forwards) {
+    std::string hosts = "127.0.0.1 localhost sandbox\n::1 ip6-localhost\n";
+    for (const auto& forward : forwards) {
+      if (forward.host != forward.address) hosts += forward.address + " " + forward.host + "\n";
+    }
+    add({"--file", pass(hosts), "/etc/hosts"});
+  }
+
   void add_system() {
     add({"--ro-bind", "/usr", "/usr"});
     for (const char* path : emptied_files) {
@@ -138,11 +122,11 @@ class CommandLine {
 
   void add_binds(const std::vector<Bind>& binds, const std::vector<std::string>& covers) {
     for (const auto& bind : binds) {
-      if (bind.writable) add({"--bind", bind.source, bind.target});
+      if (bind.writable) add_bind("--bind", bind);
     }
     for (const auto& path : covers) add_tmpfs(path, 1);
     for (const auto& bind : binds) {
-      if (!bind.writable) add({"--ro-bind", bind.source, bind.target});
+      if (!bind.writable) add_bind("--ro-bind", bind);
     }
     for (const auto& path : covers) add({"--remount-ro", path});
     add({"--remount-ro", "/dev", "--remount-ro", "/"});
@@ -153,12 +137,14 @@ class CommandLine {
     return std::to_string(require(memory_file(content).release(), "make a file in memory"));
   }
 
-  [[noreturn]] void execute() const {
-    ::execvp(words_[0].c_str(), pointers_to(words_).data());
-    die(with_errno("cannot run bwrap"));
-  }
+  const std::vector<std::string>& words() const { return words_; }
 
  private:
+  void add_bind(const std::string& option, const Bind& bind) {
+    if (bind.descriptor < 0) return add({option, bind.source, bind.target});
+    add({option + "-fd", std::to_string(bind.descriptor), bind.target});
+  }
+
   std::vector<std::string> words_{"bwrap"};
 };
 
@@ -179,18 +165,15 @@ bool can_forbid_user_namespaces() {
 
 }  // namespace
 
-void launch() {
-  ::closefrom(STDERR_FILENO + 1);
-  greet();
-  const auto setup = wire::decode<wire::Setup>(receive(wire::Kind::setup));
-  if (!setup) die("the daemon's setup is malformed");
-
+void launch(const wire::Setup& setup, const Terms& terms) {
   shed_inheritance();
-  auto binds = binds_of(*setup);
+  auto binds = binds_of(setup);
   const auto covers = clear_mount_points(binds);
-  leave_root(binds);
-
-  const auto locksmith = start_locksmith();
+  const bool shares = !terms.root.empty();
+  if (shares) binds.push_back({terms.root, wire::tree_path, !terms.read_only});
+  leave_root(binds, terms.root);
+  const auto locksmith = start_locksmith(terms.network);
+  if (shares && !terms.read_only && !terms.writable_git) guard_repositories(binds.back(), binds);
 
   CommandLine line;
   // As process 1 the hand cannot be signalled from inside, and takes everything with it.
@@ -200,11 +183,18 @@ void launch() {
   // In a user namespace of its own, a job could mount a tmpfs of any size.
   if (can_forbid_user_namespaces()) line.add({"--disable-userns"});
   line.add_system();
+  line.add_hosts(terms.network);
+  if (shares) {
+    for (const char* path : {wire::home_path, "/tmp"})
+      line.add_tmpfs(path, setup.limits.memory_mb / 4);
+  }
   line.add_binds(binds, covers);
-  const wire::Setup inside{.listeners = setup->listeners, .limits = setup->limits};
+  auto inside = setup;
+  inside.directory.clear();
+  inside.mounts.clear();
   line.add({wire::hand_path, "serve", CommandLine::pass(wire::encode(inside)),
             std::to_string(locksmith.get())});
-  line.execute();
+  execute(line.words());
 }
 
 }  // namespace superagent::hand

@@ -8,11 +8,15 @@
 #include <netinet/tcp.h>
 #include <sched.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstring>
+
+#include "relay.hpp"
 
 namespace superagent::hand {
 namespace {
@@ -75,10 +79,14 @@ Descriptor open_lookups() {
   return socket;
 }
 
-void open_sockets_for(const Descriptor& hand) {
+void open_sockets_for(const Descriptor& hand, const std::vector<Forward>& forwards,
+                      const Descriptor& gateway) {
   const Descriptor network = receive_descriptor(hand);
   const Descriptor owner{::ioctl(network.get(), NS_GET_USERNS)};
   if (::setns(owner.get(), CLONE_NEWUSER) < 0 || ::setns(network.get(), CLONE_NEWNET) < 0) return;
+  for (const auto& forward : forwards) {
+    if (!send_descriptor(gateway, listen_on({forward.address, forward.port}))) break;
+  }
   if (send_descriptor(hand, open_handshakes())) send_descriptor(hand, open_lookups());
 }
 
@@ -94,20 +102,38 @@ std::string name_asked(std::string_view question) {
   return question.starts_with(std::string_view{"\0\0\1", 3}) ? name : "";
 }
 
-}  // namespace
-
-Descriptor start_locksmith() {
+// Starts a process with no standard descriptors. Each side gets its end of a channel between them.
+std::pair<bool, Descriptor> fork_with_channel() {
   int ends[2];
   require(::socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends), "make a pair of sockets");
-  const Descriptor own{ends[0]};
-  if (require(::fork(), "start a process") > 0) return Descriptor{ends[1]};
-  ::close(ends[1]);
-  ::close_range(STDIN_FILENO, STDERR_FILENO, 0);
-  open_sockets_for(own);
-  ::_exit(0);
+  const bool is_child = require(::fork(), "start a process") == 0;
+  ::close(ends[is_child ? 1 : 0]);
+  const Descriptor nothing{is_child ? ::open("/dev/null", O_RDWR) : -1};
+  for (int number = 0; is_child && number <= STDERR_FILENO; ++number) ::dup2(nothing.get(), number);
+  return {is_child, Descriptor{ends[is_child ? 0 : 1]}};
+}
+
+}  // namespace
+
+Descriptor start_locksmith(const std::vector<Forward>& forwards) {
+  auto [is_child, hand] = fork_with_channel();
+  if (!is_child) return std::move(hand);
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // The gateway needs the computer's own network, which the locksmith leaves.
+  const auto [is_locksmith, other] =
+      forwards.empty() ? std::pair{true, Descriptor{}} : fork_with_channel();
+  if (is_locksmith) {
+    open_sockets_for(hand, forwards, other);
+    ::_exit(0);
+  }
+  hand = {};
+  std::vector<Descriptor> listeners;
+  while (auto listener = receive_descriptor(other)) listeners.push_back(std::move(listener));
+  serve_gateway(forwards, listeners);
 }
 
 Lookout::Lookout(Descriptor locksmith) {
+  if (!locksmith) return;
   if (!send_descriptor(locksmith, Descriptor{::open("/proc/self/ns/net", O_RDONLY)})) return;
   handshakes_ = receive_descriptor(locksmith);
   lookups_ = receive_descriptor(locksmith);

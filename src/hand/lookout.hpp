@@ -3,6 +3,7 @@
 #include <bitset>
 #include <map>
 
+#include "gateway.hpp"
 #include "system.hpp"
 
 namespace superagent::hand {
@@ -37,7 +38,8 @@ class Lookout {
 };
 
 // Nothing in a sandbox has the privilege to open a Lookout's sockets. This starts a process that
-// stays outside, opens them for the holder of the result, and exits.
-Descriptor start_locksmith();
+// stays outside, opens them for the holder of the result, and exits. With `forwards`, one stays as
+// their gateway.
+Descriptor start_locksmith(const std::vector<Forward>& forwards);
 
 }  // namespace superagent::hand

@@ -3,20 +3,54 @@
 #include <cstdlib>
 
 #include "modes.hpp"
-#include "superagent/wire/frame.hpp"
 #include "system.hpp"
+
+namespace {
+
+constexpr std::string_view usage =
+    R"(superagent-hand runs superagent's jobs on this computer. superagent starts it, through ssh or
+srun for instance, and speaks to it over standard input and output.
+
+Share a folder of your own computer:
+  --root FOLDER          what jobs see, as /workspace
+  --read-only            they cannot change it
+  --writable-git         they can change each .git in it too, and so what your git runs
+  --network HOST[:PORT]  they may reach this from here (port 443 unless given); may be repeated
+  --no-sandbox           they run as you, and can do all that you can
+
+Or be a machine of the pool:
+  --workspaces FOLDER    where workspaces and mirrors are kept
+
+With either:
+  --mount PATH           jobs see this too, read-only; may be repeated
+  --memory-mb N          the most for one job (with --root, 4096 unless given)
+  --processes N          the most for one job (1024)
+  --disk-reserve-mb N    the free space that jobs must leave (1024)
+)";
+
+}  // namespace
 
 int main(int count, char** arguments) {
   using namespace superagent;
-  const std::string_view mode = count > 1 ? arguments[1] : "";
-  if (count == 1 && !::isatty(STDIN_FILENO)) hand::launch();
+  const std::vector<std::string> words{arguments + 1, arguments + count};
+  const std::string mode = words.empty() ? "" : words[0];
+  // Never the default: this mode does whatever the daemon says.
+  if (mode == "local" && count == 2) hand::launch(hand::greet(wire::one_sandbox));
   if (mode == "serve" && count == 4) hand::serve(std::atoi(arguments[2]), std::atoi(arguments[3]));
   if (mode == "file") return hand::serve_file_call();
   if (mode == "--version") {
     return hand::write_all(STDOUT_FILENO, std::string{wire::version} + "\n") ? 0 : 1;
   }
-  hand::write_all(STDERR_FILENO,
-                  "superagent-hand runs a workspace's sandbox. superagent starts it and speaks to "
-                  "it over standard input and output.\n");
-  return 2;
+  if (mode == "--help" || mode == "-h") return hand::write_all(STDOUT_FILENO, usage) ? 0 : 1;
+
+  const char* home = std::getenv("HOME");
+  const auto terms = hand::parse_terms(words, home != nullptr ? home : "");
+  if (!terms) hand::die(terms.error() + " (see --help)");
+  if (!terms->chore.empty()) hand::do_chore(*terms);
+  if (::isatty(STDIN_FILENO) != 0) {
+    hand::die(
+        "the options are fine, but the input is a terminal and not superagent (use `ssh -T`)");
+  }
+  if (!terms->root.empty()) hand::share_folder(*terms);
+  hand::keep_workspaces(*terms, words);
 }

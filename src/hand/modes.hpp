@@ -1,12 +1,30 @@
 #pragma once
 
+#include <functional>
+
+#include "terms.hpp"
+
 namespace superagent::hand {
 
-// Greets the daemon, reads its Setup and becomes bubblewrap, which starts `serve` inside.
-[[noreturn]] void launch();
+// Greets the daemon and reads its Setup, which must ask for `role`.
+wire::Setup greet(wire::Role role);
+
+// Becomes bubblewrap, which starts `serve` inside. All of `setup` is taken as it is.
+[[noreturn]] void launch(const wire::Setup& setup, const Terms& terms = {});
 
 // Process 1 of a sandbox: serves the daemon until it hangs up.
 [[noreturn]] void serve(int setup_descriptor, int locksmith_descriptor);
+
+// The same with no sandbox. Each request passes through `adapt`.
+using Adapt = std::function<void(wire::Run&)>;
+[[noreturn]] void serve_outside(const wire::Setup& setup, Adapt adapt);
+
+// On someone's own computer.
+[[noreturn]] void share_folder(const Terms& terms);
+
+// On a pool machine. Each chore is this program again, with `command_line`, "--" and its words.
+[[noreturn]] void keep_workspaces(const Terms& terms, const std::vector<std::string>& command_line);
+[[noreturn]] void do_chore(const Terms& terms);
 
 // Carries out the FileCall on standard input, as one more job. Gives a FileStatus.
 int serve_file_call();

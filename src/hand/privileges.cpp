@@ -52,17 +52,19 @@ void stage(std::vector<Bind>& binds) {
 
 }  // namespace
 
-void leave_root(std::vector<Bind>& binds) {
+void leave_root(std::vector<Bind>& binds, const std::string& shared_folder) {
   if (!is_real_root()) return;
+  struct stat owner{};
+  if (!shared_folder.empty()) require(::stat(shared_folder.c_str(), &owner), "examine the folder");
   for (const auto& bind : binds) {
-    if (!bind.writable) continue;
+    if (!bind.writable || !shared_folder.empty()) continue;
     require(::lchown(bind.source.c_str(), unprivileged_id, unprivileged_id),
             "hand over " + bind.source);
   }
   stage(binds);
   require(::setgroups(0, nullptr), "leave root's groups");
-  require(::setgid(unprivileged_id), "leave the group root");
-  require(::setuid(unprivileged_id), "leave the user root");
+  require(::setgid(owner.st_gid != 0 ? owner.st_gid : unprivileged_id), "leave the group root");
+  require(::setuid(owner.st_uid != 0 ? owner.st_uid : unprivileged_id), "leave the user root");
 }
 
 }  // namespace superagent::hand

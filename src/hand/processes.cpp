@@ -91,7 +91,7 @@ std::map<pid_t, Family> scan_families() {
     for (auto child = first; child != last; ++child) family.push_back(child->second);
   };
   Family heads;
-  add_children(1, heads);
+  add_children(::getpid(), heads);
   std::map<pid_t, Family> families;
   for (const auto& head : heads) {
     auto& family = families[head.id] = {head};
@@ -152,7 +152,8 @@ void signal_family(const Family& family, int signal, pid_t spared) {
   std::set<pid_t> targets;
   for (const auto& process : family) {
     if (process.id == spared) continue;
-    targets.insert(process.group > 1 && process.group != spared ? -process.group : process.id);
+    const bool whole = process.group > 1 && process.group != spared && process.group != ::getpgrp();
+    targets.insert(whole ? -process.group : process.id);
   }
   for (const pid_t target : targets) ::kill(target, signal);
 }

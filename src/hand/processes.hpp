@@ -18,10 +18,10 @@ struct Process {
   std::int64_t resident_bytes = 0;
 };
 
-// A child of process 1, and all its descendants.
+// A child of this process, and all its descendants.
 using Family = std::vector<Process>;
 
-// The sandbox's processes, by the id of the family's head.
+// Our descendants, by the id of the family's head.
 std::map<pid_t, Family> scan_families();
 
 // Cheap, and never less than what the family has mapped.

@@ -7,6 +7,24 @@
 #include <unistd.h>
 
 namespace superagent::hand {
+namespace {
+
+Descriptor open_socket(const wire::Listener& place, int flags,
+                       int (*use)(int, const sockaddr*, socklen_t)) {
+  sockaddr_in6 six{.sin6_family = AF_INET6, .sin6_port = htons(place.port)};
+  sockaddr_in four{.sin_family = AF_INET, .sin_port = htons(place.port)};
+  const bool is_four = ::inet_pton(AF_INET, place.address.c_str(), &four.sin_addr) == 1;
+  if (!is_four && ::inet_pton(AF_INET6, place.address.c_str(), &six.sin6_addr) != 1) return {};
+  const auto* address =
+      is_four ? reinterpret_cast<sockaddr*>(&four) : reinterpret_cast<sockaddr*>(&six);
+  Descriptor socket{::socket(address->sa_family, SOCK_STREAM | SOCK_CLOEXEC | flags, 0)};
+  const int on = 1;
+  ::setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+  if (use(socket.get(), address, is_four ? sizeof four : sizeof six) < 0) return {};
+  return socket;
+}
+
+}  // namespace
 
 void Relay::receive(const wire::Frame& frame) {
   switch (frame.kind) {
@@ -75,21 +93,11 @@ void resize_terminal(const Descriptor& terminal, const wire::Window& window) {
   ::ioctl(terminal.get(), TIOCSWINSZ, &size);
 }
 
-Descriptor listen_on(const wire::Listener& listener) {
-  sockaddr_in6 six{.sin6_family = AF_INET6, .sin6_port = htons(listener.port)};
-  sockaddr_in four{.sin_family = AF_INET, .sin_port = htons(listener.port)};
-  const bool is_four = ::inet_pton(AF_INET, listener.address.c_str(), &four.sin_addr) == 1;
-  if (!is_four && ::inet_pton(AF_INET6, listener.address.c_str(), &six.sin6_addr) != 1) return {};
-  const auto* address =
-      is_four ? reinterpret_cast<sockaddr*>(&four) : reinterpret_cast<sockaddr*>(&six);
-  Descriptor socket{::socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)};
-  const int on = 1;
-  ::setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-  if (::bind(socket.get(), address, is_four ? sizeof four : sizeof six) < 0 ||
-      ::listen(socket.get(), SOMAXCONN) < 0) {
-    return {};
-  }
-  return socket;
+Descriptor listen_on(const wire::Listener& place) {
+  auto socket = open_socket(place, SOCK_NONBLOCK, ::bind);
+  return ::listen(socket.get(), SOMAXCONN) == 0 ? std::move(socket) : Descriptor{};
 }
+
+Descriptor connect_to(const wire::Listener& place) { return open_socket(place, 0, ::connect); }
 
 }  // namespace superagent::hand

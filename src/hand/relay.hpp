@@ -45,6 +45,8 @@ class Relay {
 void resize_terminal(const Descriptor& terminal, const wire::Window& window);
 
 // A listening socket, or none if jobs could not listen there either.
-Descriptor listen_on(const wire::Listener& listener);
+Descriptor listen_on(const wire::Listener& place);
+// A connected socket that blocks, or none.
+Descriptor connect_to(const wire::Listener& place);
 
 }  // namespace superagent::hand

@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -12,10 +13,18 @@
 namespace superagent::hand {
 namespace {
 
+// So many jobs may run at once, however low the limit on processes.
+constexpr std::int64_t least_jobs = 64;
+
 class Server {
  public:
-  Server(const wire::Setup& setup, Descriptor locksmith)
-      : limits_{setup.limits}, patrol_{setup.limits}, lookout_{std::move(locksmith)} {
+  Server(const wire::Setup& setup, Descriptor locksmith, Adapt adapt)
+      : limits_{setup.limits},
+        role_{setup.role},
+        silence_{setup.silence_ms},
+        adapt_{std::move(adapt)},
+        patrol_{setup.limits},
+        lookout_{std::move(locksmith)} {
     for (const auto& listener : setup.listeners) listeners_.push_back(listen_on(listener));
     uplink_.send(wire::Kind::ready, 0);
   }
@@ -27,6 +36,7 @@ class Server {
       if (relay.job() != 0 && (job == jobs_.end() || job->second.announced())) relay.drain();
     }
     wait_and_dispatch();
+    if (silence_ > 0ms && Clock::now() > heard_at_ + silence_) die("the daemon has gone silent");
     patrol_.look_if_due(jobs_);
     for (auto& [stream, job] : jobs_) {
       job.settle(lookout_);
@@ -60,7 +70,7 @@ class Server {
     for (std::size_t index = 0; index < listeners_.size() && can_accept(); ++index) {
       watch({listeners_[index].get(), POLLIN, 0}, [this, index] { accept(index); });
     }
-    if (::poll(interests.data(), interests.size(), patrol_.milliseconds_to_wait()) < 0) {
+    if (::poll(interests.data(), interests.size(), milliseconds_to_wait()) < 0) {
       if (errno == EINTR) return;
       die(with_errno("cannot poll"));
     }
@@ -72,11 +82,19 @@ class Server {
     }
   }
 
+  int milliseconds_to_wait() const {
+    const int patrol = patrol_.milliseconds_to_wait();
+    if (silence_ == 0ms) return patrol;
+    const auto glance = static_cast<int>(silence_.count() / 4);
+    return patrol < 0 ? glance : std::min(patrol, glance);
+  }
+
   void read_frames() {
     char chunk[wire::max_data];
     const auto count = ::read(STDIN_FILENO, chunk, sizeof chunk);
     if (count < 0 && would_block()) return;
     if (count <= 0) ::_exit(0);
+    heard_at_ = Clock::now();
     decoder_.feed({chunk, static_cast<std::size_t>(count)});
     while (const auto frame = decoder_.next()) receive(*frame);
     if (decoder_.broken()) die("the daemon sent a malformed frame");
@@ -86,6 +104,7 @@ class Server {
   void receive(const wire::Frame& frame) {
     if (frame.kind == wire::Kind::run) return start_job(frame);
     if (frame.kind == wire::Kind::listen) return add_listener(frame);
+    if (frame.kind == wire::Kind::beat) return uplink_.send(wire::Kind::beat, 0);
     if (const auto relay = relays_.find(frame.stream); relay != relays_.end()) {
       return relay->second.receive(frame);
     }
@@ -99,27 +118,36 @@ class Server {
   }
 
   void add_listener(const wire::Frame& frame) {
+    if (role_ != wire::one_sandbox) die("the daemon may not open ports here");
     const auto listener = wire::decode<wire::Listener>(frame.payload);
     if (!listener) die("the daemon sent a malformed listener");
     listeners_.push_back(listen_on(*listener));
   }
 
   void start_job(const wire::Frame& frame) {
-    const auto run = wire::decode<wire::Run>(frame.payload);
-    if (!run || run->arguments.empty()) die("the daemon sent a malformed request");
+    auto run = wire::decode<wire::Run>(frame.payload);
+    if (!run || run->arguments.empty() || jobs_.contains(frame.stream)) {
+      die("the daemon sent a malformed request");
+    }
+    if (adapt_) adapt_(*run);
     Outflow outflow{uplink_, frame.stream};
-    auto keeper = start_keeper(*run, limits_);
+    const auto attached = wire::attached_stream(frame.stream);
+    errno = EAGAIN;
+    const bool has_room = std::ssize(jobs_) < std::max(limits_.processes, least_jobs);
+    auto keeper = has_room ? start_keeper(*run, limits_) : std::nullopt;
     if (!keeper) {
-      return outflow.send(wire::Kind::ended,
-                          wire::encode(wire::Ended{.reason = with_errno("could not start")}));
+      outflow.send(wire::Kind::ended,
+                   wire::encode(wire::Ended{.reason = with_errno("could not start")}));
+      if (run->attached) uplink_.send(wire::Kind::close, attached);
+      return;
     }
     if (run->attached) {
-      const auto channel = open_stream(wire::Kind::attached, frame.stream);
-      relays_.try_emplace(last_stream_, frame.stream, std::move(keeper->from_program),
-                          std::move(keeper->to_program), channel);
+      relays_.try_emplace(attached, frame.stream, std::move(keeper->from_program),
+                          std::move(keeper->to_program), Outflow{uplink_, attached});
     }
     jobs_.try_emplace(frame.stream, std::move(*keeper), outflow);
-    patrol_.on_job_started();
+    // A pool machine's sandboxes have patrols of their own.
+    if (role_ != wire::pool_machine) patrol_.on_job_started();
   }
 
   // Further connections wait in the listeners' backlogs.
@@ -131,17 +159,16 @@ class Server {
         ::accept4(listeners_[listener].get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)};
     if (!socket && errno == EMFILE) die(with_errno("cannot accept a connection"));
     if (!socket) return;
-    const auto outflow = open_stream(wire::Kind::accepted, listener);
-    relays_.try_emplace(last_stream_, std::move(socket), outflow);
-  }
-
-  Outflow open_stream(wire::Kind kind, std::size_t origin) {
     last_stream_ += 2;
-    uplink_.send(kind, last_stream_, wire::encode(origin));
-    return {uplink_, last_stream_};
+    uplink_.send(wire::Kind::accepted, last_stream_, wire::encode(listener));
+    relays_.try_emplace(last_stream_, std::move(socket), Outflow{uplink_, last_stream_});
   }
 
   wire::Limits limits_;
+  std::int64_t role_;
+  std::chrono::milliseconds silence_;
+  Clock::time_point heard_at_ = Clock::now();
+  Adapt adapt_;
   wire::Decoder decoder_{wire::max_request};
   Uplink uplink_;
   Patrol patrol_;
@@ -153,10 +180,36 @@ class Server {
   std::size_t turns_ = 0;
 };
 
+[[noreturn]] void serve_for_ever(const wire::Setup& setup, Descriptor locksmith, Adapt adapt) {
+  ::signal(SIGPIPE, SIG_IGN);
+  ::signal(SIGCHLD, SIG_IGN);
+  require(::fcntl(STDOUT_FILENO, F_SETFL, O_NONBLOCK), "set up standard output");
+  Server server{setup, std::move(locksmith), std::move(adapt)};
+  while (true) server.turn();
+}
+
+// Does what the kernel does when a sandbox's first process ends.
+[[noreturn]] void clean_up_after(pid_t server) {
+  for (const int signal : {SIGHUP, SIGINT, SIGTERM}) ::signal(signal, SIG_IGN);
+  int status = 0;
+  ::waitpid(server, &status, 0);
+  do {
+    kill_families([](pid_t) { return true; }, [](pid_t) { return false; });
+  } while (::wait(nullptr) > 0);
+  ::_exit(status == 0 ? 0 : 1);
+}
+
 }  // namespace
 
+void serve_outside(const wire::Setup& setup, Adapt adapt) {
+  ::signal(SIGCHLD, SIG_DFL);
+  require(::prctl(PR_SET_CHILD_SUBREAPER, 1), "adopt orphans");
+  if (const pid_t server = require(::fork(), "start a process")) clean_up_after(server);
+  require(::prctl(PR_SET_CHILD_SUBREAPER, 1), "adopt orphans");
+  serve_for_ever(setup, {}, std::move(adapt));
+}
+
 void serve(int setup_descriptor, int locksmith_descriptor) {
-  // Anywhere else, the patrol would take other people's processes for strays.
   if (::getpid() != 1) die("serving needs a sandbox of its own");
   // Jobs run as the same user. This closes /proc/1/fd, /proc/1/mem and ptrace to them.
   require(::prctl(PR_SET_DUMPABLE, 0), "shield the link to the daemon");
@@ -164,11 +217,8 @@ void serve(int setup_descriptor, int locksmith_descriptor) {
   if (!setup) die("the setup is malformed");
   const int locksmith = require(::dup2(locksmith_descriptor, STDERR_FILENO + 1), "keep a socket");
   ::closefrom(locksmith + 1);
-  ::signal(SIGPIPE, SIG_IGN);
-  ::signal(SIGCHLD, SIG_IGN);
-  require(::fcntl(STDOUT_FILENO, F_SETFL, O_NONBLOCK), "set up standard output");
-  Server server{*setup, Descriptor{locksmith}};
-  while (true) server.turn();
+  require(::chdir(wire::tree_path), "enter the workspace");
+  serve_for_ever(*setup, Descriptor{locksmith}, {});
 }
 
 }  // namespace superagent::hand

@@ -72,6 +72,17 @@ void make_parents(const std::string& path, unsigned mode) {
   }
 }
 
+std::vector<std::string> environment() {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  return entries;
+}
+
+void execute(const std::vector<std::string>& words) {
+  ::execvp(words[0].c_str(), pointers_to(words).data());
+  die(with_errno("cannot run " + words[0]));
+}
+
 std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
   std::vector<char*> pointers;
   for (const auto& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));

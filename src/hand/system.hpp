@@ -50,6 +50,10 @@ Descriptor memory_file(std::string_view content);
 // Makes the folders above `path`.
 void make_parents(const std::string& path, unsigned mode);
 
+// Our own, as "NAME=value".
+std::vector<std::string> environment();
+[[noreturn]] void execute(const std::vector<std::string>& words);
+
 // For exec. Valid while `strings` is.
 std::vector<char*> pointers_to(const std::vector<std::string>& strings);
 

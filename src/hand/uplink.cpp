@@ -9,6 +9,7 @@
 namespace superagent::hand {
 
 void Uplink::send(wire::Kind kind, std::uint32_t stream, std::string_view payload) {
+  if (queued_.size() > wire::max_request) die("the daemon has stopped reading");
   wire::append_frame(queued_, {kind, stream, payload});
 }
 

@@ -9,9 +9,12 @@
 namespace superagent::wire {
 
 // The payload of `hello`. Any change to frames or messages needs a new number.
-inline constexpr std::string_view version = "superagent-hand 3";
+inline constexpr std::string_view version = "superagent-hand 4";
 
-// The daemon numbers its streams with odd numbers, the hand with even ones.
+// The daemon numbers its streams with odd numbers, the hand with even ones. The input and output of
+// an attached program have a stream of their own, like a connection.
+constexpr std::uint32_t attached_stream(std::uint32_t program) { return program + 2; }
+
 enum class Kind : std::uint8_t {
   hello,     // The first frame each way.
   setup,     // To the hand, second: Setup.
@@ -21,8 +24,8 @@ enum class Kind : std::uint8_t {
   ended,     // From the hand: Ended. The last frame of a program's stream.
   listen,    // To the hand: one more Listener, which gets the next index.
   accepted,  // From the hand: the index of a listener. Opens a stream for the connection.
-  attached,  // From the hand: a program's stream. Opens one for its input and output.
-  resize,    // To the hand, on that stream: Window.
+  resize,    // To the hand, on an attached stream: Window.
+  beat,      // To the hand, which sends one back: the link is alive.
   data,
   credit,  // A number: the sender has passed on that many bytes of `data`.
   finish,  // No more `data` in this direction.

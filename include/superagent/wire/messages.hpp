@@ -34,13 +34,36 @@ struct Limits {
 };
 BOOST_DESCRIBE_STRUCT(Limits, (), (memory_mb, processes, disk_reserve_mb))
 
+// What the daemon takes a hand for. Its command line must agree, and has the last word on the rest.
+enum Role : std::int64_t {
+  one_sandbox,    // Around a workspace.
+  shared_folder,  // On someone's own computer. Only `silence_ms` counts.
+  pool_machine,   // Keeps the folder that `directory` names. Each Run is one of its chores.
+};
+
 struct Setup {
   std::string directory;  // Gets tree/, home/ and tmp/. If empty, nothing is kept.
   std::vector<Mount> mounts;
   std::vector<Listener> listeners;
   Limits limits;
+  std::int64_t role = one_sandbox;
+  std::int64_t silence_ms = 0;  // If not 0, the hand ends after this long without a frame.
 };
-BOOST_DESCRIBE_STRUCT(Setup, (), (directory, mounts, listeners, limits))
+BOOST_DESCRIBE_STRUCT(Setup, (), (directory, mounts, listeners, limits, role, silence_ms))
+
+// A pool machine's chores, as a Run's arguments. NAME is a workspace in the hand's folder.
+//   sandbox [NAME MIRROR]         becomes a hand of the first role, attached
+//   mirror MIRROR HEAD COMMIT...  fetches from the git-upload-pack to which it is attached
+//   is-built NAME                 prints "yes" or "no"
+//   mark-built NAME
+//   clear NAME RESERVE_MB         deletes it, and fails if less than the reserve is free then
+//   remove                        deletes the whole folder
+inline constexpr const char* mirror_path = "/.superagent/mirror";
+
+// For sh. Neither rm nor chmod follows a link that it meets on its way.
+inline constexpr const char* purge_function = R"(
+purge() { rm -rf -- "$1" 2>/dev/null || { chmod -R u+rwx -- "$1"; rm -rf -- "$1"; }; }
+)";
 
 struct Window {
   std::int64_t rows = 0;

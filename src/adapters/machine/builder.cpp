@@ -17,7 +17,7 @@ constexpr std::string_view not_repeatable =
 Builder::Builder(Enclosure& enclosure, Strictness strictness, Done<std::string> done)
     : enclosure_{enclosure},
       workspace_{enclosure.workspace()},
-      storage_{enclosure.site().storage},
+      ground_{enclosure.ground()},
       strictness_{strictness},
       done_{std::move(done)} {
   if (trim(workspace_.recipe.prepare).empty()) {
@@ -92,12 +92,10 @@ std::string Builder::fingerprint() const {
 
 void Builder::clear() {
   enclosure_.shut();
-  const auto cleared = lifetime_.guard([this](const Result<bool>& warm) {
+  ground_.clear(use_cache_, lifetime_.guard([this](const Result<bool>& warm) {
     warm_ = warm.value_or(false);
-    then_next()(warm ? storage_.check_room() : std::unexpected{warm.error()});
-  });
-  if (!use_cache_) return storage_.start_empty(enclosure_.name(), cleared);
-  storage_.start_from_cache(enclosure_.name(), workspace_.repository, cleared);
+    then_next()(warm ? Result<>{} : std::unexpected{warm.error()});
+  }));
 }
 
 void Builder::boot_with_any_host() {
@@ -125,9 +123,7 @@ void Builder::prepare_trusted() {
 
 void Builder::fill_cache() {
   enclosure_.shut();
-  if (!use_cache_) storage_.invalidate_cache(workspace_.repository);
-  storage_.fill_cache(enclosure_.name(), workspace_.repository, fingerprint(),
-                      lifetime_.guard([this] { next(); }));
+  ground_.fill_cache(fingerprint(), !use_cache_, lifetime_.guard([this] { next(); }));
 }
 
 void Builder::move_to_own() { git::move_to(enclosure_, workspace_.commit, then_next()); }

@@ -42,7 +42,7 @@ class Builder {
 
   Enclosure& enclosure_;
   const Workspace& workspace_;
-  Storage& storage_;
+  Ground& ground_;
   Strictness strictness_;
   Done<std::string> done_;
   std::deque<Step> steps_;

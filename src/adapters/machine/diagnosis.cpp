@@ -14,6 +14,7 @@ const char* remedy_for(std::string_view errors, bool apparmor_restricts) {
   if (errors.contains("cannot mount /") && errors.contains("No such file")) {
     return "Create that path, or take it out of `mounts`.";
   }
+  if (errors.contains("need --mount")) return "Add that to the hand's options in `launch`.";
   if (errors.contains("execvp") || errors.contains("another version")) {
     return "Install the superagent-hand that was built with this superagent, executable by all.";
   }
@@ -33,17 +34,54 @@ const char* remedy_for(std::string_view errors, bool apparmor_restricts) {
          "/ true`.";
 }
 
+// Null if time may mend it.
+const char* remedy_for(const FailedStart& failure) {
+  const auto& text = failure.text;
+  if (text.contains("another version"))
+    return "Install there the superagent-hand that was built with this superagent.";
+  if (failure.rejected) {
+    return "Check that `launch` starts superagent-hand, and that nothing else prints there, such "
+           "as "
+           "a shell's start-up file.";
+  }
+  if (failure.exit_code == 126 || failure.exit_code == 127 || text.contains("execve()")) {
+    return "Install superagent-hand there, and give its full path in `launch` or the forced "
+           "command.";
+  }
+  if (text.contains("bwrap") || text.contains("namespace")) return remedy_for(text, false);
+  if (text.contains("superagent-hand"))
+    return "Correct the hand's options, in `launch` or the forced command.";
+  if (text.contains("Permission denied (") || text.contains("Host key verification failed")) {
+    return "Make `launch` work for the daemon's user with no question asked: a key that is "
+           "accepted "
+           "there, and the host's key in known_hosts.";
+  }
+  return nullptr;
+}
+
+std::string sentence(const std::string& start, std::string_view text) {
+  auto whole = start + first_words(join(split(valid_utf8(text), '\n'), " "), 500);
+  return whole.ends_with('.') ? whole : whole + '.';
+}
+
 }  // namespace
+
+Error explain_failed_launch(const std::string& machine, const FailedStart& failure) {
+  const auto subject = "The machine `" + machine + "` ";
+  if (const char* remedy = remedy_for(failure)) {
+    return {ErrorKind::needs_operator, sentence(subject + "cannot be used: ", failure.text),
+            remedy};
+  }
+  return {ErrorKind::offline, sentence(subject + "cannot be reached: ", failure.text)};
+}
 
 bool apparmor_restricts_namespaces() {
   return std::ifstream{"/proc/sys/kernel/apparmor_restrict_unprivileged_userns"}.get() == '1';
 }
 
 Error explain_failed_start(std::string_view errors, bool apparmor_restricts) {
-  auto cause = "The sandbox cannot start: " + first_words(valid_utf8(errors), 500);
-  if (!cause.ends_with('.')) cause += '.';
   return {.kind = ErrorKind::needs_operator,
-          .cause = std::move(cause),
+          .cause = sentence("The sandbox cannot start: ", errors),
           .remedy = remedy_for(errors, apparmor_restricts)};
 }
 

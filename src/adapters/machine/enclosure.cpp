@@ -40,21 +40,21 @@ void Enclosure::boot(Reach reach, Done<> done) {
   auto start = lifetime_.guard([this, reach, done, generation = generation_] {
     if (generation == generation_) start_sandbox(reach, done);
   });
-  site_.storage.take_turn(name_, [start](const Turns::Release& release) mutable {
+  site_.storage.take_turn(name(), [start](const Turns::Release& release) mutable {
     start();
     release();
   });
 }
 
 void Enclosure::start_sandbox(Reach reach, const Done<>& done) {
-  const auto setup = setup_of(workspace_, site_.options, site_.storage.workspace(name_));
+  const auto setup = ground_->setup(workspace_);
   if (!setup) return done(std::unexpected{setup.error()});
   routes_ = routes_of(workspace_.recipe);
   const auto accept = [this, reach](std::size_t listener, const auto& client) {
     serve(routes_[listener], reach, client);
   };
   sandbox_ = std::make_shared<Sandbox>(site_.loop, lifetime_.guard(accept));
-  sandbox_->start(site_.options.hand, *setup, done);
+  sandbox_->start(ground_->way(), *setup, done);
 }
 
 void Enclosure::shut() {
@@ -63,7 +63,7 @@ void Enclosure::shut() {
   if (!sandbox) return;
   sandbox->close();
   site_.storage.take_turn(
-      name_, [sandbox](const Turns::Release& release) { sandbox->when_gone(release); });
+      name(), [sandbox](const Turns::Release& release) { sandbox->when_gone(release); });
 }
 
 void Enclosure::set_network(const std::vector<std::string>& network) {
@@ -79,6 +79,7 @@ void Enclosure::set_network(const std::vector<std::string>& network) {
 
 Result<> Enclosure::open_door(std::uint16_t port, const Door& door) {
   const wire::Listener listener{"127.0.0.1", port};
+  if (is_visit(workspace_)) return refuse("No port can be opened on someone's own computer.");
   const bool listening = has_listener(routes_, listener);
   if (!doors_[port].expired() || has_listener(routes_of(workspace_.recipe), listener)) {
     return refuse("Port " + std::to_string(port) + " of the sandbox is taken.");
@@ -91,6 +92,8 @@ Result<> Enclosure::open_door(std::uint16_t port, const Door& door) {
 }
 
 void Enclosure::refuse_missed(const Ending& ending, ProxyUse proxy) {
+  // What a visit may reach is for the computer's owner to say.
+  if (is_visit(workspace_)) return;
   for (const auto& target : ending.missed) {
     const auto host = os::parse_host(target);
     if (!host) continue;

@@ -1,14 +1,10 @@
 #pragma once
 
+#include "ground.hpp"
 #include "plan.hpp"
 #include "sandbox.hpp"
-#include "site.hpp"
 
 namespace superagent::machine {
-
-inline std::unexpected<Error> closed_meanwhile() {
-  return fail(ErrorKind::uncertain, "The workspace was closed during the call.");
-}
 
 // A workspace's folder and the sandbox that stands around it at the moment, with its way out.
 class Enclosure : public std::enable_shared_from_this<Enclosure> {
@@ -18,8 +14,8 @@ class Enclosure : public std::enable_shared_from_this<Enclosure> {
   // Grows while it is held.
   using Refusals = std::shared_ptr<const std::vector<std::string>>;
 
-  Enclosure(Site& site, Workspace workspace, std::string name)
-      : site_{site}, workspace_{std::move(workspace)}, name_{std::move(name)} {}
+  Enclosure(Site& site, Workspace workspace, std::shared_ptr<Ground> ground)
+      : site_{site}, workspace_{std::move(workspace)}, ground_{std::move(ground)} {}
 
   // Both wait for the workspace's turn. Tasks that `shut` ends still get their callbacks.
   void boot(Reach reach, Done<> done);
@@ -47,7 +43,8 @@ class Enclosure : public std::enable_shared_from_this<Enclosure> {
 
   Site& site() { return site_; }
   const Workspace& workspace() const { return workspace_; }
-  const std::string& name() const { return name_; }
+  Ground& ground() { return *ground_; }
+  const std::string& name() const { return ground_->name(); }
 
  private:
   void start_sandbox(Reach reach, const Done<>& done);
@@ -56,7 +53,7 @@ class Enclosure : public std::enable_shared_from_this<Enclosure> {
 
   Site& site_;
   Workspace workspace_;
-  const std::string name_;
+  const std::shared_ptr<Ground> ground_;
   std::shared_ptr<Sandbox> sandbox_;
   std::vector<Route> routes_;  // By listener. Those no longer listed stay until the next start.
   std::vector<std::weak_ptr<std::vector<std::string>>> watchers_;

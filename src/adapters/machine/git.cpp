@@ -69,7 +69,7 @@ constexpr const char* adopt_script = R"sh(
 wire::Run script_run(const Enclosure& enclosure, const std::string& script,
                      const std::vector<std::string>& arguments) {
   wire::Run run{
-      {"/bin/sh", "-ec", fmt::format("mirror={}{}{}", mirror_path, prelude, script), "sh"},
+      {"/bin/sh", "-ec", fmt::format("mirror={}{}{}", wire::mirror_path, prelude, script), "sh"},
       own_environment(enclosure.workspace())};
   run.arguments.insert(run.arguments.end(), arguments.begin(), arguments.end());
   return run;
@@ -160,7 +160,8 @@ void fetch(Enclosure& enclosure, Done<std::string> done) {
 void bundle(Enclosure& enclosure, Done<Bundle> done) {
   const auto file_name = random_hex(12) + ".bundle";
   const auto inside = "/tmp/.superagent-" + file_name;
-  const auto outside = enclosure.site().storage.bundles(enclosure.name()) / file_name;
+  const auto outside =
+      enclosure.site().storage.bundles(enclosure.workspace().ticket.str()) / file_name;
   run(enclosure, "pack the commits", pack_script, {inside},
       [enclosure = enclosure.weak_from_this(), inside, outside,
        done = std::move(done)](const Result<std::string>& output) {

@@ -1,5 +1,6 @@
 #include "files.hpp"
 #include "git.hpp"
+#include "grounds.hpp"
 #include "jobs.hpp"
 #include "programs.hpp"
 
@@ -8,31 +9,43 @@ namespace {
 
 using Purpose = Workplace::Purpose;
 
-class LocalMachine final : public Host {
+class Machines final : public Host {
  public:
-  LocalMachine(os::Loop& loop, proxy::Proxy& proxy, Options options)
-      : site_{loop, proxy, std::move(options)}, jobs_{site_}, file_turns_{loop} {}
+  Machines(os::Loop& loop, proxy::Proxy& proxy, Options options)
+      : site_{loop, proxy, std::move(options)}, grounds_{site_}, jobs_{site_}, file_turns_{loop} {}
 
   void open(const Workspace& workspace, Done<> done) override {
-    inside<void>(workspace, std::move(done), [](Enclosure&, const Done<>& done) { done({}); });
-  }
-
-  void close(TicketId ticket, Done<> done) override {
-    retire(ticket);
-    site_.storage.take_turn(ticket.str(), [this, done](const Turns::Release& release) {
-      release();
-      site_.post(done, {});
+    inside<void>(workspace, std::move(done), [](Enclosure& enclosure, const Done<>& done) {
+      if (!is_visit(enclosure.workspace())) return done({});
+      // A lid may have closed since the last call. Now that can still be told from a lost job.
+      enclosure.ask({.arguments = {wire::hand_path, "--version"}}, {}, [done](const auto& answer) {
+        done(answer ? Result<>{} : fail(ErrorKind::offline, answer.error().cause));
+      });
     });
   }
 
-  void probe(const std::string&, Done<> done) override {
-    check_sandbox(site_.loop, site_.options, std::move(done));
+  void close(TicketId ticket, Done<> done) override {
+    std::vector<Step> waits;
+    for (const auto& name : retire(ticket)) {
+      waits.emplace_back([this, name](const Done<>& gone) {
+        site_.storage.take_turn(name, [gone](const Turns::Release& release) {
+          release();
+          gone({});
+        });
+      });
+    }
+    in_turn(std::move(waits), later(std::move(done)));
   }
 
-  void remove(TicketId ticket, const std::string&, Done<> done) override {
+  void probe(const std::string& machine, Done<> done) override {
+    grounds_.probe(machine, later(std::move(done)));
+  }
+
+  void remove(TicketId ticket, const std::string& machine, Done<> done) override {
+    // Taken first, so that a hand that is there stays.
+    const auto outpost = grounds_.outpost_at({ticket, machine});
     retire(ticket);
-    site_.storage.remove(ticket.str(),
-                         [this, done](const Result<>& result) { site_.post(done, result); });
+    grounds_.remove({ticket, machine}, outpost, later(std::move(done)));
   }
 
   void evict(const Workspace& workspace, Done<bool> done) override {
@@ -40,31 +53,32 @@ class LocalMachine final : public Host {
     if (jobs_.any_of(ticket) || calls_.contains(ticket) || site_.attached.contains(ticket)) {
       return site_.post(std::move(done), false);
     }
+    if (refused(grounds_.check(workspace), done)) return;
+    const Place key{ticket, workspace.machine};
+    const auto place =
+        std::make_shared<Workplace>(site_, workspace, grounds_.of(workspace), Purpose::inspect);
     retire(ticket);
-    const auto place = places_[ticket] =
-        std::make_shared<Workplace>(site_, workspace, ticket.str(), Purpose::inspect);
-    const auto decide = [this, ticket, weak = std::weak_ptr{place},
-                         done](const Result<bool>& spare) {
+    places_[key] = place;
+    const auto decide = [this, key, weak = std::weak_ptr{place}, done](const Result<bool>& spare) {
       // Any other call for the ticket has replaced `place`, and wins.
-      if (weak.expired() || !places_.contains(ticket) || places_[ticket] != weak.lock()) {
+      if (weak.expired() || !places_.contains(key) || places_[key] != weak.lock()) {
         return site_.post(done, false);
       }
       const auto report = [done, spare](const Result<>& result) {
         done(result ? spare : std::unexpected{result.error()});
       };
-      spare.value_or(false) ? remove(ticket, "", report) : close(ticket, report);
+      spare.value_or(false) ? remove(key.ticket, key.machine, report) : close(key.ticket, report);
     };
-    place->when_open([this, workspace, decide](const Result<Enclosure*>& opened) {
-      if (opened) return git::is_only(**opened, workspace.commit, decide);
-      if (!site_.storage.is_built(workspace.ticket.str())) return decide(true);
-      decide(std::unexpected{opened.error()});
-    });
+    place->when_open(
+        [workspace, decide, weak = std::weak_ptr{place}](const Result<Enclosure*>& opened) {
+          if (opened) return git::is_only(**opened, workspace.commit, decide);
+          if (!weak.expired() && weak.lock()->is_missing()) return decide(true);
+          decide(std::unexpected{opened.error()});
+        });
   }
 
   void run(const Workspace& workspace, const JobSpec& job, Done<JobOutcome> done) override {
-    if (const auto fine = jobs_.check(job); !fine) {
-      return site_.post(std::move(done), std::unexpected{fine.error()});
-    }
+    if (refused(jobs_.check(job), done) || refused(grounds_.check(workspace), done)) return;
     jobs_.run(workspace.ticket, place_of(workspace), job, std::move(done));
   }
 
@@ -77,16 +91,13 @@ class LocalMachine final : public Host {
   void discard_output(JobId job) override { jobs_.discard_output(job); }
 
   void verify(const Workspace& workspace, const JobSpec& job, Done<JobOutcome> done) override {
-    if (const auto fine = jobs_.check(job); !fine) {
-      return site_.post(std::move(done), std::unexpected{fine.error()});
-    }
-    const auto name = Storage::throwaway_name();
-    const auto place = std::make_shared<Workplace>(site_, workspace, name, Purpose::verify);
+    if (refused(jobs_.check(job), done) || refused(grounds_.check(workspace), done)) return;
+    const auto place = std::make_shared<Workplace>(
+        site_, workspace, grounds_.throwaway_for(workspace), Purpose::verify);
     const auto entry = throwaways_.emplace(workspace.ticket, place);
-    jobs_.run(workspace.ticket, place, job, [this, entry, name, done](Result<JobOutcome> outcome) {
-      entry->second->close();
+    jobs_.run(workspace.ticket, place, job, [this, entry, done](Result<JobOutcome> outcome) {
+      entry->second->discard();
       throwaways_.erase(entry);
-      site_.storage.remove(name, [](const Result<>&) {});
       done(std::move(outcome));
     });
   }
@@ -107,18 +118,19 @@ class LocalMachine final : public Host {
   }
 
   void fetch(const Workspace& workspace, Done<std::string> done) override {
-    inside<std::string>(workspace, std::move(done), git::fetch);
+    with_mirror<std::string>(workspace, {}, std::move(done), git::fetch);
   }
 
   void bundle(const Workspace& workspace, Done<Bundle> done) override {
-    inside<Bundle>(workspace, std::move(done), git::bundle);
+    with_mirror<Bundle>(workspace, {}, std::move(done), git::bundle);
   }
 
   void adopt(const Workspace& workspace, const std::string& from, const std::string& to,
              Done<> done) override {
-    inside<void>(workspace, std::move(done), [from, to](Enclosure& enclosure, Done<> done) {
-      git::adopt(enclosure, from, to, std::move(done));
-    });
+    with_mirror<void>(workspace, {to}, std::move(done),
+                      [from, to](Enclosure& enclosure, Done<> done) {
+                        git::adopt(enclosure, from, to, std::move(done));
+                      });
   }
 
   void attach(const Workspace& workspace, Program program,
@@ -130,21 +142,36 @@ class LocalMachine final : public Host {
   }
 
  private:
+  template <class T>
+  using Action = std::function<void(Enclosure&, Done<T>)>;
+
+  template <class T>
+  Done<T> later(Done<T> done) {
+    return site_.lifetime.guard(
+        [this, done = std::move(done)](Result<T> result) { site_.post(done, std::move(result)); });
+  }
+
+  template <class T>
+  bool refused(const Result<>& check, const Done<T>& done) {
+    if (!check) site_.post(done, std::unexpected{check.error()});
+    return !check;
+  }
+
   const std::shared_ptr<Workplace>& place_of(const Workspace& workspace) {
-    auto& place = places_[workspace.ticket];
+    auto& place = places_[{workspace.ticket, workspace.machine}];
     if (place && place->is_usable() && place->purpose() == Purpose::work) {
       place->set_network(workspace.recipe.network);
       return place;
     }
     if (place) place->close();
-    place = std::make_shared<Workplace>(site_, workspace, workspace.ticket.str(), Purpose::work);
+    place = std::make_shared<Workplace>(site_, workspace, grounds_.of(workspace), Purpose::work);
     return place;
   }
 
   // Opens the workspace and leaves the rest to `action`.
   template <class T>
-  void inside(const Workspace& workspace, Done<T> done,
-              std::function<void(Enclosure&, Done<T>)> action) {
+  void inside(const Workspace& workspace, Done<T> done, Action<T> action) {
+    if (refused(grounds_.check(workspace), done)) return;
     const Done<T> finish = [this, call = calls_.insert(workspace.ticket), done](Result<T> result) {
       calls_.erase(call);
       site_.post(done, std::move(result));
@@ -155,17 +182,39 @@ class LocalMachine final : public Host {
     });
   }
 
-  void retire(TicketId ticket) {
+  // The same, once the sandbox sees the mirror as it is now.
+  template <class T>
+  void with_mirror(const Workspace& workspace, const std::vector<std::string>& commits,
+                   Done<T> done, Action<T> action) {
+    inside<T>(workspace, std::move(done),
+              [commits, action](Enclosure& enclosure, const Done<T>& done) {
+                enclosure.ground().update_mirror(
+                    commits, then(done, [weak = enclosure.weak_from_this(), action, done] {
+                      weak.expired() ? done(closed_meanwhile()) : action(*weak.lock(), done);
+                    }));
+              });
+  }
+
+  // Gives the turns in which the ticket's sandboxes end.
+  std::set<std::string> retire(TicketId ticket) {
     jobs_.stop_waiting(ticket);
     const auto [first, last] = throwaways_.equal_range(ticket);
     for (auto entry = first; entry != last; ++entry) entry->second->close();
-    if (const auto entry = places_.extract(ticket)) entry.mapped()->close();
+    std::set<std::string> names{ticket.str()};
+    for (auto entry = places_.lower_bound({ticket, ""});
+         entry != places_.end() && entry->first.ticket == ticket;) {
+      names.insert(entry->first.name());
+      entry->second->close();
+      entry = places_.erase(entry);
+    }
+    return names;
   }
 
   Site site_;
+  Grounds grounds_;
   Jobs jobs_;
   Turns file_turns_;
-  std::map<TicketId, std::shared_ptr<Workplace>> places_;
+  std::map<Place, std::shared_ptr<Workplace>> places_;
   std::multimap<TicketId, std::shared_ptr<Workplace>> throwaways_;
   std::multiset<TicketId> calls_;  // In flight, other than jobs.
 };
@@ -174,7 +223,7 @@ class LocalMachine final : public Host {
 
 std::unique_ptr<Host> make_machine(os::Loop& loop, proxy::Proxy& proxy, Options options) {
   options.directory = std::filesystem::absolute(options.directory);
-  return std::make_unique<LocalMachine>(loop, proxy, std::move(options));
+  return std::make_unique<Machines>(loop, proxy, std::move(options));
 }
 
 }  // namespace superagent::machine

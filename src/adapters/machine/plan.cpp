@@ -136,15 +136,21 @@ wire::Limits limits_of(const Options& options) {
   return {options.job_memory_mb, options.job_processes, options.disk_reserve_mb};
 }
 
-Result<wire::Setup> setup_of(const Workspace& workspace, const Options& options,
-                             const fs::path& directory) {
-  wire::Setup setup{.directory = directory, .limits = limits_of(options)};
-  for (const auto& route : routes_of(workspace.recipe)) setup.listeners.push_back(route.listener);
-  std::vector<std::string> shown = workspace.recipe.mounts;
-  for (const auto& path : shown) {
+wire::Setup setup_of(const Recipe& recipe, const Options& options) {
+  wire::Setup setup{.limits = limits_of(options)};
+  for (const auto& route : routes_of(recipe)) setup.listeners.push_back(route.listener);
+  for (const auto& path : recipe.mounts) {
     auto target = fs::path{path}.lexically_normal();
     setup.mounts.push_back({path, target.has_filename() ? target : target.parent_path()});
   }
+  return setup;
+}
+
+Result<wire::Setup> local_setup_of(const Workspace& workspace, const Options& options,
+                                   const fs::path& directory) {
+  auto setup = setup_of(workspace.recipe, options);
+  setup.directory = directory;
+  std::vector<std::string> shown = workspace.recipe.mounts;
   for (const auto& [source, target] : certificates().targets) {
     setup.mounts.push_back({source, target});
     shown.push_back(source);
@@ -157,7 +163,7 @@ Result<wire::Setup> setup_of(const Workspace& workspace, const Options& options,
                             options.directory.string()),
                 "Change `mounts` or `state_dir`.");
   }
-  setup.mounts.push_back({workspace.mirror, mirror_path});
+  setup.mounts.push_back({workspace.mirror, wire::mirror_path});
   return setup;
 }
 
@@ -172,7 +178,7 @@ bool offers_proxy(const Recipe& recipe, ProxyUse proxy) {
 std::vector<std::string> job_environment(const Workspace& workspace, ProxyUse proxy,
                                          Variables added) {
   auto variables = own_variables(workspace);
-  variables.merge(certificates().variables);
+  if (workspace.machine.empty()) variables.merge(certificates().variables);
   const auto routes = routes_of(workspace.recipe);
   if (offers_proxy(workspace.recipe, proxy)) {
     for (const char* name : {"http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"}) {

@@ -5,8 +5,6 @@
 
 namespace superagent::machine {
 
-inline constexpr const char* mirror_path = "/.superagent/mirror";
-
 // Where the connections to one listener inside a sandbox lead.
 struct Route {
   enum class Kind { proxy, credential, loopback, door };
@@ -16,14 +14,21 @@ struct Route {
   std::string credential;
 };
 
+// To the folder that a computer's owner has shared.
+inline bool is_visit(const Workspace& workspace) {
+  return !workspace.machine.empty() && workspace.repository.empty();
+}
+
 // The same for every start of a workspace's sandbox, so that files may hold the addresses.
 std::vector<Route> routes_of(const Recipe& recipe);
 
 wire::Limits limits_of(const Options& options);
 
+// With nothing of the daemon's own machine.
+wire::Setup setup_of(const Recipe& recipe, const Options& options);
 // Fails if the sandbox would show the daemon's own files.
-Result<wire::Setup> setup_of(const Workspace& workspace, const Options& options,
-                             const std::filesystem::path& directory);
+Result<wire::Setup> local_setup_of(const Workspace& workspace, const Options& options,
+                                   const std::filesystem::path& directory);
 
 // "NAME=value". For the daemon's own commands, on which the recipe has no effect.
 std::vector<std::string> own_environment(const Workspace& workspace);

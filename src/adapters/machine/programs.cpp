@@ -10,11 +10,9 @@ wire::Window window_of(WindowSize size) {
   return {std::max(size.rows, 1), std::max(size.columns, 1)};
 }
 
-class AttachedProgram final : public Attachment,
-                              public std::enable_shared_from_this<AttachedProgram> {
+class AttachedProgram final : public Attachment {
  public:
-  AttachedProgram(Enclosure& enclosure, Done<std::shared_ptr<Attachment>> started)
-      : enclosure_{enclosure.weak_from_this()}, started_{std::move(started)} {}
+  explicit AttachedProgram(Enclosure& enclosure) : enclosure_{enclosure.weak_from_this()} {}
 
   ~AttachedProgram() override {
     if (leave_) leave_();
@@ -26,35 +24,27 @@ class AttachedProgram final : public Attachment,
   os::StreamPtr stream() override { return stream_; }
   void resize(WindowSize size) override { stream_->resize(window_of(size)); }
 
-  void start(Enclosure& enclosure, Program program) {
+  Result<> start(Enclosure& enclosure, Program program) {
     for (auto& [port, take] : program.doors) {
       doors_.push_back(std::make_shared<Enclosure::Door::element_type>(std::move(take)));
-      const auto opened = enclosure.open_door(port, doors_.back());
-      if (!opened) return started_(std::unexpected{opened.error()});
+      if (auto opened = enclosure.open_door(port, doors_.back()); !opened) return opened;
     }
     on_end_ = std::move(program.on_end);
     if (program.terminal) program.environment.emplace("TERM", "xterm-256color");
     auto run = shell_command(
         std::move(program.command),
         job_environment(enclosure.workspace(), ProxyUse::if_listed, program.environment));
-    run.attached = true;
     if (program.terminal) run.window = window_of(*program.terminal);
     auto& site = enclosure.site();
     leave_ =
         site.lifetime.guard([&site, entry = site.attached.insert(enclosure.workspace().ticket)] {
           site.attached.erase(entry);
         });
-    // Until the caller has this object, the task holds it.
-    const auto holder = std::make_shared<std::shared_ptr<AttachedProgram>>(shared_from_this());
-    task_ = enclosure.sandbox().run(
+    std::tie(task_, stream_) = enclosure.sandbox().attach(
         {.run = std::move(run),
-         .on_output = lifetime_.guard([this](std::string_view bytes) { errors_.append(bytes); }),
-         .on_attached =
-             [this, holder](std::shared_ptr<Connection> stream) {
-               stream_ = std::move(stream);
-               std::exchange(started_, {})(std::exchange(*holder, {}));
-             }},
-        lifetime_.guard([this, holder](const Result<Ending>& ending) { on_ended(ending); }));
+         .on_output = lifetime_.guard([this](std::string_view bytes) { errors_.append(bytes); })},
+        lifetime_.guard([this](const Result<Ending>& ending) { on_ended(ending); }));
+    return {};
   }
 
  private:
@@ -62,16 +52,12 @@ class AttachedProgram final : public Attachment,
     task_ = 0;
     doors_.clear();
     std::exchange(leave_, {})();
-    if (started_ && !ending) return started_(std::unexpected{ending.error()});
-    if (started_ && ending->closed) return started_(closed_meanwhile());
-    if (started_) return started_(refuse("The program " + ending->describe() + "."));
     auto text = ending ? ending->describe() : ending.error().cause;
     if (!errors_.empty()) text.append(": ").append(trim(errors_.text()));
     if (const auto tell = std::exchange(on_end_, {})) tell(text);
   }
 
   std::weak_ptr<Enclosure> enclosure_;
-  Done<std::shared_ptr<Attachment>> started_;
   std::function<void(const std::string&)> on_end_;
   std::function<void()> leave_;
   std::vector<Enclosure::Door> doors_;
@@ -84,8 +70,10 @@ class AttachedProgram final : public Attachment,
 }  // namespace
 
 void attach_program(Enclosure& enclosure, Program program, Done<std::shared_ptr<Attachment>> done) {
-  std::make_shared<AttachedProgram>(enclosure, std::move(done))
-      ->start(enclosure, std::move(program));
+  const auto attached = std::make_shared<AttachedProgram>(enclosure);
+  const auto started = attached->start(enclosure, std::move(program));
+  if (!started) return done(std::unexpected{started.error()});
+  done(attached);
 }
 
 }  // namespace superagent::machine

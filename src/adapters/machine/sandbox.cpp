@@ -2,28 +2,28 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <csignal>
-#include <cstdlib>
 #include <utility>
 
-#include "diagnosis.hpp"
+#include "readable.hpp"
 #include "superagent/base/text.hpp"
 
 namespace superagent::machine {
 namespace {
 
-// How long a hand may take to start, or to answer `stop`.
+// How long a hand may take to answer `stop`.
 constexpr Duration patience = 60s;
 constexpr Duration time_to_exit = 10s;
+constexpr Duration time_to_withdraw = 2s;
 // A hand that lets this many frames pile up has stopped reading.
 constexpr std::size_t max_unsent_frames = 50'000;
 
-os::Command hand_command(const std::filesystem::path& hand) {
-  const char* path = std::getenv("PATH");
-  return {.arguments = {hand},
-          .env = {{"PATH", path != nullptr ? path : "/usr/bin:/bin"}},
-          .clear_env = true};
-}
+constexpr int beats_in_a_silence = 4;
+
+// The numbers in between are for attached streams.
+constexpr Sandbox::TaskId task_step = 4;
+bool is_a_task(std::uint32_t stream) { return stream % task_step == 3; }
 
 }  // namespace
 
@@ -36,25 +36,40 @@ Sandbox::~Sandbox() {
   if (hand_) hand_->stdio()->close();
 }
 
-void Sandbox::start(const std::filesystem::path& hand, const wire::Setup& setup, Done<> done) {
-  auto child = os::Child::start(loop_, hand_command(hand),
-                                [this](const os::Exit& exit) { on_exit(exit.errors); });
+void Sandbox::start(const Way& way, wire::Setup setup, Done<> done) {
+  auto child = way.launch([this](const os::Exit& exit) { on_exit(exit); });
   if (!child) {
     state_ = State::gone;
-    return post<void>(std::move(done), fail(ErrorKind::needs_operator, child.error().cause,
-                                            "Build or install superagent-hand beside superagent."));
+    return post<void>(std::move(done), std::unexpected{child.error()});
   }
   hand_ = std::move(*child);
   started_ = std::move(done);
+  explain_ = way.explain;
+  start_timeout_ = way.start_timeout;
+  silence_timeout_ = way.silence_timeout;
+  setup.silence_ms = silence_timeout_.count();
   listener_count_ = setup.listeners.size();
-  alarm_.start(patience, [this] { give_up("the hand did not answer"); });
+  alarm_.start(start_timeout_,
+               [this] { give_up("no hand answered in " + format_duration(start_timeout_)); });
   send(wire::Kind::hello, 0, wire::version);
   send(wire::Kind::setup, 0, wire::encode(setup));
   read_frames();
 }
 
+std::pair<Sandbox::TaskId, std::shared_ptr<Connection>> Sandbox::attach(Task task,
+                                                                        Done<Ending> done) {
+  task.run.attached = true;
+  const auto id = run(std::move(task), std::move(done));
+  const auto stream = wire::attached_stream(id);
+  const auto connection = open_connection(stream);
+  if (tasks_.contains(id)) return {id, connection};
+  connections_.erase(stream);
+  connection->abandon();
+  return {id, connection};
+}
+
 Sandbox::TaskId Sandbox::run(Task task, Done<Ending> done) {
-  const TaskId id = last_task_ += 2;
+  const TaskId id = std::exchange(next_task_, next_task_ + task_step);
   const auto request = wire::encode(std::exchange(task.run, {}));
   if (request.size() > wire::max_request) {
     post<Ending>(std::move(done), refuse("The request is larger than 16 MB."));
@@ -89,11 +104,13 @@ void Sandbox::listen(const wire::Listener& listener) {
 
 void Sandbox::close() {
   if (state_ >= State::closing) return;
-  state_ = State::closing;
   closed_ = true;
+  // It may be in a cluster's queue, where nobody reads.
+  if (state_ == State::greeting && silence_timeout_ > 0ms) return give_up("it was closed");
+  state_ = State::closing;
   // After a hang-up, unlike after a kill, bubblewrap exits only when the sandbox is empty.
   hand_->stdio()->finish();
-  alarm_.start(time_to_exit, [this] { hand_->signal(SIGKILL); });
+  alarm_.start(time_to_exit, [this] { kill(); });
 }
 
 void Sandbox::when_gone(std::function<void()> then) {
@@ -116,25 +133,32 @@ void Sandbox::read_frames() {
     if (!bytes || bytes->empty()) {
       return alarm_.start(time_to_exit, [this] { give_up("the hand hung up"); });
     }
+    // A shell's greeting may look like the start of a frame, whose rest would never come.
+    if (!std::exchange(heard_, true) &&
+        static_cast<wire::Kind>(bytes->front()) != wire::Kind::hello) {
+      return reject(fmt::format("it sent \"{}\" in place of a hand's greeting",
+                                first_words(readable(*bytes), 80)));
+    }
+    unanswered_beats_ = 0;
     decoder_.feed(*bytes);
     while (const auto frame = decoder_.next()) {
-      if (!receive(*frame)) return give_up("the hand broke the protocol");
+      if (!receive(*frame)) return reject("the hand broke the protocol");
     }
-    if (decoder_.broken()) return give_up("the hand broke the protocol");
+    if (decoder_.broken()) return reject("the hand broke the protocol");
     read_frames();
   }));
 }
 
 bool Sandbox::receive(const wire::Frame& frame) {
   if (state_ < State::up) return receive_handshake(frame);
-  if (frame.stream % 2 == 1) return receive_for_task(frame);
-  if (state_ != State::up) return true;
+  if (is_a_task(frame.stream)) return receive_for_task(frame);
+  if (state_ != State::up || frame.kind == wire::Kind::beat) return true;
   if (frame.kind == wire::Kind::accepted) return accept(frame);
-  if (frame.kind == wire::Kind::attached) return attach(frame);
   const auto found = connections_.find(frame.stream);
+  if (found != connections_.end()) return found->second.lock()->receive(frame);
   // The frame may have crossed our `close`.
-  if (found == connections_.end()) return frame.stream != 0 && frame.stream <= last_connection_;
-  return found->second.lock()->receive(frame);
+  return frame.stream != 0 &&
+         frame.stream <= (frame.stream % 2 == 1 ? next_task_ : last_connection_);
 }
 
 bool Sandbox::receive_handshake(const wire::Frame& frame) {
@@ -144,12 +168,16 @@ bool Sandbox::receive_handshake(const wire::Frame& frame) {
   if (state_ == State::starting) {
     state_ = State::up;
     alarm_.cancel();
+    if (silence_timeout_ > 0ms) beat();
     post<void>(std::exchange(started_, {}), {});
   } else if (frame.payload == wire::version) {
     state_ = State::starting;
+    // It may have to wait until the hand before it has given up on a dead link.
+    alarm_.start(start_timeout_ + silence_timeout_,
+                 [this] { give_up("the hand did not get ready"); });
   } else {
-    give_up(fmt::format("the hand is of another version (\"{}\", not \"{}\")",
-                        first_words(valid_utf8(frame.payload), 40), wire::version));
+    reject(fmt::format("the hand is of another version (\"{}\", not \"{}\")",
+                       first_words(valid_utf8(frame.payload), 40), wire::version));
   }
   return true;
 }
@@ -195,26 +223,19 @@ void Sandbox::receive_output(TaskId id, Running& running, std::string_view bytes
 
 bool Sandbox::accept(const wire::Frame& frame) {
   const auto listener = wire::decode<std::size_t>(frame.payload);
+  const auto is_accepted = [](const auto& entry) { return entry.first % 2 == 0; };
   if (!listener || *listener >= listener_count_ || frame.stream <= last_connection_ ||
-      connections_.size() >= wire::max_connections) {
+      frame.stream % 2 == 1 ||
+      std::cmp_greater_equal(std::ranges::count_if(connections_, is_accepted),
+                             wire::max_connections)) {
     return false;
   }
+  last_connection_ = frame.stream;
   accept_(*listener, open_connection(frame.stream));
   return true;
 }
 
-bool Sandbox::attach(const wire::Frame& frame) {
-  const auto found = tasks_.find(wire::decode<TaskId>(frame.payload).value_or(0));
-  if (found == tasks_.end() || !found->second.task.on_attached ||
-      frame.stream <= last_connection_) {
-    return false;
-  }
-  std::exchange(found->second.task.on_attached, {})(open_connection(frame.stream));
-  return true;
-}
-
 std::shared_ptr<Connection> Sandbox::open_connection(std::uint32_t stream) {
-  last_connection_ = stream;
   auto connection =
       std::make_shared<Connection>(loop_, [this, stream](wire::Kind kind, std::string_view bytes) {
         if (kind == wire::Kind::close) connections_.erase(stream);
@@ -224,21 +245,43 @@ std::shared_ptr<Connection> Sandbox::open_connection(std::uint32_t stream) {
   return connection;
 }
 
+// Counts beats and not time, so that a pause of our own is not held against the hand.
+void Sandbox::beat() {
+  if (state_ != State::up) return;
+  if (++unanswered_beats_ > beats_in_a_silence) {
+    return give_up("the machine was silent for " + format_duration(silence_timeout_));
+  }
+  send(wire::Kind::beat, 0);
+  pulse_.start(silence_timeout_ / beats_in_a_silence, [this] { beat(); });
+}
+
 void Sandbox::give_up(std::string cause) {
   if (state_ >= State::broken) return;
   state_ = State::broken;
   fault_ = std::move(cause);
-  hand_->signal(SIGKILL);
+  kill();
 }
 
-void Sandbox::on_exit(const std::string& errors) {
+void Sandbox::reject(std::string cause) {
+  rejected_ = true;
+  give_up(std::move(cause));
+}
+
+// A cluster's launcher needs a moment to withdraw its job.
+void Sandbox::kill() {
+  if (silence_timeout_ == 0ms) return hand_->signal(SIGKILL);
+  hand_->signal(SIGTERM);
+  alarm_.start(time_to_withdraw, [this] { hand_->signal(SIGKILL); });
+}
+
+void Sandbox::on_exit(const os::Exit& exit) {
   state_ = State::gone;
   alarm_.cancel();
-  if (fault_.empty()) fault_ = errors.empty() ? "the hand has ended" : valid_utf8(errors);
+  if (fault_.empty()) fault_ = exit.errors.empty() ? "the hand has ended" : readable(exit.errors);
   abandon_connections();
   if (started_) {
     post<void>(std::exchange(started_, {}),
-               std::unexpected{explain_failed_start(fault_, apparmor_restricts_namespaces())});
+               std::unexpected{explain_({fault_, exit.code, rejected_})});
   }
   for (auto& [id, running] : tasks_) post(std::move(running.done), ending_of_the_lost());
   tasks_.clear();

@@ -1,20 +1,22 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
 
 #include "connection.hpp"
 #include "superagent/base/async.hpp"
-#include "superagent/os/process.hpp"
+#include "way.hpp"
 
 namespace superagent::machine {
+
+inline std::unexpected<Error> closed_meanwhile() {
+  return fail(ErrorKind::uncertain, "The workspace was closed during the call.");
+}
 
 struct Task {
   wire::Run run;
   Duration timeout{};  // Zero for none.
   std::size_t max_output = SIZE_MAX;
   std::function<void(std::string_view)> on_output;
-  std::function<void(std::shared_ptr<Connection>)> on_attached;
 };
 
 struct Ending {
@@ -28,20 +30,23 @@ struct Ending {
   std::string describe() const;
 };
 
-// One hand, and through it one sandbox. Nothing that the hand sends is trusted. Every Done is
-// posted, so it may destroy this object.
+// One hand, and through it one sandbox or a pool machine's chores. Nothing that the hand sends is
+// trusted. Every Done is posted, so it may destroy this object.
 class Sandbox {
  public:
   using TaskId = std::uint32_t;
   using Accept = std::function<void(std::size_t listener, std::shared_ptr<Connection>)>;
 
-  Sandbox(os::Loop& loop, Accept accept) : loop_{loop}, accept_{std::move(accept)}, alarm_{loop} {}
+  Sandbox(os::Loop& loop, Accept accept)
+      : loop_{loop}, accept_{std::move(accept)}, alarm_{loop}, pulse_{loop} {}
   ~Sandbox();
 
-  // Fails with `needs_operator`.
-  void start(const std::filesystem::path& hand, const wire::Setup& setup, Done<> done);
+  // Fails as `way` explains.
+  void start(const Way& way, wire::Setup setup, Done<> done);
   // Fails with `uncertain` if the hand is lost.
   TaskId run(Task task, Done<Ending> done);
+  // The same, and gives the program's input and output as well.
+  std::pair<TaskId, std::shared_ptr<Connection>> attach(Task task, Done<Ending> done);
   // `reason` becomes the Ending's, unless the task ends by itself first.
   void stop(TaskId task, std::string reason);
   // It gets the index after those that there are.
@@ -52,6 +57,7 @@ class Sandbox {
   void when_gone(std::function<void()> then);
 
   bool is_up() const { return state_ == State::up; }
+  bool is_over() const { return state_ > State::up; }
 
  private:
   enum class State { greeting, starting, up, closing, broken, gone };
@@ -75,10 +81,12 @@ class Sandbox {
   bool receive_for_task(const wire::Frame& frame);
   void receive_output(TaskId id, Running& running, std::string_view bytes);
   bool accept(const wire::Frame& frame);
-  bool attach(const wire::Frame& frame);
   std::shared_ptr<Connection> open_connection(std::uint32_t stream);
+  void beat();
   void give_up(std::string cause);
-  void on_exit(const std::string& errors);
+  void reject(std::string cause);
+  void kill();
+  void on_exit(const os::Exit& exit);
   void abandon_connections();
   Result<Ending> ending_of_the_lost() const;
 
@@ -91,10 +99,17 @@ class Sandbox {
   os::Loop& loop_;
   Accept accept_;
   os::Timer alarm_;
+  os::Timer pulse_;
+  std::function<Error(const FailedStart&)> explain_;
+  Duration start_timeout_{};
+  Duration silence_timeout_{};
+  int unanswered_beats_ = 0;
   std::unique_ptr<os::Child> hand_;
   State state_ = State::greeting;
   bool closed_ = false;
+  bool rejected_ = false;
   std::string fault_;
+  bool heard_ = false;
   Done<> started_;
   std::vector<std::function<void()>> mourners_;
   wire::Decoder decoder_{wire::max_data};
@@ -102,7 +117,7 @@ class Sandbox {
   std::size_t unsent_frames_ = 0;
   std::map<TaskId, Running> tasks_;
   std::map<std::uint32_t, std::weak_ptr<Connection>> connections_;
-  TaskId last_task_ = 1;
+  TaskId next_task_ = 3;
   std::uint32_t last_connection_ = 0;
   Lifetime lifetime_;
 };

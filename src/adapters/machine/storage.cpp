@@ -9,6 +9,7 @@
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/os/process.hpp"
+#include "superagent/wire/messages.hpp"
 
 namespace superagent::machine {
 namespace {
@@ -18,10 +19,7 @@ namespace fs = std::filesystem;
 constexpr std::string_view throwaway_prefix = "verify-";
 constexpr auto unused_cache_age = std::chrono::days{30};
 
-// rm, chmod, du and cp -a follow no link that they meet on their way.
-constexpr const char* purge_script = R"(
-rm -rf -- "$1" 2>/dev/null || { chmod -R u+rwx -- "$1"; rm -rf -- "$1"; })";
-
+// du and cp -a follow no link that they meet on their way.
 constexpr const char* restore_script = R"(
 cache=$1 workspace=$2
 exec 9<"$cache"
@@ -94,6 +92,13 @@ void Storage::sweep() {
 }
 
 std::string Storage::throwaway_name() { return std::string{throwaway_prefix} + random_hex(12); }
+
+Result<std::string> Storage::identity() const {
+  const auto file = options_.directory / "identity";
+  if (content_of(file).empty()) std::ofstream{file} << random_hex(12);
+  if (auto identity = content_of(file); !identity.empty()) return identity;
+  return fail(ErrorKind::needs_operator, "Cannot write " + file.string() + ".", "Free some space.");
+}
 
 fs::path Storage::workspace(const std::string& name) const {
   return options_.directory / "workspaces" / name;
@@ -224,15 +229,17 @@ void Storage::discard_or_warn(const fs::path& path) {
 // One at a time: deleting is not urgent, and a sweep may find hundreds.
 void Storage::purge(const fs::path& trash, Done<> deleted) {
   take_turn("/trash", [this, trash, deleted = std::move(deleted)](const Turns::Release& release) {
-    run_script(purge_script, {trash}, [=](const Result<>& result) {
-      release();
-      if (!result) log::warning("Cannot delete {}: {}", trash.string(), result.error().cause);
-      if (deleted) deleted(result);
-    });
+    run_script(std::string{wire::purge_function} + R"(purge "$1")", {trash},
+               [=](const Result<>& result) {
+                 release();
+                 if (!result)
+                   log::warning("Cannot delete {}: {}", trash.string(), result.error().cause);
+                 if (deleted) deleted(result);
+               });
   });
 }
 
-void Storage::run_script(const char* script, const std::vector<std::string>& arguments,
+void Storage::run_script(const std::string& script, const std::vector<std::string>& arguments,
                          Done<> done) {
   os::Command command{.arguments = {"/bin/sh", "-ec", script, "sh"},
                       .env = {{"PATH", "/usr/bin:/bin"}},

@@ -16,6 +16,9 @@ class Storage {
   ~Storage();
 
   static std::string throwaway_name();
+  // Tells this daemon's folders on a pool machine from another's, whose tickets have the same
+  // names.
+  Result<std::string> identity() const;
   std::filesystem::path workspace(const std::string& name) const;
   std::filesystem::path output(JobId job) const;
   std::filesystem::path bundles(const std::string& name) const;
@@ -47,7 +50,8 @@ class Storage {
   Result<> discard(const std::filesystem::path& path, Done<> deleted = {});
   void discard_or_warn(const std::filesystem::path& path);
   void purge(const std::filesystem::path& trash, Done<> deleted);
-  void run_script(const char* script, const std::vector<std::string>& arguments, Done<> done);
+  void run_script(const std::string& script, const std::vector<std::string>& arguments,
+                  Done<> done);
 
   os::Loop& loop_;
   const Options& options_;

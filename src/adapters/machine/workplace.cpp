@@ -4,10 +4,11 @@
 
 namespace superagent::machine {
 
-Workplace::Workplace(Site& site, const Workspace& workspace, std::string name, Purpose purpose)
+Workplace::Workplace(Site& site, const Workspace& workspace, std::shared_ptr<Ground> ground,
+                     Purpose purpose)
     : site_{site},
       purpose_{purpose},
-      enclosure_{std::make_shared<Enclosure>(site, workspace, std::move(name))} {}
+      enclosure_{std::make_shared<Enclosure>(site, workspace, std::move(ground))} {}
 
 void Workplace::when_open(Done<Enclosure*> done) {
   if (state_ == State::closed) return site_.post(std::move(done), closed_meanwhile());
@@ -24,7 +25,15 @@ void Workplace::when_open(Done<Enclosure*> done) {
                           });
 }
 
-void Workplace::close() { give_up(closed_meanwhile().error()); }
+void Workplace::close() {
+  state_ = State::closed;
+  give_up(closed_meanwhile().error());
+}
+
+void Workplace::discard() {
+  close();
+  enclosure_->ground().discard();
+}
 
 bool Workplace::is_usable() const {
   return state_ == State::open ? enclosure_->is_up() : state_ != State::closed;
@@ -39,9 +48,22 @@ Done<> Workplace::then(std::function<void()> step) {
 }
 
 void Workplace::open() {
-  if (site_.storage.is_built(enclosure_->name())) return reopen();
-  if (purpose_ != Purpose::inspect) return build();
-  give_up(refuse("There is no such workspace.").error());
+  if (is_visit(enclosure_->workspace())) {
+    return enclosure_->boot(Enclosure::Reach::listed_hosts, then([this] { on_open(); }));
+  }
+  enclosure_->ground().is_built(lifetime_.guard([this](const Result<bool>& built) {
+    then([&] { open_or_build(*built); })(built ? Result<>{} : std::unexpected{built.error()});
+  }));
+}
+
+void Workplace::open_or_build(bool built) {
+  missing_ = !built && purpose_ == Purpose::inspect;
+  if (missing_) return give_up(refuse("There is no such workspace.").error());
+  const auto& workspace = enclosure_->workspace();
+  // A built workspace has its commits, even if the daemon's mirror has lost them.
+  const auto commits =
+      built ? std::vector<std::string>{} : std::vector{workspace.commit, workspace.trusted_commit};
+  enclosure_->ground().update_mirror(commits, then([this, built] { built ? reopen() : build(); }));
 }
 
 void Workplace::build() {
@@ -51,8 +73,7 @@ void Workplace::build() {
     if (!caveat) return give_up(caveat.error());
     add_caveat(*caveat);
     if (!caveat->empty()) prepared_on_ = enclosure_->workspace().trusted_commit;
-    site_.storage.mark_built(enclosure_->name());
-    start_services(1);
+    enclosure_->ground().mark_built(then([this] { start_services(1); }));
   };
   builder_ = std::make_unique<Builder>(*enclosure_,
                                        purpose_ == Purpose::verify
@@ -100,7 +121,12 @@ void Workplace::admit(const Done<Enclosure*>& done) {
   }));
 }
 
-void Workplace::give_up(const Error& error) {
+void Workplace::give_up(Error error) {
+  // Nothing that the waiters asked for has begun.
+  if (state_ == State::opening && error.kind == ErrorKind::uncertain &&
+      !enclosure_->workspace().machine.empty()) {
+    error.kind = ErrorKind::offline;
+  }
   state_ = State::closed;
   builder_.reset();
   services_.reset();

@@ -14,16 +14,21 @@ class Workplace : public std::enable_shared_from_this<Workplace> {
     inspect,  // Builds nothing and starts no service.
   };
 
-  Workplace(Site& site, const Workspace& workspace, std::string name, Purpose purpose);
+  Workplace(Site& site, const Workspace& workspace, std::shared_ptr<Ground> ground,
+            Purpose purpose);
 
   // `done` gets the enclosure once jobs can run in it; it stands for the length of that call.
   void when_open(Done<Enclosure*> done);
   // Waiting calls fail. The sandbox is gone by the workspace's next turn.
   void close();
+  // Closes a throwaway workspace, and deletes it.
+  void discard();
 
   void set_network(const std::vector<std::string>& network) { enclosure_->set_network(network); }
 
   bool is_usable() const;
+  // An inspection has found nothing.
+  bool is_missing() const { return missing_; }
   Purpose purpose() const { return purpose_; }
   // Empty unless it was built with what `prepare` made of another commit: then that commit.
   const std::string& prepared_on() const { return prepared_on_; }
@@ -34,13 +39,14 @@ class Workplace : public std::enable_shared_from_this<Workplace> {
   enum class State { unopened, opening, open, closed };
 
   void open();
+  void open_or_build(bool built);
   void build();
   void reopen();
   void start_services(int attempts);
   void revive_services();
   void add_caveat(const std::string& text);
   void on_open();
-  void give_up(const Error& error);
+  void give_up(Error error);
   void admit(const Done<Enclosure*>& done);
   // Calls `step` if the result is good and this is still being opened.
   Done<> then(std::function<void()> step);
@@ -48,6 +54,7 @@ class Workplace : public std::enable_shared_from_this<Workplace> {
   Site& site_;
   Purpose purpose_;
   State state_ = State::unopened;
+  bool missing_ = false;
   std::shared_ptr<Enclosure> enclosure_;
   std::unique_ptr<Builder> builder_;
   std::unique_ptr<Services> services_;

@@ -369,8 +369,8 @@ TEST(Connection, TakesNoMoreThanItsWindowAndNoUnearnedCredit) {
 TEST_F(Start, LostHandIsUncertainAndTheNextCallStartsAnother) {
   // The wrapper notes the id that the hand, and then bubblewrap, will have.
   const auto real = std::exchange(options.hand, directory / "hand");
-  write_file(options.hand,
-             "#!/bin/sh\necho $$ >" + (directory / "id").string() + "; exec " + real.string());
+  write_file(options.hand, "#!/bin/sh\necho $$ >" + (directory / "id").string() + "; exec " +
+                               real.string() + " \"$@\"");
   fs::permissions(options.hand, fs::perms::owner_all);
   const auto pending = start_and_wait(job("touch kept; echo started; sleep 999"));
   ::kill(std::stoi(testing::read_file(directory / "id")), SIGKILL);

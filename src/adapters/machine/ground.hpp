@@ -1,0 +1,46 @@
+#pragma once
+
+#include "site.hpp"
+#include "superagent/wire/messages.hpp"
+#include "way.hpp"
+
+namespace superagent::machine {
+
+// Where a workspace's folder lies and its sandboxes start. The defaults suit a folder that is not
+// ours to build. A callback may come before its call has returned.
+class Ground {
+ public:
+  explicit Ground(std::string name) : name_{std::move(name)} {}
+  virtual ~Ground() = default;
+
+  // The key of the workspace's turns.
+  const std::string& name() const { return name_; }
+
+  virtual Way way() = 0;
+  virtual Result<wire::Setup> setup(const Workspace& workspace) = 0;
+
+  virtual void is_built(Done<bool> done) { done(true); }
+  virtual void mark_built(Done<> done) { done({}); }
+  // Brings what sandboxes see as the mirror up to date, `commits` included.
+  virtual void update_mirror(const std::vector<std::string>& /*commits*/, Done<> done) { done({}); }
+
+  // These wait for the workspace's turn.
+  // Empties it but for the repository's cache, and says if there was one. Fails if the disk is low.
+  virtual void clear(bool /*use_cache*/, Done<bool> done) { done(false); }
+  virtual void fill_cache(const std::string& /*stamp*/, bool /*afresh*/,
+                          std::function<void()> then) {
+    then();
+  }
+  // Deletes a throwaway workspace, if that takes no new start of a hand.
+  virtual void discard() {}
+
+ private:
+  std::string name_;
+};
+
+// On the daemon's own machine, in the folder `name`.
+std::shared_ptr<Ground> local_ground(Site& site, std::string name, std::string repository);
+// The folder that the owner of `machine` shares.
+std::shared_ptr<Ground> shared_ground(Site& site, std::string name, std::string machine);
+
+}  // namespace superagent::machine

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "diagnosis.hpp"
+#include "superagent/adapters/machine/machine.hpp"
+#include "superagent/os/process.hpp"
+
+namespace superagent::machine {
+
+// How to get to a hand.
+struct Way {
+  using Ended = std::function<void(os::Exit)>;
+
+  std::function<Result<std::unique_ptr<os::Child>>(Ended)> launch;
+  std::function<Error(const FailedStart&)> explain;
+  Duration start_timeout = 60s;
+  Duration silence_timeout{};  // Zero if no network lies between.
+};
+
+Way local_way(os::Loop& loop, const Options& options);
+// Through the launcher of `machine`, which `options` has.
+Way remote_way(os::Loop& loop, const Options& options, const std::string& machine);
+
+// With nothing of our environment but `variables`.
+os::Command bare_command(std::vector<std::string> arguments,
+                         std::initializer_list<const char*> variables = {"PATH"});
+
+}  // namespace superagent::machine

@@ -1,0 +1,72 @@
+#include "git_guard.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <memory>
+
+#include "system.hpp"
+
+namespace superagent::hand {
+namespace {
+
+constexpr int max_depth = 64;
+constexpr std::size_t max_binds = 800;
+
+[[noreturn]] void give_up(const std::string& cause) {
+  die("cannot protect each .git, as " + cause +
+      "; share less, or give --read-only or --writable-git");
+}
+
+struct stat status_of(int folder, const char* name) {
+  struct stat status{};
+  ::fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW);
+  return status;
+}
+
+// Goes by descriptors, because another sandbox's job may be changing the paths meanwhile.
+void guard_below(int folder, const std::string& target, int depth, std::vector<Bind>& binds) {
+  if (depth > max_depth) give_up(target + " is nested too deeply");
+  const std::unique_ptr<DIR, int (*)(DIR*)> entries{::fdopendir(::dup(folder)), ::closedir};
+  if (!entries) give_up(with_errno(target + " cannot be listed"));
+  while (const dirent* entry = ::readdir(entries.get())) {
+    const std::string name = entry->d_name;
+    if (name == "." || name == "..") continue;
+    const auto path = target + "/" + name;
+    if (name == ".git") {
+      const int git = ::openat(folder, ".git", O_PATH | O_NOFOLLOW);
+      if (git < 0 || S_ISLNK(status_of(folder, ".git").st_mode))
+        give_up(path + " is a link or hidden");
+      binds.push_back({.target = path, .descriptor = git});
+      if (binds.size() > max_binds) give_up("there are too many");
+      continue;
+    }
+    if (entry->d_type != DT_DIR && entry->d_type != DT_UNKNOWN) continue;
+    Descriptor inner{::openat(folder, name.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW)};
+    if (!inner) {
+      // A job can open again what the user has closed, but not another user's folder.
+      const bool gone = errno == ENOENT || errno == ENOTDIR || errno == ELOOP;
+      const bool foreign = errno == EACCES && ::faccessat(folder, ".", X_OK, 0) == 0 &&
+                           status_of(folder, name.c_str()).st_uid != ::getuid();
+      if (gone || foreign) continue;
+      give_up(path + " cannot be read");
+    }
+    const auto before = std::ssize(binds);
+    guard_below(inner.get(), path, depth + 1, binds);
+    if (std::ssize(binds) == before) continue;
+    binds.insert(binds.begin() + before,
+                 {.target = path, .writable = true, .descriptor = inner.release()});
+  }
+}
+
+}  // namespace
+
+void guard_repositories(Bind folder, std::vector<Bind>& binds) {
+  const Descriptor top{
+      require(::open(folder.source.c_str(), O_RDONLY | O_DIRECTORY), "read the folder")};
+  guard_below(top.get(), folder.target, 0, binds);
+}
+
+}  // namespace superagent::hand

@@ -1,0 +1,126 @@
+// A pool machine. One hand stays for as long as a ticket works here, and starts the ticket's
+// sandboxes itself, so that they all share one place in a cluster's queue.
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <climits>
+
+#include "modes.hpp"
+#include "system.hpp"
+
+namespace superagent::hand {
+namespace {
+
+// Longer than any hand waits for a silent daemon.
+constexpr unsigned seconds_to_wait_for_lock = 900;
+
+// Nothing is collected, since workspaces borrow the mirror's objects.
+constexpr const char* chores_script = R"sh(
+umask 022
+folder=$1 chore=$2 name=$3
+case $chore in
+  is-built) [ -e "$folder/$name/built" ] && echo yes || echo no ;;
+  mark-built) : >"$folder/$name/built" ;;
+  remove) purge "$folder" ;;
+  clear)
+    rm -f -- "$folder/$name/built"
+    purge "$folder/$name"
+    free=$(($(stat -f -c '%a * %S' .) >> 20))
+    [ "$free" -ge "$4" ] || { echo "$free MB are free, less than the reserve of $4 MB" >&2; exit 1; } ;;
+  mirror)
+    exec 7<&0 8>&1 </dev/null >&2
+    export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 GIT_DIR="$PWD/mirrors/$name"
+    head=$4
+    shift 4
+    mkdir -p "$GIT_DIR"
+    exec 9>"$GIT_DIR/in-use"
+    flock 9
+    find "$GIT_DIR" -path '*/objects/??' -prune -o -name '*.lock' -exec rm -f {} +
+    git init -q --bare --template=
+    git symbolic-ref HEAD "refs/heads/$head"
+    git -c gc.auto=0 -c maintenance.auto=false -c protocol.fd.allow=always \
+      fetch -q --prune --no-write-fetch-head fd::7,8 '+refs/*:refs/*' "$@" ;;
+  *) echo "there is no such chore" >&2; exit 1 ;;
+esac
+)sh";
+
+bool is_made_of(const std::string& word, std::string_view characters) {
+  return !word.empty() && word.size() <= 128 && word.find_first_not_of(characters) == word.npos;
+}
+
+const std::string& plain(const std::string& name) {
+  if (!is_made_of(name, "abcdefghijklmnopqrstuvwxyz0123456789-")) die("the daemon sent a bad name");
+  return name;
+}
+
+std::string folder_of(const std::string& name) { return "tickets/" + plain(name); }
+
+// A hand whose link has died may still be at work in the folder.
+Descriptor lock(const std::string& folder) {
+  const auto path = folder + "/lock";
+  ::alarm(seconds_to_wait_for_lock);
+  while (true) {
+    make_parents(path, 0700);
+    Descriptor file{
+        require(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600), "open " + path)};
+    require(::flock(file.get(), LOCK_EX), "lock " + path);
+    struct stat status{};
+    if (::fstat(file.get(), &status) == 0 && status.st_nlink == 0) continue;
+    ::alarm(0);
+    return file;
+  }
+}
+
+[[noreturn]] void become_sandbox(const Terms& terms) {
+  auto setup = setup_for_pool(terms, greet(wire::one_sandbox));
+  if (!setup) die(setup.error());
+  if (const auto& words = terms.chore; words.size() == 4) {
+    setup->directory = terms.workspaces + "/" + folder_of(words[0]) + "/" + plain(words[2]);
+    setup->mounts.push_back({terms.workspaces + "/mirrors/" + plain(words[3]), wire::mirror_path});
+  }
+  launch(*setup);
+}
+
+}  // namespace
+
+void keep_workspaces(const Terms& terms, const std::vector<std::string>& command_line) {
+  const auto asked = greet(wire::pool_machine);
+  for (const char* part : {"/tickets/", "/mirrors/"}) make_parents(terms.workspaces + part, 0700);
+  const auto held = asked.directory.empty()
+                        ? Descriptor{}
+                        : lock(terms.workspaces + "/" + folder_of(asked.directory));
+  const auto as_chore = [&](wire::Run& run) {
+    std::vector<std::string> words{"/proc/self/exe"};
+    words.insert(words.end(), command_line.begin(), command_line.end());
+    words.insert(words.end(), {"--", asked.directory});
+    run.arguments.insert(run.arguments.begin(), words.begin(), words.end());
+    run.environment = environment();
+  };
+  serve_outside({.limits = {.memory_mb = INT_MAX, .processes = INT_MAX},
+                 .role = wire::pool_machine,
+                 .silence_ms = asked.silence_ms},
+                as_chore);
+}
+
+// The words are the ticket's folder, the chore, and what wire/messages.hpp lists for that.
+void do_chore(const Terms& terms) {
+  auto words = terms.chore;
+  if (words.size() < 2) die("the chore is missing");
+  const auto chore = words[1];
+  if (chore == "sandbox") become_sandbox(terms);
+  words.resize(std::max<std::size_t>(words.size(), 4));
+  words[0] = folder_of(words[0]);
+  if (chore != "remove") plain(words[2]);
+  for (std::size_t index = 4; index < words.size(); ++index) {
+    if (!is_made_of(words[index], "0123456789abcdef")) die("the daemon sent a bad commit");
+  }
+  require(::chdir(terms.workspaces.c_str()), "enter " + terms.workspaces);
+  words.insert(words.begin(),
+               {"/bin/sh", "-ec", std::string{wire::purge_function} + chores_script, "sh"});
+  execute(words);
+}
+
+}  // namespace superagent::hand

@@ -1,0 +1,200 @@
+#include "terms.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <climits>
+#include <cstdlib>
+
+#include "system.hpp"
+
+namespace superagent::hand {
+namespace {
+
+using Fault = std::optional<std::string>;
+
+constexpr wire::Limits default_limits{
+    .memory_mb = 4096, .processes = 1024, .disk_reserve_mb = 1024};
+constexpr std::size_t max_forwards = 200;
+
+bool lies_in(const std::string& inner, const std::string& outer) {
+  return outer == "/" || inner == outer || inner.starts_with(outer + "/");
+}
+
+bool overlap(const std::string& one, const std::string& other) {
+  return lies_in(one, other) || lies_in(other, one);
+}
+
+// Empty if there is no such path.
+std::string real_path(const std::string& path) {
+  char resolved[PATH_MAX];
+  return ::realpath(path.c_str(), resolved) != nullptr ? resolved : "";
+}
+
+// No shell expands "~" under srun, or after "=".
+std::string absolute(std::string path, const std::string& home) {
+  if (path == "~" || path.starts_with("~/")) path.replace(0, 1, home);
+  if (!path.starts_with('/')) path = real_path(".") + "/" + path;
+  while (path.size() > 1 && path.ends_with('/')) path.pop_back();
+  return path;
+}
+
+std::optional<std::int64_t> number_in(std::string_view text, std::int64_t least,
+                                      std::int64_t most) {
+  std::int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc{} || end != text.end() || number < least || number > most) return {};
+  return number;
+}
+
+Fault read_limit(const std::string& text, std::int64_t least, std::optional<std::int64_t>& limit) {
+  limit = number_in(text, least, 1'000'000'000);
+  return limit ? Fault{} : "needs a whole number from " + std::to_string(least) + " on";
+}
+
+Fault read_forward(const std::string& text, std::vector<Forward>& forwards) {
+  const auto colon = text.find(':');
+  const auto port = colon == text.npos ? 443 : number_in(text.substr(colon + 1), 1, 65535);
+  auto host = text.substr(0, colon);
+  for (char& letter : host) letter = static_cast<char>(std::tolower(letter));
+  if (host == "localhost") host = "127.0.0.1";
+  const bool is_address = host.find_first_not_of("0123456789.") == host.npos;
+  if (!port || host.starts_with('-') || (is_address && host != "127.0.0.1") ||
+      host.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-") != host.npos) {
+    return "needs a host's name or localhost, and perhaps a port, as in db.example.com:5432";
+  }
+  if (forwards.size() == max_forwards) return "is given more than 200 times";
+  Forward added{host, *port, is_address ? host : "127.0.1." + std::to_string(forwards.size() + 1)};
+  for (const auto& known : forwards) {
+    if (known.host != host) continue;
+    if (known.port == *port) return {};
+    added.address = known.address;
+  }
+  forwards.push_back(added);
+  return {};
+}
+
+Fault read_option(const std::string& name, const std::string& value, const std::string& home,
+                  Terms& terms) {
+  if (name == "--memory-mb") return read_limit(value, 16, terms.memory_mb);
+  if (name == "--processes") return read_limit(value, 4, terms.processes);
+  if (name == "--disk-reserve-mb") return read_limit(value, 0, terms.disk_reserve_mb);
+  if (name == "--network") return read_forward(value, terms.network);
+  if (name != "--root" && name != "--workspaces" && name != "--mount") return "is not an option";
+  if (value.empty()) return "needs a path";
+  const auto path = absolute(value, home);
+  if (name == "--workspaces") make_parents(path + "/", 0700);
+  const auto real = real_path(name == "--mount" ? path : path + "/");
+  if (real.empty()) return with_errno("cannot use " + path);
+  if (name == "--mount") {
+    terms.mounts.push_back({real, (path + "/").contains("./") ? real : path});
+  } else if (!terms.root.empty() || !terms.workspaces.empty()) {
+    return "comes after another --root or --workspaces";
+  } else {
+    (name == "--root" ? terms.root : terms.workspaces) = real;
+  }
+  return {};
+}
+
+Fault check_options(const Terms& terms) {
+  if (terms.root.empty() && terms.workspaces.empty()) return "give --root or --workspaces";
+  if (!terms.root.empty() && !terms.chore.empty()) return "--root takes no further words";
+  const bool confines = terms.read_only || !terms.network.empty();
+  if (terms.root.empty() && (confines || terms.writable_git || terms.no_sandbox)) {
+    return "--read-only, --writable-git, --network and --no-sandbox go only with --root";
+  }
+  if (terms.no_sandbox && (confines || !terms.mounts.empty())) {
+    return "--read-only, --network and --mount need the sandbox";
+  }
+  return {};
+}
+
+Fault check_paths(const Terms& terms, const std::string& home) {
+  if (home.empty() && !terms.root.empty()) return "HOME is not set";
+  const auto exposes_keys = [&](const std::string& path) {
+    const auto linked = real_path(home + "/.ssh");
+    return overlap(path, real_path(home) + "/.ssh") || (!linked.empty() && overlap(path, linked));
+  };
+  if (!terms.root.empty() && exposes_keys(terms.root)) {
+    return "--root " + terms.root + " would give away ~/.ssh; share a project's folder";
+  }
+  const auto& writable = terms.root.empty() ? terms.workspaces : terms.root;
+  if (!terms.root.empty() && !terms.read_only && lies_in(real_path("/proc/self/exe"), writable)) {
+    return "jobs could replace this program; install it outside " + writable;
+  }
+  if (!terms.workspaces.empty() && lies_in(writable, "/usr")) return "all jobs see /usr";
+  for (const auto& [source, target] : terms.mounts) {
+    if (exposes_keys(source)) return "--mount " + target + " would give away ~/.ssh";
+    // A job could put a link in its place, which the next start would follow.
+    for (auto above = target; !above.empty(); above.resize(above.rfind('/'))) {
+      if (lies_in(real_path(above), writable) || lies_in(writable, source) ||
+          above == wire::tree_path) {
+        return "--mount " + target + " overlaps the folder in which jobs work";
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+std::expected<Terms, std::string> parse_terms(const std::vector<std::string>& words,
+                                              const std::string& home) {
+  Terms terms;
+  const auto end = std::ranges::find(words, "--");
+  if (end != words.end()) terms.chore.assign(end + 1, words.end());
+  for (auto word = words.begin(); word != end; ++word) {
+    bool* flag = *word == "--read-only"      ? &terms.read_only
+                 : *word == "--writable-git" ? &terms.writable_git
+                 : *word == "--no-sandbox"   ? &terms.no_sandbox
+                                             : nullptr;
+    if (flag != nullptr) {
+      *flag = true;
+      continue;
+    }
+    const auto equals = word->find('=');
+    const auto name = word->substr(0, equals);
+    const auto value = equals != word->npos ? word->substr(equals + 1)
+                       : word + 1 != end    ? *++word
+                                            : "";
+    if (const auto fault = read_option(name, value, home, terms)) {
+      return std::unexpected{name + " " + *fault};
+    }
+  }
+  if (const auto fault = check_options(terms)) return std::unexpected{*fault};
+  if (const auto fault = check_paths(terms, home)) return std::unexpected{*fault};
+  return terms;
+}
+
+wire::Setup setup_for_sharing(const Terms& terms, const wire::Setup& asked) {
+  return {.mounts = terms.mounts,
+          .limits = {terms.memory_mb.value_or(default_limits.memory_mb),
+                     terms.processes.value_or(default_limits.processes),
+                     terms.disk_reserve_mb.value_or(default_limits.disk_reserve_mb)},
+          .role = wire::shared_folder,
+          .silence_ms = asked.silence_ms};
+}
+
+std::expected<wire::Setup, std::string> setup_for_pool(const Terms& terms,
+                                                       const wire::Setup& asked) {
+  for (const auto& wanted : asked.mounts) {
+    const auto shows = [&](const wire::Mount& mount) {
+      return lies_in(wanted.target, mount.target);
+    };
+    if (std::ranges::none_of(terms.mounts, shows)) {
+      return std::unexpected{"the repository's `mounts` need --mount " + wanted.target};
+    }
+  }
+  const auto at_most = [](std::int64_t wanted, std::optional<std::int64_t> most) {
+    return std::clamp<std::int64_t>(wanted, 1, most.value_or(INT_MAX));
+  };
+  const auto reserve = std::clamp<std::int64_t>(asked.limits.disk_reserve_mb,
+                                                terms.disk_reserve_mb.value_or(0), INT_MAX);
+  return wire::Setup{.mounts = terms.mounts,
+                     .listeners = asked.listeners,
+                     .limits = {at_most(asked.limits.memory_mb, terms.memory_mb),
+                                at_most(asked.limits.processes, terms.processes), reserve}};
+}
+
+}  // namespace superagent::hand

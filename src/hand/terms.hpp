@@ -1,0 +1,35 @@
+#pragma once
+
+#include <expected>
+
+#include "gateway.hpp"
+#include "superagent/wire/messages.hpp"
+
+namespace superagent::hand {
+
+// What a machine's owner allows, on the hand's command line. Paths are absolute.
+struct Terms {
+  std::string root;  // Either this is set, or `workspaces`.
+  std::string workspaces;
+  bool read_only = false;
+  bool writable_git = false;
+  bool no_sandbox = false;
+  std::vector<wire::Mount> mounts;
+  std::vector<Forward> network;
+  std::optional<std::int64_t> memory_mb;
+  std::optional<std::int64_t> processes;
+  std::optional<std::int64_t> disk_reserve_mb;
+  std::vector<std::string> chore;  // The words after "--".
+};
+
+// Refuses terms that would give away more than they seem to.
+std::expected<Terms, std::string> parse_terms(const std::vector<std::string>& words,
+                                              const std::string& home);
+
+// What a folder's owner gets, whatever the daemon asks.
+wire::Setup setup_for_sharing(const Terms& terms, const wire::Setup& asked);
+// What the daemon asks for a pool machine's sandbox, as far as the terms allow it. No directory.
+std::expected<wire::Setup, std::string> setup_for_pool(const Terms& terms,
+                                                       const wire::Setup& asked);
+
+}  // namespace superagent::hand

@@ -1,0 +1,197 @@
+// A pool machine. The real hand is started directly here; tests/e2e and tests/slow go further.
+#include <unistd.h>
+
+#include <csignal>
+
+#include "outpost.hpp"
+#include "rig.hpp"
+
+namespace superagent::machine {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::await;
+using testing::read_file;
+using testing::run_until;
+
+class Pool : public Rig {
+ protected:
+  // Like a cluster with one CPU, it runs one hand at a time. It notes each one's id.
+  Pool() {
+    options.launchers["node"] = {
+        .command = {"flock", directory / "cpu", "sh", "-c", R"(echo $$ >>"$0"; exec "$@")",
+                    directory / "launches", options.hand, "--workspaces", remote},
+        .in_pool = true,
+        .start_timeout = 1h};
+    workspace.machine = "node";
+  }
+
+  std::vector<std::string> launches() { return split(read_file(directory / "launches"), '\n'); }
+  std::string folders() {
+    return host("cd ../remote/tickets && ls -d */*/ 2>/dev/null | cut -d/ -f2");
+  }
+  std::string remove(const std::string& name) {
+    return verdict(
+        await<void>(loop, [&](auto done) { machine().remove(workspace.ticket, name, done); }));
+  }
+  Result<bool> evict() {
+    return await<bool>(loop, [&](auto done) { machine().evict(workspace, done); });
+  }
+
+  const fs::path remote = directory / "remote";
+};
+
+TEST_F(Pool, BuildsWorksVerifiesAndRemovesWithOneLaunch) {
+  workspace.recipe.prepare = "echo ready >built";
+  workspace.recipe.services = {{"beacon", "touch /tmp/up; sleep 600", "test -e /tmp/up"}};
+  EXPECT_EQ(output_of("cat file built; ls /tmp; git rev-parse --abbrev-ref origin/HEAD"),
+            "one\nready\nup\norigin/main\n");
+  EXPECT_EQ(verify("cat built").output, "ready\n");
+  run_until(loop, [&] { return folders() == "work"; });
+  EXPECT_TRUE(fs::is_empty(options.directory / "workspaces"));
+  EXPECT_EQ(remove("node"), "ok");
+  EXPECT_TRUE(fs::is_empty(remote / "tickets"));
+  EXPECT_EQ(launches().size(), 1);
+  EXPECT_EQ(remove("node"), "ok");
+  EXPECT_EQ(remove("retired"), "ok");
+}
+
+TEST_F(Pool, CommitsTravelBothWaysAndOnlyOnce) {
+  workspace.commit = push("head -c 3000000 /dev/urandom >large");
+  const auto head = output_of("echo two >file; git commit -qam two; git rev-parse HEAD");
+  const auto bundle = await<Bundle>(loop, [&](auto done) { machine().bundle(workspace, done); });
+  ASSERT_EQ(verdict(bundle), "ok");
+  EXPECT_EQ(bundle->commit + "\n", head);
+  EXPECT_LT(fs::file_size(bundle->path), 10'000);
+  host("git fetch -q " + bundle->path + " HEAD");
+
+  // No ref leads to this one.
+  const auto signed_copy = push("echo two >file");
+  host("git -C " + workspace.mirror + " update-ref refs/heads/main " + workspace.commit);
+  EXPECT_EQ(
+      verdict(await<void>(
+          loop, [&](auto done) { machine().adopt(workspace, bundle->commit, signed_copy, done); })),
+      "ok");
+  EXPECT_EQ(output_of("git rev-parse HEAD"), signed_copy + "\n");
+
+  push("echo three >file");
+  EXPECT_EQ(verdict(await<std::string>(loop, [&](auto done) { machine().fetch(workspace, done); })),
+            "ok");
+  EXPECT_EQ(output_of("git show origin/main:file"), "three\n");
+  EXPECT_LT(std::stoi(host("du -sk ../remote/mirrors")), 4000);
+}
+
+TEST_F(Pool, KeepsAWorkspaceAcrossRestartsAndRebuildsAMissingOne) {
+  output_of("touch draft");
+  restart();
+  EXPECT_EQ(output_of("ls"), "draft\nfile\n");
+  EXPECT_EQ(evict(), false);
+  output_of("rm draft");
+  EXPECT_EQ(evict(), true);
+  EXPECT_EQ(folders(), "");
+  EXPECT_EQ(evict(), true);
+  output_of("touch draft");
+  close();
+  run_until(loop, [&] { return count_processes(remote) == 0; });
+  fs::remove_all(remote);
+  EXPECT_EQ(output_of("ls"), "file\n");
+}
+
+TEST_F(Pool, AnotherDaemonsTicketOfTheSameNameIsApart) {
+  output_of("touch draft");
+  restart();
+  options.directory = state / "other";
+  EXPECT_EQ(output_of("ls"), "file\n");
+}
+
+TEST_F(Pool, TicketWaitsInTheQueueAndLeavesItWhenClosed) {
+  ASSERT_EQ(verdict(open()), "ok");
+  use_ticket(2);
+  const auto second = start(job("true"));
+  use_ticket(3);
+  const auto third = start(job("echo third"));
+  testing::run_for(loop, 200ms);
+  use_ticket(2);
+  close();
+  EXPECT_EQ(finish(second).ending, "stopped");
+  use_ticket(1);
+  close();
+  EXPECT_EQ(finish(third).output, "third\n");
+  EXPECT_EQ(launches().size(), 2);
+}
+
+TEST_F(Pool, LostLinkIsUncertainForAJobAndOfflineBeforeIt) {
+  const auto cut_link = [&] { ::kill(-::getpgid(std::stoi(launches().back())), SIGKILL); };
+  const auto pending = start_and_wait(job("echo started; sleep 600"));
+  cut_link();
+  run_until(loop, [&] { return pending->has_value(); });
+  EXPECT_THAT(verdict(**pending), StartsWith("uncertain"));
+
+  use_ticket(2);
+  const auto marker = "800." + std::to_string(::getpid());
+  workspace.recipe.prepare = "sleep " + marker;
+  const auto unbegun = start(job("true"));
+  run_until(loop, [&] { return count_processes(marker) > 0; });
+  cut_link();
+  run_until(loop, [&] { return unbegun->has_value() && count_processes(marker) == 0; });
+  EXPECT_THAT(verdict(**unbegun), StartsWith("offline"));
+}
+
+TEST_F(Pool, ProbeTellsWhetherAHandAnswers) {
+  options.launchers["down"] = {.command = {"false"}, .in_pool = true};
+  const auto probe = [&](const char* name) {
+    return verdict(await<void>(loop, [&](auto done) { machine().probe(name, done); }));
+  };
+  EXPECT_EQ(probe("node"), "ok");
+  EXPECT_THAT(probe("down"), StartsWith("offline"));
+  EXPECT_THAT(remove("down"), StartsWith("offline"));
+  EXPECT_EQ(verdict(open()), "ok");
+}
+
+TEST_F(Pool, MountsAndDiskAreTheMachinesOwn) {
+  workspace.recipe.mounts = {directory / "clone"};
+  EXPECT_THAT(verdict(open()), AllOf(StartsWith("needs_operator"), HasSubstr("need --mount")));
+  auto& command = options.launchers["node"].command;
+  command.insert(command.end(), {"--mount", directory / "clone"});
+  restart();
+  EXPECT_EQ(output_of("cat " + workspace.recipe.mounts[0] + "/file"), "one\n");
+  options.disk_reserve_mb = 1'000'000'000;
+  restart();
+  use_ticket(2);
+  EXPECT_THAT(verdict(open()),
+              AllOf(StartsWith("needs_operator"), HasSubstr("less than the reserve")));
+}
+
+TEST_F(Pool, AttachesAProgramWithADoor) {
+  std::string ending;
+  const auto attached = await<std::shared_ptr<Attachment>>(loop, [&](auto done) {
+    machine().attach(
+        workspace,
+        {.command = "read -r port; head -n1 </dev/tcp/127.0.0.1/$port >&2",
+         .doors = {{61200, [](const os::StreamPtr& client) { client->write("hello\n", {}); }}},
+         .on_end = [&](const std::string& text) { ending = text; }},
+        done);
+  });
+  ASSERT_EQ(verdict(attached), "ok");
+  (*attached)->stream()->write("61200\n", {});
+  run_until(loop, [&] { return !ending.empty(); });
+  EXPECT_EQ(ending, "exited with code 0: hello");
+}
+
+TEST_F(Pool, HandDoesNothingButItsChoresInItsFolder) {
+  const auto proxy = proxy::make_proxy(loop, {});
+  Site site{loop, *proxy, options};
+  const auto outpost = std::make_shared<Outpost>(site, "node", TicketId{1});
+  for (const auto& words :
+       std::vector<Outpost::Words>{{"clear", "../../../clone", "0"},
+                                   {"mirror", "copy", "main", "--upload-pack=true"},
+                                   {"/bin/true"}}) {
+    EXPECT_THAT(
+        verdict(await<std::string>(loop, [&](auto done) { outpost->chore("try", words, done); })),
+        HasSubstr("the daemon sent a bad"));
+  }
+  EXPECT_TRUE(fs::exists(directory / "clone/file"));
+}
+
+}  // namespace
+}  // namespace superagent::machine
