@@ -54,6 +54,8 @@ Type<Config> make_config_keys() {
        "[channels](channels.md)."},
       {"policy", sections::policy(), "{}", FIELD(defaults.settings.policy),
        "What the agent acts on."},
+      {"machines", sections::machines(), "{}", whole<Target>,
+       "[Other machines](machines.md): someone's own computer, or one of the pool."},
       {"workers", sections::workers(), "{}", whole<Target>, "Workers and their sandboxes."},
       {"credentials", sections::credentials(), "{}", FIELD(credentials),
        "Secrets that jobs use without seeing them.", on_restart},

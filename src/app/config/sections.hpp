@@ -16,6 +16,7 @@ Type<Config> models();
 Type<Config> github();
 Type<Config> local();
 Type<Policy> policy();
+Type<Config> machines();
 Type<Config> workers();
 Type<Config> repositories();
 Type<std::map<std::string, CredentialConfig>> credentials();
@@ -30,6 +31,11 @@ Type<WatchdogConfig> watchdog();
 
 }  // namespace sections
 
+// From the two halves of "github:mona".
+Result<Account> account_of(std::string_view source, std::string_view login);
+// Fails, at the `runs_on` of `node`, unless a machine of the pool has all of `labels`.
+Result<> check_runs_on(const Node& node, const std::vector<std::string>& labels,
+                       const Settings& settings);
 // Fails if `settings` has a cap in dollars and one of `models` has no prices.
 Result<> check_prices(const Settings& settings, const std::map<std::string, ModelConfig>& models);
 // Fails if a sandbox that sees `mount` would see a secret, the state directory or a whole home.

@@ -2,12 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "core/attempt.hpp"
 #include "core/queue.hpp"
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
+#include "superagent/domain/placement.hpp"
 #include "tickets/lifecycle.hpp"
 
 namespace superagent::engine {
@@ -31,15 +30,7 @@ std::vector<std::string> possible_homes(const Settings& settings, const Ticket& 
   if (has_home) return {ticket.machine};
   const auto& wanted = settings.of(ticket.repository).runs_on;
   if (wanted.empty() || ticket.repository.empty()) return {""};
-
-  std::vector<std::string> homes;
-  for (const auto& entry : settings.machines) {
-    const auto has = [&](const std::string& label) {
-      return label == entry.first || std::ranges::count(entry.second.labels, label) > 0;
-    };
-    if (entry.second.in_pool() && std::ranges::all_of(wanted, has)) homes.push_back(entry.first);
-  }
-  return homes;
+  return machines_with(settings, wanted);
 }
 
 int slots_of(const Settings& settings, const std::string& machine) {

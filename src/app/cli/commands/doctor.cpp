@@ -4,6 +4,7 @@
 
 #include "cli/checkup.hpp"
 #include "cli/client.hpp"
+#include "cli/machine_checks.hpp"
 #include "cli/render.hpp"
 #include "cli/trial.hpp"
 #include "config/spelling.hpp"
@@ -102,6 +103,8 @@ void check_sandbox(Trial& trial, const Config&, Findings& findings) {
   const auto works = wait_for(
       trial.loop, [&](auto done) { machine::check_sandbox(trial.loop, trial.options, done); });
   findings.add("sandbox", works ? Answer{"It starts."} : std::unexpected{works.error()});
+  if (trial.interrupted) return;
+  for (const auto& [name, found] : try_machines(trial)) findings.add("machine " + name, found);
 }
 
 Answer ask_model(Trial& trial, const ModelConfig& config) {

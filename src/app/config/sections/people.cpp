@@ -10,21 +10,6 @@ namespace {
 
 using People = std::map<std::string, std::vector<Account>>;
 
-Result<Account> account_of(std::string_view source, std::string_view login) {
-  const auto name = types::one_of({"github", "slack", "feishu", "mail"})(source);
-  if (!name) return std::unexpected{name.error()};
-  if (*name == "github") {
-    const auto spelt = spell::login(login);
-    if (!spelt) return std::unexpected{spelt.error()};
-    return Account{*name, *spelt};
-  }
-  login = trim(login);
-  if (login.empty() || login.find_first_of(" \t\n:") != login.npos) {
-    return refuse("This is not an account.", "Give the user's id in a chat, or a mail address.");
-  }
-  return Account{*name, std::string{login}};
-}
-
 // Each of `node`'s texts is a login at `source`, or "source:login" if none is given.
 Result<> read_accounts(const Node& node, const std::string& source,
                        std::vector<Account>& accounts) {
@@ -67,6 +52,21 @@ Result<> check_one_owner_each(const Node& node, People& people) {
 }
 
 }  // namespace
+
+Result<Account> account_of(std::string_view source, std::string_view login) {
+  const auto name = types::one_of({"github", "slack", "feishu", "mail"})(source);
+  if (!name) return std::unexpected{name.error()};
+  if (*name == "github") {
+    const auto spelt = spell::login(login);
+    if (!spelt) return std::unexpected{spelt.error()};
+    return Account{*name, *spelt};
+  }
+  login = trim(login);
+  if (login.empty() || login.find_first_of(" \t\n:") != login.npos) {
+    return refuse("This is not an account.", "Give the user's id in a chat, or a mail address.");
+  }
+  return Account{*name, std::string{login}};
+}
 
 Type<People> sections::people() {
   const Type<std::vector<Account>> person{{.name = "accounts"}, read_person};

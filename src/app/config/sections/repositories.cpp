@@ -15,6 +15,8 @@ using namespace types;
 
 Type<std::vector<std::string>> hosts() { return list_of(spelt("hosts", spell::host)); }
 
+Type<std::vector<std::string>> labels() { return list_of(spelt("names", spell::name)); }
+
 Type<Service> service() {
   using Target = Service;
   return table<Target>({
@@ -42,6 +44,7 @@ Type<RepositoryConfig> repository() {
       {"prepare", text(), unset, FIELD(settings.recipe.prepare), "As in [workers]."},
       {"test", text(), unset, FIELD(settings.recipe.test), "As in [workers]."},
       {"network", hosts(), unset, FIELD(settings.recipe.network), "As in [workers]."},
+      {"runs_on", labels(), unset, FIELD(settings.runs_on), "As in [workers]."},
       {"env", map_of("NAME", spell::variable, scalar()), unset, FIELD(settings.recipe.env),
        "Variables for jobs, added to those of `owner/*`. Models can read them."},
       {"mounts", list_of(existing_path()), unset, FIELD(settings.recipe.mounts),
@@ -95,6 +98,8 @@ Result<> read_repositories(const Reader<RepositoryConfig>& read, const Node& nod
     auto entry = owner == entries.end() ? config.defaults : owner->second;
     if (auto result = read(*member, entry); !result) return result;
     if (auto safe = check_recipe(*member, entry.settings.recipe, config); !safe) return safe;
+    if (auto fits = check_runs_on(*member, entry.settings.runs_on, config.settings); !fits)
+      return fits;
     config.settings.repositories[name] = entry.settings;
     config.github.ignore_checks[name] = entry.ignore_checks;
     entries[name] = std::move(entry);
@@ -150,9 +155,15 @@ Type<Config> sections::local() {
 Type<Config> sections::workers() {
   using Target = Config;
   using enum Applies;
-  return table<Target>({
+  auto keys = table<Target>({
       {"max", integer(1, 10'000), "8", FIELD(settings.max_workers),
-       "How many work at once. The rest queue."},
+       "How many work at once on this machine. The rest queue."},
+      {"runs_on", labels(), "[]", FIELD(defaults.settings.runs_on),
+       "Workspaces go to a machine of the pool that has all these labels, and not to this one."},
+      {"subagent_depth", integer(0, 8), "2", FIELD(settings.subagent_depth),
+       "How many levels of subagents there may be below a worker."},
+      {"max_subagents", integer(1, 100), "8", FIELD(settings.max_subagents),
+       "How many subagents a ticket may have at once."},
       {"inline_ms", duration(1ms, 0, 3'600'000), "2000", FIELD(settings.inline_wait),
        "How long `start` waits for a quick command."},
       {"prepare", text(), unset, FIELD(defaults.settings.recipe.prepare),
@@ -171,6 +182,9 @@ Type<Config> sections::workers() {
        "The time limit of `prepare`.", on_restart},
       {"evict_after_hours", duration(1h, 0, 100'000), "24", FIELD(settings.evict_after),
        "How long a waiting ticket keeps a workspace whose work is all published."},
+  });
+  return then(std::move(keys), [](const Node& node, Config& config) {
+    return check_runs_on(node, config.defaults.settings.runs_on, config.settings);
   });
 }
 

@@ -1,0 +1,121 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "config/sections.hpp"
+#include "config/spelling.hpp"
+#include "config/types.hpp"
+#include "daemon/own_sources.hpp"
+#include "superagent/base/text.hpp"
+#include "superagent/domain/placement.hpp"
+
+namespace superagent::app {
+namespace {
+
+using namespace types;
+
+constexpr Duration time_in_a_queue = 1h;
+
+struct MachineConfig {
+  MachineSettings settings;
+  machine::Launcher launcher;
+  std::vector<std::string> allow;
+};
+
+Type<MachineConfig> entry() {
+  using Target = MachineConfig;
+  using enum Applies;
+  return table<Target>({
+      {"launch", list_of(words()), required, FIELD(launcher.command),
+       "The command that starts `superagent-hand` there, word by word.", on_restart},
+      {"allow", list_of(words()), unset, FIELD(allow),
+       "For someone's own computer: whose requests may use it, as `github:mona` or a name from "
+       "[people]."},
+      {"description", text(), unset, FIELD(settings.description), "Tells workers what it is for."},
+      {"slots", integer(1, 10'000), unset, FIELD(settings.slots),
+       "For a machine of the pool: how many tickets work on it at once."},
+      {"labels", list_of(spelt("names", spell::name)), unset, FIELD(settings.labels),
+       "What `runs_on` may ask for, besides its name."},
+      {"start_seconds", duration(1s, 0.1, 604'800), unset, FIELD(launcher.start_timeout),
+       "If no hand has answered by then, it is offline. 30 with `allow`, 3600 with `slots`.",
+       on_restart},
+      {"silence_seconds", duration(1s, 1, 600), "60", FIELD(launcher.silence_timeout),
+       "After this long without a sign of life, the link is lost.", on_restart},
+  });
+}
+
+Result<std::vector<Account>> accounts_named(std::string_view typed, const Settings& settings) {
+  if (const auto colon = typed.find(':'); colon != typed.npos) {
+    const auto source = typed.substr(0, colon);
+    const auto login = trim(typed.substr(colon + 1));
+    if (equal_ignoring_case(source, ask_source))
+      return std::vector<Account>{{std::string{ask_source}, std::string{login}}};
+    const auto account = account_of(source, login);
+    if (!account) return std::unexpected{account.error()};
+    return std::vector{*account};
+  }
+  const auto name = lowercase(typed.substr(typed.starts_with('@') ? 1 : 0));
+  const auto person = settings.people.find(name);
+  if (person != settings.people.end() && !person->second.empty()) return person->second;
+  // Not taken for a login: a misspelt name would let a stranger in.
+  return refuse(
+      fmt::format("{} has no account in [people].", in_quotes(clip(typed, 100))),
+      fmt::format(R"(Add one there, or name an account, as in "github:{}".)", clip(name, 40)));
+}
+
+Result<> add_machine(const std::string& name, const Node& node, MachineConfig machine,
+                     Config& config) {
+  if (machine.launcher.command.empty() ||
+      (machine.launcher.command.size() == 1 && machine.launcher.command[0].contains(' '))) {
+    return node.closest({"launch"})
+        .reject("This must be a list of a command's words.",
+                R"(Write it like ["ssh", "laptop", "superagent-hand", "--root", "src"].)");
+  }
+  const bool in_pool = machine.launcher.in_pool = machine.settings.in_pool();
+  if (in_pool == (node.find("allow") != nullptr)) {
+    return node.reject("A machine has either `allow` or `slots`.",
+                       "Give `allow` for someone's own computer, and `slots` for one of the pool.");
+  }
+  if (!in_pool && node.find("labels")) {
+    return node.closest({"labels"})
+        .reject("Only a machine of the pool has labels.", "Take them out.");
+  }
+  for (const auto& typed : machine.allow) {
+    const auto accounts = accounts_named(typed, config.settings);
+    if (!accounts) return node.closest({"allow"}).reject(accounts.error());
+    std::ranges::copy(*accounts, std::back_inserter(machine.settings.allow));
+  }
+  if (in_pool && !node.find("start_seconds")) machine.launcher.start_timeout = time_in_a_queue;
+  config.settings.machines[name] = std::move(machine.settings);
+  config.machine.launchers[name] = std::move(machine.launcher);
+  return {};
+}
+
+Result<> read_machines(const Reader<MachineConfig>& read, const Node& node, Config& config) {
+  const auto members = named_members(node, spell::name);
+  if (!members) return std::unexpected{members.error()};
+  for (const auto& [name, member] : *members) {
+    MachineConfig machine;
+    if (auto result = read(*member, machine); !result) return result;
+    if (auto added = add_machine(name, *member, std::move(machine), config); !added) return added;
+  }
+  return {};
+}
+
+}  // namespace
+
+Type<Config> sections::machines() {
+  const auto machine = entry();
+  return {{.name = "table", .keys = machine.shape.keys, .placeholder = "NAME"},
+          std::bind_front(read_machines, machine.read)};
+}
+
+Result<> check_runs_on(const Node& node, const std::vector<std::string>& labels,
+                       const Settings& settings) {
+  if (labels.empty() || !machines_with(settings, labels).empty()) return {};
+  return node.closest({"runs_on"})
+      .reject(fmt::format("No machine of the pool has {}.", join(labels, " and ")),
+              "Give one [machines.NAME] with `slots` all of these as `labels`, or ask for less.");
+}
+
+}  // namespace superagent::app
