@@ -22,7 +22,8 @@ function(superagent_fuzzer name module folder)
 endfunction()
 
 superagent_fuzzer(model_stream llm adapters/llm
-                  sse.cpp decoder.cpp chat_reply.cpp responses_reply.cpp anthropic_reply.cpp)
+                  ../../base/sse.cpp decoder.cpp chat_reply.cpp responses_reply.cpp
+                  anthropic_reply.cpp)
 superagent_fuzzer(hand_protocol machine adapters/machine readable.cpp)
 superagent_fuzzer(tool_arguments engine engine sessions/toolbox.cpp)
 superagent_fuzzer(webhook github adapters/github webhooks.cpp batch.cpp items.cpp markdown.cpp)

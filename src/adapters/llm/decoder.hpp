@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "dialect.hpp"
-#include "sse.hpp"
+#include "superagent/base/sse.hpp"
 
 namespace superagent::llm {
 

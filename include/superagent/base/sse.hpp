@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace superagent::llm {
+namespace superagent {
 
 struct SseEvent {
   std::string name;
@@ -28,4 +28,4 @@ class SseReader {
   bool after_return_ = false;
 };
 
-}  // namespace superagent::llm
+}  // namespace superagent

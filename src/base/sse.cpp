@@ -1,9 +1,9 @@
-#include "sse.hpp"
+#include "superagent/base/sse.hpp"
 
 #include <algorithm>
 #include <utility>
 
-namespace superagent::llm {
+namespace superagent {
 
 std::vector<SseEvent> SseReader::feed(std::string_view bytes) {
   std::vector<SseEvent> events;
@@ -38,4 +38,4 @@ void SseReader::take_line(std::string_view line, std::vector<SseEvent>& events) 
   if (field == "data") event_.data.append(value).push_back('\n');
 }
 
-}  // namespace superagent::llm
+}  // namespace superagent
