@@ -13,6 +13,7 @@
 #include "superagent/base/text.hpp"
 #include "tickets/relocation.hpp"
 #include "tickets/slots.hpp"
+#include "worker/outside_tools.hpp"
 
 namespace superagent::engine {
 namespace {
@@ -142,6 +143,7 @@ class Turns final : public Engine {
     turn_is_due_ = false;
     auto events = std::exchange(events_, {});
     std::vector<EffectRecord> claimed;
+    std::vector<EffectId> abandoned;
     std::optional<Time> next;
     try {
       store().atomically([&] {
@@ -150,6 +152,7 @@ class Turns final : public Engine {
         for (const Event& event : events) apply(event);
         settle();
         claimed = claim_effects(context_);
+        abandoned = abandoned_tool_calls(context_);
         next = store().next_effect_time();
       });
     } catch (const std::exception& failure) {
@@ -157,6 +160,7 @@ class Turns final : public Engine {
     }
     if (std::exchange(storage_problem_, std::nullopt)) log::info("the store works again");
 
+    cancel_tool_calls(context_, abandoned);
     if (next) wake_after(*next - context_.now());
     for (const Event& event : events) {
       if (event.done) event.done({});

@@ -107,6 +107,7 @@ void FakeForge::checkout(const std::string& repository, const std::optional<Pull
                          Done<Checkout> done) {
   const auto act = [this, repository] {
     Checkout checkout{"/mirrors/" + repository, trunk, tip(repository, trunk), instructions};
+    checkout.skills = skills;
     for (const auto& [name, commit] : branches_) {
       if (name.first == repository && name.second.starts_with("agent/")) {
         checkout.agent_branches.push_back(name.second);

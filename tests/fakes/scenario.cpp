@@ -37,7 +37,8 @@ void Scenario::boot() {
                            worker,
                            machine,
                            {{"github", &github}, {"chat", &chat}},
-                           {{"github", &forge}}},
+                           {{"github", &forge}},
+                           tools},
                           settings);
   github.connect(*engine_);
   chat.connect(*engine_);

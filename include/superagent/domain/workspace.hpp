@@ -32,7 +32,7 @@ struct Recipe {
 struct Skill {
   std::string name;
   std::string description;
-  std::string folder;  // Relative in a repository; the operator's are absolute.
+  std::string folder;  // The id of a repository's git tree, or the operator's absolute path.
 };
 
 // All that a machine needs to build a ticket's workspace, or to build it again.

@@ -4,6 +4,8 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "operation.hpp"
+#include "skills.hpp"
+#include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
 
 namespace superagent::git {
@@ -135,8 +137,21 @@ class CheckOut final : public Operation {
     read_first(named(paths_, template_names()), max_template_bytes,
                [this](const std::string& text) {
                  guidance_.pull_template = text;
-                 find_warnings();
+                 read_skills();
                });
+  }
+
+  void read_skills() {
+    const auto run_git = [this](Arguments arguments, std::string input, WithOutput next) {
+      run(git(std::move(arguments)), std::move(input), std::move(next));
+    };
+    find_skills(run_git, guidance_.commit, paths_, [this](FoundSkills found) {
+      for (const auto& warning : found.warnings)
+        log::warning("{}: {}", remote_.repository, warning);
+      guidance_.skills = std::move(found.skills);
+      guidance_.warnings = std::move(found.warnings);
+      find_warnings();
+    });
   }
 
   // The first of `paths` that leads to some text within the tree.
@@ -182,7 +197,8 @@ class CheckOut final : public Operation {
                       .pull_template = mirror_.guidance.pull_template,
                       .author_name = remote_.author_name,
                       .author_email = remote_.author_email,
-                      .warnings = mirror_.guidance.warnings};
+                      .warnings = mirror_.guidance.warnings,
+                      .skills = mirror_.guidance.skills};
     for (const auto& [ref, commit] : mirror_.refs) {
       if (!ref.starts_with("refs/heads/agent/")) continue;
       checkout.agent_branches.push_back(ref.substr(std::string_view{"refs/heads/"}.size()));

@@ -13,6 +13,7 @@ struct Guidance {
   std::string instructions;
   std::string pull_template;
   std::vector<std::string> warnings;
+  std::vector<Skill> skills;
 };
 
 // What the operations on one mirror share. They run one at a time.

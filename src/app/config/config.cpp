@@ -62,6 +62,10 @@ Type<Config> make_config_keys() {
       {"repositories", sections::repositories(), "{}", whole<Target>,
        "R is `owner/name`, `owner/*` or a local repository's name. A key that is left out comes "
        "from `owner/*`, else from [workers], [github] or [policy]."},
+      {"mcp", sections::tool_servers(), "{}", whole<Target>,
+       "An [MCP server](tools.md), whose tools workers have as `NAME__TOOL`.", on_restart},
+      {"skills", sections::skills(), "{}", whole<Target>,
+       "[Skills](tools.md#skills) for every repository."},
       {"budget", sections::budget(), "{}", FIELD(settings.budget),
        "At a cap, work pauses. A cap in dollars needs the models' prices."},
       {"schedules", sections::schedules(), "[]", whole<Target>, "Requests that recur."},
@@ -142,10 +146,12 @@ Result<> check_reloadable(const Config& running, const Config& edited) {
     return refuse("The cap in dollars needs prices that the running models do not have.",
                   "Restart the daemon.");
   }
+  auto mounts = edited.settings.defaults.recipe.mounts;
   for (const auto& [name, repository] : edited.settings.repositories) {
-    for (const auto& mount : repository.recipe.mounts) {
-      if (auto safe = check_mount(running, mount); !safe) return safe;
-    }
+    std::ranges::copy(repository.recipe.mounts, std::back_inserter(mounts));
+  }
+  for (const auto& mount : mounts) {
+    if (auto safe = check_mount(running, mount); !safe) return safe;
   }
   return {};
 }

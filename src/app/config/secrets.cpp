@@ -5,6 +5,7 @@
 #include "channels/channels.hpp"
 #include "config/config.hpp"
 #include "config/files.hpp"
+#include "config/tool_servers.hpp"
 #include "superagent/base/text.hpp"
 
 namespace superagent::app {
@@ -31,6 +32,14 @@ std::vector<Error> load_secrets(Config& config) {
   load(config.webhook_secret, config.github.webhook_secret);
   for (const auto& channel : config.channels) {
     for (const auto& name : channel->secrets) load(name, config.channel_secrets[name.variable]);
+  }
+  if (config.tool_servers) {
+    for (auto& [name, server] : config.tool_servers->servers) {
+      load(server.token, server.options.token);
+      for (const auto& secret : server.secrets) {
+        if (!secret.variable.empty()) load(secret, server.options.secret_env[secret.variable]);
+      }
+    }
   }
 
   log::add_secret(config.github_app.private_key);

@@ -21,6 +21,8 @@ Type<Config> workers();
 Type<Config> repositories();
 Type<std::map<std::string, CredentialConfig>> credentials();
 Type<std::map<std::string, std::vector<Account>>> people();
+Type<Config> tool_servers();
+Type<Config> skills();
 Type<Budget> budget();
 Type<Config> schedules();
 Type<Prompts> prompts();

@@ -1,6 +1,7 @@
 #include "daemon/adapters.hpp"
 
 #include "channels/channels.hpp"
+#include "daemon/tool_servers.hpp"
 #include "superagent/adapters/git/local_forge.hpp"
 
 namespace superagent::app {
@@ -43,6 +44,7 @@ Adapters::Adapters(os::Loop& loop, const Config& config, machine::Options option
       http_{loop},
       router_{model_for(loop, http_, config.models.at("router"))},
       worker_{model_for(loop, http_, config.models.at("worker"))},
+      tool_servers_{make_tool_servers(loop, http_, config, options.directory)},
       mirrors_{git::make_mirrors(loop, options.directory / "mirrors")},
       local_{git::make_local_forge(loop, *mirrors_, config.local_repositories)},
       proxy_{proxy::make_proxy(loop, credentials_of(config))},
@@ -57,6 +59,7 @@ Adapters::Adapters(os::Loop& loop, const Config& config, machine::Options option
 
 Ports Adapters::ports(Clock& clock) {
   Ports ports{clock, *router_, *worker_, *machine_};
+  ports.tools = tool_servers_.get();
   ports.forges.emplace(local_forge_name, local_.get());
   if (github_) {
     ports.channels.emplace(github::source_name, &github_->channel());
@@ -71,6 +74,11 @@ Ports Adapters::ports(Clock& clock) {
 Result<> Adapters::start(Intake& intake) {
   if (!config_.local_repositories.empty()) announce_local_repositories(config_, intake);
   for (const auto& [name, source] : sources_) source->start(intake);
+  if (tool_servers_) {
+    tool_servers_->start([&intake](const std::string& server, std::optional<Error> problem) {
+      intake.set_problem("mcp " + server, std::move(problem));
+    });
+  }
   return github_ ? github_->start(intake) : Result<>{};
 }
 

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "config/config.hpp"
+#include "superagent/adapters/mcp/mcp.hpp"
 #include "superagent/engine/engine.hpp"
 #include "superagent/ports/source.hpp"
 
@@ -28,6 +29,7 @@ class Adapters {
   github::GitHub* github() { return github_.get(); }
   const std::map<std::string, std::unique_ptr<Source>>& sources() const { return sources_; }
   machine::Host& machine() { return *machine_; }
+  mcp::Client* tool_servers() { return tool_servers_.get(); }
   Forge& forge_of(const std::string& repository);
 
  private:
@@ -35,6 +37,7 @@ class Adapters {
   os::HttpClient http_;
   std::unique_ptr<Model> router_;
   std::unique_ptr<Model> worker_;
+  std::unique_ptr<mcp::Client> tool_servers_;
   std::unique_ptr<git::Mirrors> mirrors_;
   std::unique_ptr<github::GitHub> github_;
   std::map<std::string, std::unique_ptr<Source>> sources_;

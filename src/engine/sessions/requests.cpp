@@ -7,6 +7,7 @@
 #include "sessions/toolbox.hpp"
 #include "sessions/window.hpp"
 #include "superagent/base/log.hpp"
+#include "worker/outside_tools.hpp"
 
 namespace superagent::engine {
 namespace {
@@ -35,7 +36,7 @@ void send(Context& context, const Attempt& attempt, const Session& session,
   const Behaviour& behaviour = behaviour_of(session);
   const std::string system = behaviour.system_prompt(context, session);
   behaviour.model(context, session)
-      .complete({system, behaviour.toolbox(context, session).specs(), messages},
+      .complete({system, tools_of(context, session)->specs(), messages},
                 [&context, attempt, id, handle, sent = context.now()](Result<ModelReply> result) {
                   if (!result)
                     result.error().retry_after = std::min(result.error().retry_after, longest_wait);
@@ -82,6 +83,9 @@ bool is_rejection(const Error& error) {
 
 void perform(Context& context, const Attempt& attempt, const effect::AskModel& effect) {
   const auto session = context.store.get<Session>(effect.session);
+  if (awaits_tool_lists(context, attempt, session,
+                        [&context, effect] { leave_due(context, effect.session); }))
+    return;
   send(context, attempt, session, context.store.history(session.id, session.first_message),
        [&context, effect](const Result<ModelReply>& reply) -> Next {
          if (!reply && is_rejection(reply.error())) {

@@ -14,6 +14,7 @@
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
 #include "worker/jobs.hpp"
+#include "worker/outside_tools.hpp"
 #include "worker/visits.hpp"
 
 namespace superagent::engine {
@@ -40,8 +41,8 @@ Call call_of(Context& context, const Session& session, const std::string& name, 
 
 void run_call(Context& context, SessionId id, const ToolCall& request) {
   const auto before = context.store.get<Session>(id);
-  const Toolbox& toolbox = behaviour_of(before).toolbox(context, before);
-  auto arguments = toolbox.arguments_of(request);
+  const auto toolbox = tools_of(context, before);
+  auto arguments = toolbox->arguments_of(request);
   const auto session = context.change<Session>(id, [&](Session& stored) {
     stored.call_pending = true;
     stored.step_was_valid |= arguments.has_value();
@@ -49,7 +50,7 @@ void run_call(Context& context, SessionId id, const ToolCall& request) {
   const CallRef ref{id, session.serial};
   if (!arguments) return finish_call(context, ref, std::unexpected{arguments.error()});
 
-  const ToolResult result = toolbox.tool(request.name)(
+  const ToolResult result = toolbox->tool(request.name)(
       context, call_of(context, session, request.name, std::move(*arguments)));
   if (!result) return finish_call(context, ref, std::unexpected{result.error()});
   if (*result) finish_call(context, ref, **result);

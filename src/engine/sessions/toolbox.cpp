@@ -71,6 +71,16 @@ Toolbox Toolbox::only(const std::set<std::string>& names) const {
   return few;
 }
 
+Toolbox Toolbox::with(std::vector<ToolSpec> specs, Tool tool) const {
+  Toolbox more = *this;
+  for (ToolSpec& spec : specs) {
+    more.schemas_[spec.name] = {{"type", "object"}};
+    more.tools_[spec.name] = tool;
+    more.specs_.push_back(std::move(spec));
+  }
+  return more;
+}
+
 Result<Json> Toolbox::arguments_of(const ToolCall& call) const {
   const auto schema = schemas_.find(call.name);
   if (schema == schemas_.end()) {

@@ -38,6 +38,8 @@ class Toolbox {
   Toolbox(std::initializer_list<std::string_view> descriptions, std::map<std::string, Tool> tools);
 
   Toolbox only(const std::set<std::string>& names) const;
+  // Adds tools whose schemas are other people's. Their arguments need only be an object.
+  Toolbox with(std::vector<ToolSpec> specs, Tool tool) const;
 
   const std::vector<ToolSpec>& specs() const { return specs_; }
   Tool tool(const std::string& name) const { return tools_.at(name); }

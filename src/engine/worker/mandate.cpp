@@ -11,6 +11,7 @@
 #include "superagent/base/text.hpp"
 #include "tickets/workspace.hpp"
 #include "worker/jobs.hpp"
+#include "worker/skills.hpp"
 #include "worker/visits.hpp"
 
 namespace superagent::engine {
@@ -64,6 +65,7 @@ void write_mandate(Context& context, const Ticket& ticket, const Checkout& check
   if (ticket.silent) line["silent"] = true;
   if (const Json machines = visitable_machines(context, ticket); !machines.empty())
     line["machines"] = machines;
+  add_skills(context, ticket, checkout, line);
   const auto within_room = [&](const std::string& text) {
     return text.size() <= room
                ? text

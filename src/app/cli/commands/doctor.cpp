@@ -6,6 +6,7 @@
 #include "cli/client.hpp"
 #include "cli/machine_checks.hpp"
 #include "cli/render.hpp"
+#include "cli/tool_checks.hpp"
 #include "cli/trial.hpp"
 #include "config/spelling.hpp"
 #include "superagent/base/json.hpp"
@@ -97,6 +98,11 @@ void check_channels(Trial& trial, const Config&, Findings& findings) {
     if (!found) return;
     for (const auto& finding : *found) findings.add(finding.subject, finding.result);
   }
+}
+
+void check_tools(Trial& trial, const Config& config, Findings& findings) {
+  for (const auto& found : try_tool_servers(trial, config))
+    findings.add(found.subject, found.result);
 }
 
 void check_sandbox(Trial& trial, const Config&, Findings& findings) {
@@ -218,7 +224,8 @@ Result<Exit> run_checkup(Config config, const std::string& repository, bool as_j
   if (!findings.add("state", check_state_dir(config))) return findings.finish();
 
   Trial trial{config};
-  for (const auto check : {check_git, check_github, check_channels, check_sandbox, check_models}) {
+  for (const auto check :
+       {check_git, check_github, check_channels, check_tools, check_sandbox, check_models}) {
     if (!trial.interrupted) check(trial, config, findings);
   }
   if (!repository.empty() && !trial.interrupted) {

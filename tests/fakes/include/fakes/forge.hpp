@@ -64,6 +64,7 @@ class FakeForge final : public Forge {
              Done<> done) override;
 
   std::string instructions;
+  std::vector<Skill> skills;
   std::vector<FakePull> pulls;
   std::vector<Pushed> pushes;  // The agent's that moved a branch.
   std::vector<Review> reviews;

@@ -65,6 +65,7 @@ class Scenario {
   Engine& engine() { return *engine_; }
 
   Settings settings;
+  Tools* tools = nullptr;
   Duration downtime = 1s;
   bool loses_power = false;  // At a crash.
   int crashes = 0;

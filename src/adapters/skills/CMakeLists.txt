@@ -1,0 +1,2 @@
+pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
+superagent_module(skills USES domain LIBRARIES PkgConfig::yaml)

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "cli/trial.hpp"
+
+namespace superagent::app {
+
+// Starts or contacts each tool server, and asks it for its tools.
+std::vector<Source::Finding> try_tool_servers(Trial& trial, const Config& config);
+
+}  // namespace superagent::app
