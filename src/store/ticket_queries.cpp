@@ -1,6 +1,9 @@
 // Tickets, what hangs from them, and what they cost.
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <tuple>
+
 #include "query.hpp"
 #include "superagent/store/store.hpp"
 
@@ -34,14 +37,26 @@ std::vector<Ticket> Store::open_tickets(int limit) {
       limit);
 }
 
+// One seek for each head, however long the queues behind them.
 std::vector<Ticket> Store::queue_heads() {
-  constexpr std::string_view order =
-      "ORDER BY priority = 'speculative', priority = 'upkeep', updated_at, id";
-  static const std::string heads = fmt::format(
-      "WHERE id IN (SELECT id FROM (SELECT id, row_number() OVER (PARTITION BY repository, machine,"
-      " launched {0}) AS place FROM tickets WHERE state = 'queued') WHERE place = 1) {0}",
-      order);
-  return select<Ticket>(*database_, heads);
+  const auto first_from = [this](const std::string& repository, const std::string& machine,
+                                 int launched) {
+    return only(select<Ticket>(
+        *database_,
+        "INDEXED BY queues WHERE state = 'queued' AND (repository, machine, launched) >= (?, ?, ?)"
+        " ORDER BY repository, machine, launched, priority = 'speculative', priority = 'upkeep',"
+        " updated_at, id LIMIT 1",
+        repository, machine, launched));
+  };
+  std::vector<Ticket> heads;
+  for (auto head = first_from("", "", 0); head;
+       head = first_from(head->repository, head->machine, head->launched + 1)) {
+    heads.push_back(*head);
+  }
+  std::ranges::sort(heads, {}, [](const Ticket& ticket) {
+    return std::tuple{ticket.priority, ticket.updated_at, ticket.id};
+  });
+  return heads;
 }
 
 std::int64_t Store::count_working_tickets(const std::string& machine) {

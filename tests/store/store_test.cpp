@@ -175,6 +175,26 @@ TEST_F(Rows, OfAnEventThatThrowsAreUndoneAndNoOthers) {
   EXPECT_THAT(found("word"), ElementsAre(3, 1));
 }
 
+TEST_F(Rows, OfQueuedTicketsHaveOneHeadForEachRepositoryAndPlace) {
+  using enum Priority;
+  store->atomically([&] {
+    for (Ticket ticket : std::vector<Ticket>{
+             {.name = "unasked", .repository = "a/a", .priority = speculative},
+             {.name = "later", .repository = "a/a", .updated_at = Time{3s}},
+             {.name = "sooner", .repository = "a/a", .updated_at = Time{2s}},
+             {.name = "resumed", .repository = "a/a", .priority = upkeep, .launched = true},
+             {.name = "remote", .repository = "a/a", .machine = "big", .updated_at = Time{4s}},
+             {.name = "working", .repository = "b/b", .state = TicketState::working},
+             {.name = "idea", .repository = "b/b", .priority = speculative},
+             {.name = "nowhere", .updated_at = Time{1s}}}) {
+      store->insert(ticket);
+    }
+  });
+  std::vector<std::string> heads;
+  for (const Ticket& ticket : store->queue_heads()) heads.push_back(ticket.name);
+  EXPECT_THAT(heads, ElementsAre("nowhere", "sooner", "remote", "resumed", "idea"));
+}
+
 TEST_F(Rows, AreFoundByStemsAndByChineseWords) {
   store->atomically([&] {
     store->index(Searchable::trigger, 1, "Parsing fails on leap days");

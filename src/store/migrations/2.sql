@@ -12,3 +12,5 @@ CREATE INDEX triggers_by_ticket ON triggers (ticket) WHERE ticket > 0;
 CREATE INDEX decided_triggers ON triggers (fate)
   WHERE fate NOT IN ('pending', 'offered', 'filtered');
 CREATE INDEX posts_by_ticket ON posts (ticket) WHERE ticket > 0;
+CREATE INDEX queues ON tickets (repository, machine, launched, priority = 'speculative',
+  priority = 'upkeep', updated_at) WHERE state = 'queued';
