@@ -13,13 +13,17 @@ namespace {
 constexpr std::string_view ellipsis = "…";
 
 bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
+bool is_wide(char byte) { return static_cast<unsigned char>(byte) >= 0x80; }
 bool is_blank(char byte) { return static_cast<unsigned char>(byte) <= ' ' || byte == '\x7f'; }
 char lower(char byte) { return byte >= 'A' && byte <= 'Z' ? static_cast<char>(byte + 32) : byte; }
 
 }  // namespace
 
 std::string valid_utf8(std::string_view bytes) {
-  if (utf8::is_valid(bytes.begin(), bytes.end())) return std::string{bytes};
+  // Each request to a model passes its whole history through here, and most of that is ASCII.
+  const auto first_wide =
+      std::find_if(bytes.begin(), bytes.end(), [](char byte) { return is_wide(byte); });
+  if (utf8::is_valid(first_wide, bytes.end())) return std::string{bytes};
   std::string text;
   utf8::replace_invalid(bytes.begin(), bytes.end(), std::back_inserter(text));
   return text;
