@@ -39,12 +39,13 @@ def add_tickets(rig: Rig, model: ScriptedModel, first: int, end: int) -> None:
 def time_command(rig: Rig, *words: str) -> None:
     usage = rig.directory / "usage"
     meter = Meter(rig)
-    done = subprocess.run(["time", "-o", usage, "-f", "%M", PROGRAM, *words],
+    done = subprocess.run(["time", "-o", usage, "-f", "%U %S %M", PROGRAM, *words],
                           env=rig.daemon.environment, cwd=rig.directory, capture_output=True)
     reading = meter.reading()
     assert done.returncode == 0, done
-    show(f"  {' '.join(words)}", f"{reading}; itself {int(usage.read_text()) / 1024:.0f} MiB, "
-                                 f"{len(done.stdout):,} bytes out")
+    user, system, kib = map(float, usage.read_text().split())
+    show(f"  {' '.join(words)}",
+         f"{reading}; itself {(user + system) * 1000:.0f} ms CPU, {kib / 1024:.0f} MiB")
 
 
 def time_commands(rig: Rig, model: ScriptedModel, size: int) -> None:
@@ -54,7 +55,8 @@ def time_commands(rig: Rig, model: ScriptedModel, size: int) -> None:
                  "show th1", "show tg1", "search login", f"search customer {size - 1}",
                  f"why k{size - 1}", "observed", "memory add Be brief", "memory list", "logs",
                  f"backup copy-{size}.db", "ask How are things", f"pause {waiting}",
-                 f"stop {waiting}", f"retry {waiting}", "pause", "resume", "reload", "doctor"):
+                 f"stop {waiting}", f"retry {waiting}", "pause", "resume", "reload", "doctor",
+                 "note tk4 Look again", "completion bash", "manual"):
         time_command(rig, *line.split())
     rig.wait("the daemon to be idle", rig.daemon.is_idle)
     show("  A stop", f"{timed(rig.daemon.stop)[0] * 1000:.0f} ms")
@@ -84,13 +86,16 @@ def time_router_tool(rig: Rig, model: ScriptedModel, make_call: Callable[[str], 
 
 
 def time_router_tools(rig: Rig, model: ScriptedModel) -> None:
+    def remembered() -> object:
+        return next(each["id"] for each in rig.daemon.json("memory", "list")
+                    if each["text"] == "Tabs.")
+
     for make_call in (
             lambda _: call("search", query="fail customer"),
             lambda _: call("read", id="tk2"),
             lambda _: call("read", id="ss1"),
             lambda cause: call("remember", text="Tabs.", scope="team", cause=cause),
-            lambda cause: call("forget", id=rig.daemon.json("memory", "list")[0]["id"],
-                               cause=cause),
+            lambda cause: call("forget", id=remembered(), cause=cause),
             lambda cause: call("schedule", text="Tidy up.", cron="0 9 1 1 *", cause=cause)):
         time_router_tool(rig, model, make_call)
 
