@@ -134,10 +134,11 @@ std::vector<TriggerRecord> Overview::triggers(std::optional<Fate> fate, TriggerI
       *fate, bound(before), limit);
 }
 
-std::int64_t Overview::count_observed(int at_most) {
-  return scalar<std::int64_t>(
-      database_, "SELECT count(*) FROM (SELECT 1 FROM triggers WHERE fate = 'observed' LIMIT ?)",
-      at_most);
+std::int64_t Overview::count_observed(Time since, int at_most) {
+  return scalar<std::int64_t>(database_,
+                              "SELECT count(*) FROM (SELECT received_at FROM triggers WHERE"
+                              " fate = 'observed' ORDER BY id DESC LIMIT ?) WHERE received_at >= ?",
+                              at_most, since);
 }
 
 std::vector<PostRecord> Overview::posts(ThreadId thread, int limit) {

@@ -79,8 +79,8 @@ Json chat(Store& store, const std::string& source, const std::string& thread_key
 // a request's arrival, and null where there was none.
 Json spend(Store& store, Time now, int days);
 
-// {paused, needs_person, observed: up to 100, problems}
-Json attention(Store& store);
+// {paused, needs_person, observed: in the last day and up to 100, problems}
+Json attention(Store& store, Time now);
 
 // [{name, failing, last_at?}]
 Json sources(Store& store, const std::vector<std::string>& configured);

@@ -77,7 +77,7 @@ class Overview {
   std::vector<MessageRecord> messages_after(SessionId session, MessageId after,
                                             int limit);  // Oldest first.
   std::vector<TriggerRecord> triggers(std::optional<Fate> fate, TriggerId before, int limit);
-  std::int64_t count_observed(int at_most);
+  std::int64_t count_observed(Time since, int at_most);
   std::vector<PostRecord> posts(ThreadId thread, int limit);
   // Of the last `triggers` to arrive.
   std::vector<SourceTraffic> traffic(int triggers);

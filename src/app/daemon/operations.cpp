@@ -53,6 +53,13 @@ Result<Json> status(const Reading& in) {
   return view;
 }
 
+Result<Json> attention(const Reading& in) {
+  Json view = views::attention(in.store, system_now());
+  view["problems"] =
+      integer_at(view, "problems") + std::ssize(watchdog::status(in.state_dir)["incidents"]);
+  return view;
+}
+
 // {triggers: [line]} to {stored, duplicate, filtered, rejected: [{index, error}]}
 void emit(const Call& call) {
   Delivery delivery;
@@ -127,8 +134,7 @@ views::Page page(In in) { return views::page_in(in.arguments); }
 // clang-format off
 constexpr auto operations = std::to_array<Operation>({
     {"status", "", "Health, counts of tickets, queues and spend.", status},
-    {"attention", "", "Counts of what waits for a person.",
-     [](In in) -> Out { return views::attention(in.store); }},
+    {"attention", "", "Counts of what waits for a person.", attention},
     {"tickets", "", "Every ticket, oldest first.",
      [](In in) -> Out { return views::tickets(in.store); }},
     {"board", "", "Each group of tickets: its size, and the last 12 to have moved.",

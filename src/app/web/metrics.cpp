@@ -5,6 +5,7 @@
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/engine/views.hpp"
+#include "superagent/store/overview.hpp"
 #include "watchdog/incidents.hpp"
 
 namespace superagent::app::web {
@@ -70,7 +71,7 @@ std::string metrics(Store& store, const std::filesystem::path& state_dir) {
     out.sample(label("state", state), count);
   }
   out.single("tickets_needing_person", "Tickets that are blocked, paused or out of budget.",
-             views::attention(store)["needs_person"]);
+             Overview{store}.count_tickets(TicketGroup::needs_person));
   out.single("triggers_total", "Triggers ever stored.", status["triggers"]["total"]);
   out.single("triggers_pending", "Triggers not yet decided.", status["triggers"]["pending"]);
   out.single("effects_pending", "Effects to be carried out.", status["effects"]["pending"]);

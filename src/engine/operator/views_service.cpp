@@ -87,12 +87,12 @@ Json spend(Store& store, Time now, int days) {
   });
 }
 
-Json attention(Store& store) {
+Json attention(Store& store, Time now) {
   return snapshot(store, [&] {
     Overview overview{store};
     return Json{{"paused", store.fact(fact::paused).has_value()},
                 {"needs_person", overview.count_tickets(TicketGroup::needs_person)},
-                {"observed", overview.count_observed(counted_candidates)},
+                {"observed", overview.count_observed(now - 24h, counted_candidates)},
                 {"problems", std::ssize(store.problems()) + store.count_dead_effects()}};
   });
 }

@@ -7,13 +7,15 @@ import { redraw } from './screen.js';
 
 const TOAST_MS = 6000;
 
-/** @type {{text: string, failed: boolean} | undefined} */
+/** @typedef {{text: string, failed: boolean} | undefined} Toast */
+
+/** @type {Toast} */
 let toast;
 let toastTimer = 0;
 /** @type {Set<string>} */
 const underWay = new Set();
 
-/** @param {typeof toast} next */
+/** @param {Toast} next */
 function tell(next) {
   toast = next;
   clearTimeout(toastTimer);

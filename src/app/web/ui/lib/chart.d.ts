@@ -2,6 +2,7 @@
 declare global {
   class Chart {
     constructor(canvas: HTMLCanvasElement, config: { type: string; data: object; options: object });
+    static defaults: { font: { family: string } };
     data: object;
     options: object;
     update(): void;

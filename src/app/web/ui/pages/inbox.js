@@ -21,7 +21,7 @@ const row = (trigger) => el('li.entry.item', { key: trigger.id, id: trigger.id, 
   h('.entry-body',
     meta(h('strong', trigger.sender), trigger.role !== 'unknown' && words(trigger.role), words(trigger.kind),
       outLink(trigger.url, `${trigger.source} ${trigger.thread}`), when(trigger.at), idLink(trigger.id)),
-    trigger.text && prose(trigger.text),
+    trigger.text && (trigger.role === 'self' ? h('p.gist.faint', trigger.text.split('\n')[0]) : prose(trigger.text)),
     proposal(trigger),
     h('.fate', fateBadge(trigger.fate), trigger.ticket && idLink(trigger.ticket), h('span', trigger.reason))),
   h('.actions', remedy(trigger)));

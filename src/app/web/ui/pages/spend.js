@@ -7,8 +7,10 @@ import { href, hrefOf } from '../route.js';
 
 const PERIODS = [7, 30, 90];
 const REST_MS = 5000;
+const UNITS = [{ name: 'ms', size: 1 }, { name: 's', size: 1e3 }, { name: 'min', size: 60e3 }, { name: 'h', size: 3600e3 }];
 const dayName = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric', timeZone: 'UTC' });
 
+/** @typedef {import('../parts/chart.js').Plot} Plot */
 /** @typedef {{of: (spend: Spend) => number, format: (value: number) => string, name: string}} Measure */
 
 /** @type {Measure} */
@@ -34,6 +36,16 @@ function figures({ days, acknowledgement_ms, result_ms }, measure) {
     stat('To result', duration(result_ms), 'median, from a request'));
 }
 
+/** Times in the unit that suits the longest, so that the axis gets round steps. @param {Plot['series']} series */
+function inOneUnit(series) {
+  const longest = Math.max(...series.flatMap(({ values }) => values.map((ms) => ms ?? 0)));
+  const { name, size } = UNITS.findLast((unit) => longest >= 2 * unit.size) ?? UNITS[0];
+  return {
+    series: series.map(({ label, values }) => ({ label, values: values.map((ms) => ms && ms / size) })),
+    format: (/** @type {number} */ value) => `${+value.toFixed(1)} ${name}`,
+  };
+}
+
 /** @param {Day[]} days @param {Measure} measure */
 function charts(days, measure) {
   const labels = days.map(({ day }) => dayName.format(new Date(day)));
@@ -42,8 +54,8 @@ function charts(days, measure) {
     { label: 'Workers', values: days.map((day) => of(day.workers)) },
     { label: 'Routers', values: days.map((day) => of(day.routers)) },
   ];
-  /** @param {string} title @param {import('../parts/chart.js').Plot['series']} series */
-  const times = (title, series) => chart(title, { type: 'line', labels, series, format: duration });
+  /** @param {string} title @param {Plot['series']} series */
+  const times = (title, series) => chart(title, { type: 'line', labels, ...inOneUnit(series) });
   return el('.pair', { key: 'charts' },
     chart(`${measure.name} by day`, { type: 'bar', labels, series: byRole(measure.of), format: measure.format }),
     times('Mean time of a model request', byRole((spend) => (spend.model_ms ? spend.model_ms / spend.requests : null))),

@@ -53,6 +53,7 @@ async function draw(canvas, plot) {
     charts.delete(old);
   }
   if (!canvas?.isConnected) return;
+  Chart.defaults.font.family = getComputedStyle(canvas).fontFamily;
   const colours = ['soft', 'line', 'accent', 'second'].map((name) => colourOf(canvas, name));
   const drawn = JSON.stringify([plot, colours]);
   const known = charts.get(canvas);

@@ -18,7 +18,7 @@ const TICKET_STATES = {
   blocked: ['blocked', 'warn'],
   budget: ['out of budget', 'warn'],
   paused: ['paused', 'warn'],
-  machine: ['waits for a machine', 'plain'],
+  machine: ['no machine', 'plain'],
   done: ['done', 'good'],
   failed: ['failed', 'bad'],
 };
@@ -26,13 +26,14 @@ const TICKET_STATES = {
 /** @param {TicketRow} ticket */
 export function ticketBadge(ticket) {
   const state = ticket.reason ?? ticket.state;
-  return badge(...(TICKET_STATES[state] ?? [words(state)]));
+  const [label, tone] = TICKET_STATES[state] ?? [words(state), 'plain'];
+  return badge(label, tone);
 }
 
 /** @param {TicketRow} ticket */
 export const isOpen = (ticket) => ['queued', 'working', 'waiting'].includes(ticket.state);
 
-/** @param {Job} job */
+/** @param {{running?: unknown, exit_code?: unknown}} job */
 export function jobBadge(job) {
   if (job.running) return badge('running', 'busy');
   if (job.exit_code === null) return badge('cut short', 'warn');

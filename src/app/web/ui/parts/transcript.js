@@ -52,7 +52,14 @@ function fields(text) {
 /** @param {string} text @param {string[]} telling the fields that say most, best first */
 function gist(text, telling) {
   const object = objectIn(text) ?? {};
-  return h('span.gist', asText(telling.map((name) => object[name]).find(Boolean) ?? text).slice(0, 200));
+  const best = telling.map((name) => object[name]).find((value) => value !== undefined);
+  return h('span.gist', asText(best ?? text).slice(0, 200));
+}
+
+/** A result on one line, with how it ended if it is a job's. @param {string} text */
+function outcome(text) {
+  const object = objectIn(text);
+  return [gist(text, ['text']), object?.type === 'job' && jobBadge(object)];
 }
 
 /** @param {string} line @param {string} key @param {Child} status */
@@ -60,7 +67,7 @@ function input(line, key, status) {
   const { type = 'input', text = line, sender, untrusted, id } = objectIn(line) ?? {};
   return el('.input', { key },
     meta(h('strong', asText(type)), sender !== undefined && asText(sender), untrusted !== undefined && badge('untrusted', 'warn'), status),
-    type === 'job' ? fold(`${key} output`, [idLink(asText(id)), gist(line, ['text'])], () => fields(line))
+    type === 'job' ? fold(`${key} output`, [idLink(asText(id)), outcome(line)], () => fields(line))
       : [prose(asText(text)), fold(key, h('span.gist', 'As the model saw it'), () => fields(line))]);
 }
 
@@ -69,7 +76,7 @@ function bodyOf({ id, at, from, text, calls = [] }) {
   if (from === 'user') return text.split('\n').map((line, index) => input(line, `${id}.${index}`, when(at)));
   if (from === 'tool') {
     const label = el('span.tool', { class: text.startsWith('error:') && 'failed' }, 'result');
-    return fold(id, [label, gist(text, ['text', 'type'])], () => fields(text));
+    return fold(id, [label, outcome(text)], () => fields(text));
   }
   return [
     text.trim() && prose(text),
