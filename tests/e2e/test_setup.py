@@ -4,7 +4,6 @@ import json
 import os
 import pty
 import signal
-import socket
 import subprocess
 import tomllib
 import urllib.request
@@ -14,11 +13,7 @@ from kit.daemon import PROGRAM
 from kit.rig import MODEL_KEY_VARIABLE
 from kit.story import Story
 from kit.waiting import PATIENCE
-
-
-def unused_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
+from kit.web import unused_port
 
 
 class Init(Story):

@@ -1,0 +1,172 @@
+"""The guards of `http.listen`, the JSON API and the metrics."""
+
+import re
+import shutil
+import stat
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+from kit.model import publish, report, report_pull, run, steps
+from kit.story import Story
+from kit.web import Web
+
+
+class Served(Story):
+    def setUp(self):
+        super().setUp()
+        self.web = Web(self.rig)
+        self.rig.configure(policy={"mode": "off"})
+
+    def status_of(self, target, headers=None, body=None):
+        return self.web.fetch(target, headers, body).status
+
+
+class Guards(Served):
+    def sign_in(self, **headers):
+        answer = self.web.fetch(self.web.link(), headers)
+        self.assertIn("HttpOnly", answer.headers["Set-Cookie"])
+        return ({"Cookie": answer.headers["Set-Cookie"].partition(";")[0], **headers},
+                {"X-Session-Key": re.search(r'"session-key" content="(\w+)"', answer.text)[1]})
+
+    def test_nothing_but_healthz_is_served_without_the_token(self):
+        self.rig.start()
+        token = self.daemon.state / "dashboard.token"
+        self.assertEqual(stat.S_IMODE(token.stat().st_mode), 0o600)
+        self.assertEqual(self.status_of("/healthz"), 200)
+        link = self.web.link()
+        self.assertNotIn(token.read_text().strip(), link + self.daemon.log())
+        wrong = [{}, {"Authorization": "Bearer"}, {"Authorization": "Bearer " + "0" * 64},
+                 {"Authorization": "Bearer " + link.partition("=")[2]}]
+        for headers in wrong:
+            for target in ["/", "/metrics", "/assets/main.js", "/login?code=", link + "0"]:
+                self.assertEqual(self.status_of(target, headers), 401, (target, headers))
+            self.assertEqual(self.status_of("/v1/pause", headers, {}), 401)
+        self.assertFalse(self.daemon.status()["paused"])
+
+        answer = self.web.fetch("/", self.web.bearer)
+        self.assertNotIn("unsafe", answer.headers["Content-Security-Policy"])
+        self.assertIn("frame-ancestors 'none'", answer.headers["Content-Security-Policy"])
+        self.assertEqual(answer.headers["X-Content-Type-Options"], "nosniff")
+
+    def test_a_cookie_alone_opens_no_operation_and_a_reset_ends_everything(self):
+        self.rig.start()
+        link, (cookie, key) = self.web.link(), self.sign_in()
+        self.assertEqual([self.status_of(each, cookie) for each in ("/", "/metrics")], [200, 200])
+        self.assertNotIn(key["X-Session-Key"], self.web.fetch("/", cookie).text)
+        self.assertEqual([self.status_of("/v1/status", each, {})
+                          for each in (cookie, key, cookie | key, self.web.bearer)],
+                         [401, 401, 200, 200])
+        self.daemon.cli("dashboard", "--reset")
+        self.assertEqual([self.status_of("/v1/status", each, {})
+                          for each in (cookie | key, self.web.bearer)], [401, 401])
+        self.assertEqual(self.status_of(link), 401)
+
+    def test_a_foreign_host_or_origin_is_refused_and_a_tunnel_is_not(self):
+        self.rig.start()
+        for foreign in [{"Origin": "https://example.org"}, {"Origin": "null"},
+                        {"Origin": "http://127.0.0.1:1"}, {"Host": "example.org"},
+                        {"Host": "example.org", "Origin": "http://example.org"}]:
+            self.assertEqual(self.status_of("/v1/pause", self.web.bearer | foreign, {}), 403)
+        self.assertFalse(self.daemon.status()["paused"])
+        cookie, key = self.sign_in(Host="localhost:9000")
+        tunnelled = cookie | key | {"Origin": "http://localhost:9000"}
+        self.assertEqual(self.status_of("/v1/pause", tunnelled, {}), 200)
+
+    def test_without_an_address_the_command_says_what_to_add(self):
+        self.rig.configure(http=None)
+        done = self.daemon.cli("dashboard")
+        self.assertEqual((done.returncode, done.stdout), (3, ""))
+        self.assertIn('[http]\nlisten = "127.0.0.1:8470"', done.stderr)
+
+
+class Operations(Served):
+    def test_bad_arguments_are_named_and_change_nothing(self):
+        self.rig.start()
+        for name, body, status, words in [
+                ("pause", {"tiket": "tk1"}, 400, "tiket"), ("pause", {"ticket": 1}, 400, "string"),
+                ("pause", [], 400, "object"), ("pause", None, 405, "POST"),
+                ("nothing", {}, 404, "no such"), ("inbox", {"fate": "x"}, 422, "accepted"),
+                ("inbox", {"before": "tk1"}, 422, "tg12"), ("spend", {"days": 0}, 422, "366"),
+                ("diff", {"ticket": "tk1"}, 422, "no ticket"), ("output", {}, 422, "no job")]:
+            answer = self.web.fetch(f"/v1/{name}", self.web.bearer, body)
+            self.assertEqual(answer.status, status, answer.text)
+            self.assertIn(words, answer.text)
+        self.assertFalse(self.daemon.status()["paused"])
+
+    def test_a_wait_for_changes_ends_with_one(self):
+        self.rig.start()
+        self.rig.settle()
+        version = self.web.call("changes")["version"]
+        with ThreadPoolExecutor() as pool:
+            waiting = pool.submit(self.web.call, "changes", version=version)
+            self.web.call("remember", text="Something")
+            self.assertNotEqual(waiting.result()["version"], version)
+
+    def test_long_output_and_a_transcript_are_read_page_by_page(self):
+        self.model.worker = steps(run("seq -f 'é%g' 50000"), report("ready", "Counted."))
+        self.rig.start()
+        self.rig.wait_for_reply(self.rig.mention().issue, "Counted.")
+        call = self.web.call
+        job = call("jobs", ticket="tk1")["jobs"][0]["id"]
+        text, page = "", {"next_offset": 0, "total_bytes": 1}
+        while page["next_offset"] < page["total_bytes"]:
+            page = call("output", job=job, offset=page["next_offset"], limit=30_001)
+            text += page["text"]
+        self.assertEqual(text, "".join(f"é{n}\n" for n in range(1, 50_001)))
+        self.assertEqual(call("output", job=job, offset=-6)["text"], "50000\n")
+
+        shutil.rmtree(self.daemon.state / "output")
+        rest = call("output", job=job)
+        self.assertEqual((rest["whole"], rest["text"][:3], rest["text"][-6:]),
+                         (False, "é1\n", "50000\n"))
+
+        whole = call("transcript", id="tk1")["messages"]
+        self.assertEqual(whole[1]["calls"][0]["name"], "start")
+        first = call("transcript", id="tk1", after="start", limit=2)
+        self.assertEqual((first["messages"], first["more"]), (whole[:2], True))
+        later = call("transcript", id=first["session"], after=whole[1]["id"])
+        self.assertEqual((later["messages"], later["more"]), (whole[2:], False))
+        self.assertEqual(call("transcript", id="tk1", before=whole[3]["id"], limit=2)["messages"],
+                         whole[1:3])
+        self.assertEqual([each["type"] for each in call("timeline", ticket="tk1")["entries"]],
+                         ["post", "report", "job", "post", "trigger"])
+
+    def test_the_diff_is_paged_and_outlasts_the_merge(self):
+        self.model.worker = steps(
+            run("mkdir many && for n in $(seq 300); do echo $n > many/$n; done && seq 90000 > '*'"
+                " && printf '\\0' > binary && git mv README.md READ && git add -A"
+                " && git commit -qm Many"),
+            publish("Many files", "Many."), report_pull("See"))
+        self.rig.start()
+        self.rig.wait_for_reply(self.rig.mention().issue, "See http")
+        call = self.web.call
+        first = call("diff", ticket="tk1", limit=3)
+        self.assertEqual((first["count"], first["added"], first["more"]), (303, 90_300, True))
+        self.assertEqual(first["files"], [
+            {"path": "*", "added": 90_000, "removed": 0},
+            {"path": "READ", "old_path": "README.md", "added": 0, "removed": 0},
+            {"path": "binary", "binary": True, "added": 0, "removed": 0}])
+        last = call("diff", ticket="tk1", offset=300)
+        self.assertEqual((len(last["files"]), last["more"]), (3, False))
+        long = call("patch", ticket="tk1", path="*")
+        self.assertEqual((long["whole"], len(long["text"])), (False, 200_000))
+        self.assertEqual(call("patch", ticket="tk1", path="many/*")["text"], "")
+
+        mirror = next((self.daemon.state / "mirrors").glob("*/HEAD")).parent
+        subprocess.run(["git", "-C", mirror, "update-ref", "refs/heads/main", first["commit"]],
+                       check=True)
+        self.assertEqual(call("diff", ticket="tk1", limit=3), first)
+
+    def test_metrics_and_spend_count_what_happened(self):
+        self.rig.start()
+        self.assert_fixed_once(self.rig.mention())
+        answer = self.web.fetch("/metrics", self.web.bearer)
+        samples = dict(line.rsplit(" ", 1) for line in answer.text.splitlines() if line[0] != "#")
+        requests = len(self.model.conversations("worker"))
+        self.assertEqual(samples['superagent_tickets{state="waiting"}'], "1")
+        self.assertEqual(samples['superagent_model_requests_total{repository="acme/widgets"}'],
+                         str(requests))
+        spend = self.web.call("spend", days=2)
+        self.assertEqual(sum(day["workers"]["requests"] for day in spend["days"]), requests)
+        self.assertLess(spend["acknowledgement_ms"], spend["result_ms"])
+        self.assertEqual([each["id"] for each in spend["tickets"]], ["tk1"])
