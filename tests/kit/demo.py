@@ -7,6 +7,7 @@ import sys
 import textwrap
 import time
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 
 from kit import sample
@@ -16,6 +17,7 @@ from kit.model import ScriptedModel, accept, router, steps
 from kit.rig import Rig
 from kit.transcript import thread_text
 from kit.waiting import PATIENCE
+from kit.web import Web
 
 LIVE_SECONDS = 900
 # What the daemon may need to reach a real model from the operator's network.
@@ -100,6 +102,20 @@ def _demonstrate(rig: Rig, model: ScriptedModel, live: bool) -> None:
         raise AssertionError("No pull request with the fix appeared.")
 
 
+def _has_terminal() -> bool:
+    # Reading from a terminal would stop a job in the background.
+    with suppress(OSError):
+        return sys.stdout.isatty() and os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()
+    return False
+
+
+def _stay_open(web: Web) -> None:
+    _heading("The dashboard")
+    print(f"Open {web.link()}\nto see this ticket's timeline, transcript and diff.")
+    with suppress(EOFError, KeyboardInterrupt):
+        input("Press Enter to end the demo. ")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/superagent demo", description=__doc__)
     parser.add_argument("--live", action="store_true", help="use the [models] of your config")
@@ -109,6 +125,7 @@ def main() -> int:
         model.router = router(lambda trigger: accept(trigger, name="fix-parse"))
         model.worker = steps(*sample.FIX_STEPS)
         rig.configure(policy={"mode": "off"}, workers={"test": sample.TEST_COMMAND})
+        web = Web(rig)
         if live:
             _use_models(rig, _operators_models())
         print("The daemon, gh, git and the sandbox are real. GitHub is a local fake.")
@@ -121,6 +138,8 @@ def main() -> int:
             return 1
         except KeyboardInterrupt:
             return 130
+        if _has_terminal():
+            _stay_open(web)
     print("The demo is over, and has left nothing behind.")
     return 0
 
