@@ -10,4 +10,6 @@ endforeach()
 include(web/assets.cmake)
 set_source_files_properties(cli/cli.cpp cli/commands/manual.cpp PROPERTIES
                             COMPILE_DEFINITIONS SUPERAGENT_VERSION="${PROJECT_VERSION}")
+find_library(SYSTEMD systemd REQUIRED)
+target_link_libraries(app PRIVATE ${SYSTEMD})
 superagent_program(superagent app)

@@ -9,26 +9,29 @@ namespace {
 
 const char* remedy_for(std::string_view errors, bool apparmor_restricts) {
   if (errors.contains("cannot run bwrap")) {
-    return "Install bubblewrap (`apt-get install bubblewrap`), or run scripts/setup.";
+    return "Install bubblewrap (`apt-get install bubblewrap`).";
   }
   if (errors.contains("cannot mount /") && errors.contains("No such file")) {
     return "Create that path, or take it out of `mounts`.";
   }
   if (errors.contains("need --mount")) return "Add that to the hand's options in `launch`.";
   if (errors.contains("execvp") || errors.contains("another version")) {
-    return "Install the superagent-hand that was built with this superagent, executable by all.";
+    return "Install the superagent-hand that was built with this superagent, executable by all, "
+           "and restart the daemon.";
   }
   const bool denied = errors.contains("uid map") || errors.contains("RTM_NEW") ||
                       (errors.contains("bwrap") && errors.contains("namespace"));
   if (denied && apparmor_restricts) {
-    return "AppArmor blocks bubblewrap's user namespaces, as on Ubuntu 24.04. Run scripts/setup, "
-           "or copy config/apparmor/superagent-bwrap to /etc/apparmor.d/ and load it with "
+    return "AppArmor blocks bubblewrap's user namespaces, as on Ubuntu 24.04. Copy "
+           "/usr/share/apparmor/extra-profiles/superagent-bwrap (in the source, "
+           "config/apparmor/superagent-bwrap) to /etc/apparmor.d/ and load it with "
            "`apparmor_parser -r`.";
   }
   if (denied || errors.contains("namespace") || errors.contains("mount proc")) {
     return "Allow user namespaces: see the sysctls user.max_user_namespaces and "
            "kernel.unprivileged_userns_clone. A container must be allowed to make namespaces and "
-           "mounts.";
+           "mounts, and a systemd unit must not set ProtectKernelTunables, ProtectKernelLogs, "
+           "ProtectHostname or RestrictNamespaces.";
   }
   return "Check that bubblewrap 0.8 or later works for this user: `bwrap --unshare-all --ro-bind / "
          "/ true`.";

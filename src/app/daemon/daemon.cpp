@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sys/resource.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -9,6 +10,7 @@
 #include "daemon/adapters.hpp"
 #include "daemon/changes.hpp"
 #include "daemon/operations.hpp"
+#include "daemon/own_hand.hpp"
 #include "daemon/presence.hpp"
 #include "daemon/refusals.hpp"
 #include "daemon/state_dir.hpp"
@@ -64,6 +66,7 @@ class Daemon {
   Daemon(os::Loop& loop, const Config& config, Store& store)
       : loop_{loop},
         config_{config},
+        hand_{keep_hand(machine_options(config, config.state_dir).hand, config.state_dir)},
         clock_{loop},
         adapters_{loop, config, watched_machine_options()},
         engine_{Engine::start(store, adapters_.ports(clock_), config.settings)},
@@ -88,15 +91,24 @@ class Daemon {
     check_sandbox();
     loop_.on_signal(SIGHUP, [this] { std::ignore = reload(); });
     // An empty delivery ends after the engine's first commit, which replaces the last run's status.
-    engine_->receive({}, [&lock](const Result<Tally>&) { lock.announce(); });
+    engine_->receive({}, [&lock](const Result<Tally>&) {
+      lock.announce();
+      sd_notify(/*unset_environment=*/0, "READY=1");
+    });
     log::info("Started as process {} in {}", getpid(), config_.state_dir.string());
     loop_.run();
     return outcome_;
   }
 
  private:
-  machine::Options watched_machine_options() {
+  machine::Options own_machine_options() const {
     auto options = machine_options(config_, config_.state_dir);
+    options.hand = hand_;
+    return options;
+  }
+
+  machine::Options watched_machine_options() {
+    auto options = own_machine_options();
     options.on_refusal = [this](const std::string& repository, const std::string& host) {
       refusals_.add(*engine_, repository, host);
     };
@@ -135,11 +147,10 @@ class Daemon {
   }
 
   void check_sandbox() {
-    machine::check_sandbox(
-        loop_, machine_options(config_, config_.state_dir), [this](Result<> works) {
-          engine_->set_problem("sandbox", works ? std::nullopt : std::optional{works.error()});
-          if (!works) sandbox_timer_.start(sandbox_recheck, [this] { check_sandbox(); });
-        });
+    machine::check_sandbox(loop_, own_machine_options(), [this](Result<> works) {
+      engine_->set_problem("sandbox", works ? std::nullopt : std::optional{works.error()});
+      if (!works) sandbox_timer_.start(sandbox_recheck, [this] { check_sandbox(); });
+    });
   }
 
   Result<std::string> reload() {
@@ -172,6 +183,7 @@ class Daemon {
 
   os::Loop& loop_;
   const Config& config_;  // As it was at the start.
+  const std::filesystem::path hand_;
   LoopClock clock_;
   Refusals refusals_;
   Adapters adapters_;

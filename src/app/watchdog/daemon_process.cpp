@@ -50,8 +50,11 @@ Result<std::string> stop_daemon(const std::filesystem::path& state_dir) {
   if (!send(process, SIGTERM)) return "superagent is not running.";
   send(process, SIGCONT);
   if (ends_soon(process)) return "superagent has stopped.";
-  send(process, SIGKILL);
-  if (ends_soon(process)) return "superagent did not exit when asked, and was killed.";
+  // SIGALRM is as deadly, and the systemd unit tells it from a crash.
+  for (const int signal : {SIGALRM, SIGKILL}) {
+    send(process, signal);
+    if (ends_soon(process)) return "superagent did not exit when asked, and was killed.";
+  }
   return refuse(fmt::format("Process {} does not end even when killed.", *holder),
                 "It may be waiting for a failing disk.");
 }

@@ -17,8 +17,9 @@ constexpr int steady_after = 5;
 
 }  // namespace
 
-Keeper::Keeper(Context& context)
+Keeper::Keeper(Context& context, Restarter restarter)
     : context_{context},
+      restarter_{restarter},
       program_{std::filesystem::read_symlink("/proc/self/exe")},
       timer_{context.loop} {
   timer_.start(0ms, [this] { probe(); });
@@ -84,11 +85,14 @@ void Keeper::on_absence() {
   }
   if (!restart_at_) {
     restart_at_ = Steady::now() + backoff();
-    if (std::exchange(killed_, false)) return;
-    const auto lines = split(errors, '\n');
-    return report("It ended without being told to. " + (lines.empty() ? "" : lines.back()));
+    if (!std::exchange(killed_, false)) {
+      const auto lines = split(errors, '\n');
+      report("It ended without being told to. " + (lines.empty() ? "" : lines.back()));
+    }
+    if (restarter_ == Restarter::service_manager) ++context_.ledger.restarts;
+    return;
   }
-  if (Steady::now() < *restart_at_) return;
+  if (restarter_ == Restarter::service_manager || Steady::now() < *restart_at_) return;
 
   restart_at_.reset();
   ++context_.ledger.restarts;

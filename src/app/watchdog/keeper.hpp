@@ -2,13 +2,14 @@
 
 #include "watchdog/context.hpp"
 #include "watchdog/daemon_process.hpp"
+#include "watchdog/watchdog.hpp"
 
 namespace superagent::app::watchdog {
 
 // Replaces a daemon that has died or hangs, unless the operator has stopped it.
 class Keeper {
  public:
-  explicit Keeper(Context& context);
+  Keeper(Context& context, Restarter restarter);
 
   // Whether the last probe was answered.
   bool daemon_answers() const { return answers_; }
@@ -25,6 +26,7 @@ class Keeper {
   Duration backoff() const;
 
   Context& context_;
+  const Restarter restarter_;
   const std::filesystem::path program_;
   os::Timer timer_;
   std::unique_ptr<Replacement> replacement_;

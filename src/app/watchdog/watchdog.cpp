@@ -18,7 +18,8 @@ constexpr Duration longest_check_interval = 1min;
 // While the daemon does not answer, only the keeper works: all else would be stale news.
 class Watchdog {
  public:
-  explicit Watchdog(const Config& config) : context_{config} {}
+  Watchdog(const Config& config, Restarter restarter)
+      : context_{config}, keeper_{context_, restarter} {}
 
   void run() {
     for (const int signal : {SIGTERM, SIGINT, SIGHUP}) {
@@ -106,7 +107,7 @@ class Watchdog {
   }
 
   Context context_;
-  Keeper keeper_{context_};
+  Keeper keeper_;
   Judge judge_{context_};
   Alerts alerts_{context_};
   os::Timer check_timer_{context_.loop};
@@ -118,7 +119,7 @@ class Watchdog {
 
 }  // namespace
 
-Result<> run(const Config& config) {
+Result<> run(const Config& config, Restarter restarter) {
   if (auto prepared = prepare_state_dir(config.state_dir); !prepared) return prepared;
   const auto mark = watchdog_mark(config.state_dir);
   if (const auto other = Presence::holder(mark)) {
@@ -128,7 +129,7 @@ Result<> run(const Config& config) {
   if (!presence) return std::unexpected{presence.error()};
   log::open(config.state_dir / "logs" / "watchdog.log", config.log_level);
   log::info("Watching {}", config.state_dir.string());
-  Watchdog{config}.run();
+  Watchdog{config, restarter}.run();
   return {};
 }
 

@@ -23,7 +23,10 @@ Result<Exit> watch(Invocation& invocation) {
   const auto missing = load_secrets(*invocation.config);
   for (const auto& error : missing) complain(Exit::setup_incomplete, error);
   if (!missing.empty()) return Exit::setup_incomplete;
-  if (auto ran = watchdog::run(*invocation.config); !ran) return std::unexpected{ran.error()};
+  const auto restarter = invocation.has("--no-restart") ? watchdog::Restarter::service_manager
+                                                        : watchdog::Restarter::watchdog;
+  const auto ran = watchdog::run(*invocation.config, restarter);
+  if (!ran) return std::unexpected{ran.error()};
   return Exit::fine;
 }
 
@@ -121,7 +124,7 @@ Commands commands::service() {
   return {
       {"watchdog",
        "Watch the daemon and its workers from outside",
-       {},
+       {{"--no-restart", Takes::nothing, "Leave starting another daemon to systemd or the like"}},
        {"superagent watchdog", "superagent watchdog ask \"why did tk12 fail?\""},
        watch,
        Needs::config},
