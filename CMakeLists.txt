@@ -18,6 +18,9 @@ add_custom_target(programs)
 add_subdirectories_of(src)
 add_subdirectories_of(src/adapters)
 
+include(cmake/install.cmake)
+include(cmake/packages.cmake)
+
 if(SUPERAGENT_TESTS)
   enable_testing()
   find_package(GTest REQUIRED)
