@@ -19,7 +19,11 @@ function(adapt component package)
        "  * See CHANGELOG.md in the package superagent.\n\n"
        " -- ${CPACK_PACKAGE_CONTACT}  ${now}\n")
   compress(${doc}/changelog)
-  file(CHMOD ${doc}/copyright ${doc}/changelog.gz
+
+  set(overrides ${share}/lintian/overrides/${package})
+  file(MAKE_DIRECTORY ${share}/lintian/overrides)
+  file(COPY_FILE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${package}.lintian ${overrides})
+  file(CHMOD ${doc}/copyright ${doc}/changelog.gz ${overrides}
        PERMISSIONS OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ)
 endfunction()
 

@@ -97,6 +97,7 @@ class Container:
                  "sh", "-c", f"mount -t proc proc /proc && touch /run/booted && exec {self._init}"],
                 env={"PATH": PATH, "SYSTEMD_NSPAWN_UNIFIED_HIERARCHY": "1"}, preexec_fn=join_groups,
                 stdin=subprocess.DEVNULL, stdout=console, stderr=console)
+        self._cleanups.callback(_call, "rm", "-df", f"/run/systemd/nspawn/propagate/{self._name}")
         self._cleanups.callback(self._process.wait, PATIENCE)
         self._cleanups.callback(self._process.terminate)
         self._first = wait_for("the container", self._first_process)

@@ -136,7 +136,8 @@ class UnderSystemd(FromThePackage):
         self.model.worker = steps(run("touch begun; sleep 600"), *sample.add_file("first"),
                                   report_pull("See"))
         self.enable()
-        self.assertEqual(self.container.shell(f"systemd-analyze verify {DAEMON} 2>&1 --man=no"), "")
+        self.assertEqual(
+            self.container.shell(f"systemd-analyze verify --man=no {DAEMON}.service 2>&1"), "")
         request = self.rig.mention()
         self.rig.wait("the job", lambda: self.container.shell(f"find {HOME} -name begun"))
         self.container.reboot()
