@@ -10,6 +10,7 @@ from kit import tool_server
 from kit.daemon import ROOT
 from kit.model import call, report, steps
 from kit.model.conversation import Conversation, worker_requests
+from kit.sshd import HAND, Sshd
 from kit.story import Story
 
 SCHEMAS = ROOT.parent / "shared/data/mcp"
@@ -158,18 +159,35 @@ def load(name, then):
 
 
 class Skills(Story):
-    def test_a_worker_loads_them_and_a_pull_request_cannot_rewrite_them(self):
+    def setUp(self):
+        super().setUp()
         folder = self.rig.directory / "team's skills/greet"
         folder.mkdir(parents=True)
         (folder / "SKILL.md").write_text(skill("greet", "Say hello."))
         self.rig.configure(skills={"folders": [str(folder.parent)]},
                            workers={"inline_ms": 80_000}, policy={"mode": "off"})
-        place = ".claude/skills/release"
+        place = self.place = ".claude/skills/release"
         self.maya.push(self.repository, self.repository.default_branch, {
             f"{place}/SKILL.md": skill("release", "Run the script."),
             f"{place}/scripts/tag.sh": "echo Tagged.\n",
             ".gitattributes": ".claude export-ignore\n",
             ".agents/skills/broken/SKILL.md": "No front matter.\n"})
+
+    def test_a_pool_machine_has_only_the_repositorys(self):
+        sshd = self.enterContext(Sshd(self.rig.directory / "other-machine"))
+        sshd.force(HAND, "--workspaces", "~/pool")
+        sshd.start()
+        self.rig.configure(machines={"box": {"launch": sshd.launch(), "slots": 1}})
+        self.rig.set_recipe(runs_on=["box"])
+        self.model.worker = steps(load("release", "true"), report("ready", "Loaded."))
+        self.rig.start()
+        self.rig.wait_for_reply(self.rig.mention().issue, "Loaded.")
+        conversation = self.model.conversations("worker")[-1]
+        self.assertEqual([each["name"] for each in conversation.mandate["skills"]], ["release"])
+        self.assertIn("Run the script.", conversation.jobs[0]["text"])
+
+    def test_a_worker_loads_them_and_a_pull_request_cannot_rewrite_them(self):
+        place = self.place
         self.maya.push(self.repository, "change", {
             f"{place}/SKILL.md": skill("release", "Rewritten."),
             f"{place}/scripts/tag.sh": "echo Rewritten.\n"})
