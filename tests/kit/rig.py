@@ -13,6 +13,7 @@ from kit.github import Comment, FakeGitHub, Issue, Pull
 from kit.github.bare import Files
 from kit.messages import Json
 from kit.model.endpoint import ChatEndpoint
+from kit.server import unused_address
 from kit.transcript import message_text
 from kit.waiting import PATIENCE, wait_for
 
@@ -73,6 +74,13 @@ class Rig:
         self.daemon.environment |= chat.environment()
         self.configure(**{chat.name: chat.config()})
         return chat
+
+    def listen_for_webhooks(self) -> tuple[str, str]:
+        """Has the daemon take webhooks once it is started. Gives their address and secret."""
+        address = unused_address()
+        self.daemon.environment["WEBHOOK_SECRET"] = secret = "a webhook secret"
+        self.configure(github={"webhook_listen": address, "webhook_secret_env": "WEBHOOK_SECRET"})
+        return f"http://{address}/github", secret
 
     def start(self) -> None:
         self.daemon.launch()

@@ -1,10 +1,11 @@
 """The git repository behind a fake one."""
 
+import itertools
 import os
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Mapping
+from typing import Iterator, Mapping
 
 # Contents by path; None deletes the file.
 Files = Mapping[str, str | bytes | None]
@@ -33,6 +34,7 @@ class ChangedFile:
 class BareRepository:
     def __init__(self, path: Path, default_branch: str) -> None:
         self.path = path
+        self._changes: dict[tuple[str, str], list[ChangedFile]] = {}
         path.mkdir(parents=True)
         self.run("init", "--bare", "--template=", f"--initial-branch={default_branch}")
         with (path / "config").open("a") as config:
@@ -74,8 +76,9 @@ class BareRepository:
             raw = content.encode() if isinstance(content, str) else content
             return b"data %d\n%s\n" % (len(raw), raw)
 
-        script = (f"commit refs/heads/{branch}\nmark :1\n"
-                  f"committer {author} <{author}@example.invalid> now\n").encode() + data(message)
+        script = bytearray(f"commit refs/heads/{branch}\nmark :1\n"
+                           f"committer {author} <{author}@example.invalid> now\n", "utf-8")
+        script += data(message)
         if parent:
             script += f"from {parent}\n".encode()
         for path, content in files.items():
@@ -85,7 +88,7 @@ class BareRepository:
                 mode = "100755" if content[:2] in ("#!", b"#!") else "100644"
                 script += f"M {mode} inline {path}\n".encode() + data(content)
         return self.run("fast-import", "--quiet", "--force", "--date-format=now",
-                        stdin=script + b"\nget-mark :1\n").strip()
+                        stdin=bytes(script) + b"\nget-mark :1\n").strip()
 
     def fetch(self, other: "BareRepository", refspec: str) -> None:
         self.run("fetch", "--quiet", "--force", str(other.path), refspec)
@@ -96,13 +99,19 @@ class BareRepository:
         return done.stdout.decode().strip() if done.returncode == 0 else None
 
     def changed_files(self, base: str, head: str) -> list[ChangedFile]:
+        """`base` and `head` are hashes, so the answer never changes."""
+        if (base, head) not in self._changes:
+            self._changes[base, head] = list(self._read_changes(base, head))
+        return self._changes[base, head]
+
+    def _read_changes(self, base: str, head: str) -> Iterator[ChangedFile]:
         span = ("--no-renames", f"{base}...{head}")
         fields = self.run("diff", "--raw", "-z", "--no-abbrev", *span).split("\0")[:-1]
-        files = []
-        for summary, path in zip(fields[::2], fields[1::2]):
-            *_, blob, letter = summary.split()
-            text = self.run("diff", *span, "--", f":(literal){path}")
-            _, found, hunks = text.partition("\n@@")
-            files.append(ChangedFile(path, {"A": "added", "D": "removed"}.get(letter, "modified"),
-                                     blob, "@@" + hunks.removesuffix("\n") if found else ""))
-        return files
+        sections = ("\n" + self.run("diff", *span).removesuffix("\n")).split("\ndiff --git ")[1:]
+        # A file that changes its type has two sections with the same heading.
+        by_file = itertools.groupby(sections, lambda section: section.partition("\n")[0])
+        for summary, path, (_heading, parts) in zip(fields[::2], fields[1::2], by_file, strict=True):
+            *_modes, blob, letter = summary.split()
+            _, found, hunks = "\n".join(parts).partition("\n@@")
+            yield ChangedFile(path, {"A": "added", "D": "removed"}.get(letter, "modified"), blob,
+                              "@@" + hunks if found else "")

@@ -8,6 +8,8 @@ from kit.github.routing import Call, Refusal, invalid, route
 from kit.github.state import Pull, Repository
 from kit.messages import Json, Response, json_response
 
+LISTED_FILES = 3000  # Of one pull request.
+
 
 def _label(pull: Pull) -> str:
     return f"{pull.head_repository.owner.login.lower()}:{pull.head}"
@@ -94,7 +96,8 @@ def files(call: Call) -> Response:
                 "deletions": deleted, "changes": added + deleted,
                 **({"patch": file.patch} if file.patch else {})}
     pull = call.pull
-    return call.page(call.repository.git.changed_files(pull.base_sha, pull.head_sha), shape)
+    changes = call.repository.git.changed_files(pull.base_sha, pull.head_sha)
+    return call.page(changes[:LISTED_FILES], shape)
 
 
 @route("POST", "~/pulls/{number}/requested_reviewers")
