@@ -64,6 +64,7 @@ class Forks(Story):
         self.theirs = self.stranger.open_pull(self.repository, "stranger:agent/fix", "A change",
                                               base="release/2")
         self.rig.wait("its opening", lambda: self.daemon.status()["triggers"]["total"])
+        self.github.hub.skew += 1  # A push in a request's own second may be the later one.
 
     def push_later(self):
         self.github.hub.skew += 5
@@ -76,7 +77,19 @@ class Forks(Story):
             self.push_later()
         self.rig.wait_for_reply(self.theirs, "mention me again to confirm")
         self.assert_no_model_request()
+        self.assert_a_confirmation_takes_the_later_push()
 
+    def test_so_does_one_that_moved_in_the_very_second_of_the_request(self):
+        with self.github.hub.lock:
+            request = self.maya.comment(self.theirs, "@agent fix this")
+            self.push_later()
+            self.fork.pushed = self.theirs.updated = request.updated
+        self.rig.wait_for_reply(self.theirs, "mention me again to confirm")
+        self.assert_no_model_request()
+        self.assert_a_confirmation_takes_the_later_push()
+
+    def assert_a_confirmation_takes_the_later_push(self):
+        self.github.hub.skew += 1
         self.maya.comment(self.theirs, "@agent yes, fix it")
         self.rig.wait_for_reply(self.theirs, "See http")
         self.assertTrue(self.repository.pulls[1].changes("later"))
@@ -104,6 +117,7 @@ class Forks(Story):
         self.assertEqual([path for path in ("VERSION", "theirs", "fix", "later")
                           if ours.changes(path)], ["theirs", "fix"])
 
+        self.github.hub.skew += 1
         self.maya.comment(self.theirs, "@agent take that too")
         self.rig.wait_for_reply(self.theirs, "Took it:")
         self.assertTrue(ours.changes("later"))

@@ -6,6 +6,7 @@
 
 #include "items.hpp"
 #include "markdown.hpp"
+#include "side_by_side.hpp"
 #include "superagent/base/encoding.hpp"
 #include "urls.hpp"
 
@@ -22,11 +23,13 @@ bool has_attachment_path(const Url& url) {
          url.path.starts_with("/storage/user/");
 }
 
-// The latest time at which a pull request's head may have moved. A push dates both the pull request
-// and the repository pushed to, and a commit's own date is its author's to choose.
-Time last_move_of(const Json& pull) {
+// A push dates both the pull request and the repository pushed to; a commit's own date is its
+// author's to choose. Within the request's own second nothing tells which came first.
+bool may_have_moved(const Json& pull, Time asked_at) {
   const Time pushed_at = time_at(member(member(pull, "head"), "repo"), "pushed_at");
-  return pushed_at == Time{} ? updated_at(pull) : std::min(pushed_at, updated_at(pull));
+  // The request dates the pull request too, so that time alone shows only a later push.
+  if (pushed_at == Time{}) return updated_at(pull) > asked_at;
+  return std::min(pushed_at, updated_at(pull)) >= asked_at;
 }
 
 class BriefReader : public std::enable_shared_from_this<BriefReader> {
@@ -90,10 +93,11 @@ class BriefReader : public std::enable_shared_from_this<BriefReader> {
     services_.api.get(at("pulls"), then(done, [this, done](const Reply& pull) {
                         brief_.pull = head_of(pull.body, repo_->id);
                         // New commits change what the opening text offers as much as an edit does.
-                        if (brief_.pull->from_fork && last_move_of(pull.body) > request_.at) {
+                        if (brief_.pull->from_fork && may_have_moved(pull.body, request_.at)) {
                           Note& opening = brief_.notes.front();
                           opening.version = digest(opening.version + brief_.pull->commit);
-                          opening.changed_at = std::max(opening.changed_at, updated_at(pull.body));
+                          opening.changed_at = std::max(
+                              {opening.changed_at, updated_at(pull.body), request_.at + 1ms});
                         }
                         done({});
                       }));
@@ -109,7 +113,7 @@ class BriefReader : public std::enable_shared_from_this<BriefReader> {
                                   }));
       });
     }
-    in_turn(std::move(steps), done);
+    side_by_side(std::move(steps), done);
   }
 
   void read_images(const Done<>& done) {
