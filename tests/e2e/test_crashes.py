@@ -76,6 +76,23 @@ class Crashes(Story):
     def test_after_the_pull_request(self):
         self.kill_at(self.github, PULL, after=True)
 
+    def test_a_pull_request_that_was_closed_meanwhile_is_not_opened_again(self):
+        hold = self.github.faults.hold(PULL, after=True)
+        self.rig.start()
+        self.rig.mention()
+        self.rig.wait("the pull request", lambda: hold.reached)
+        self.daemon.kill()
+        hold.discard()
+        [pull] = self.repository.pulls
+        self.maya.close(pull)
+        self.rig.start()
+
+        self.rig.wait("the ticket to end", lambda: len(self.repository.pulls) > 1 or any(
+            ticket["state"] in ("done", "stopped") for ticket in self.daemon.tickets()))
+        self.rig.settle()
+        self.assertEqual(self.repository.pulls, [pull])
+        self.assertEqual(pull.state, "closed")
+
     def test_while_the_router_relays_the_report(self):
         self.kill_at(self.model, lambda request: bool(Conversation(request).inputs("report")))
 

@@ -11,6 +11,8 @@ namespace superagent::github {
 namespace {
 
 constexpr std::size_t max_title = 240;
+// GitHub's clock is known only to the second, and from answers that took their time.
+constexpr Duration clock_tolerance = 1min;
 // On Gitea, a draft is a pull request with such a title.
 constexpr std::string_view draft_prefix = "WIP: ";
 
@@ -40,12 +42,20 @@ class Proposal : public std::enable_shared_from_this<Proposal> {
         text_{std::move(text)},
         done_{std::move(done)} {}
 
-  void look() {
-    const auto head = url_encoded(owner_of(repo_->current_name) + ":" + text_.branch);
-    api_.get_all(repo_->at("/pulls?state=open&head=" + head), next(&Proposal::on_list));
-  }
+  void look() { api_.get_all(pulls_that_are("open"), next(&Proposal::on_list)); }
 
  private:
+  // Newest first. Gitea lists those of other branches too.
+  Request pulls_that_are(std::string_view state) const {
+    const auto head = url_encoded(owner_of(repo_->current_name) + ":" + text_.branch);
+    return repo_->at(fmt::format("/pulls?state={}&head={}", state, head));
+  }
+
+  bool is_from_branch(const Json& pull) const {
+    const PullHead head = head_of(pull, repo_->id);
+    return !head.from_fork && head.branch == text_.branch;
+  }
+
   Done<Reply> next(void (Proposal::*step)(const Reply&)) {
     return then(done_, std::bind_front(step, shared_from_this()));
   }
@@ -58,9 +68,24 @@ class Proposal : public std::enable_shared_from_this<Proposal> {
 
   void on_list(const Reply& list) {
     for (const Json& pull : list.body) {
-      const PullHead head = head_of(pull, repo_->id);
-      if (head.open && !head.from_fork && head.branch == text_.branch) return update(pull);
+      if (string_at(pull, "state") == "open" && is_from_branch(pull)) return update(pull);
     }
+    if (!text_.tried_since) return on_none();
+    api_.get_page(pulls_that_are("closed"), next(&Proposal::on_closed_list));
+  }
+
+  // An older one is of other work, whose branch had the same name.
+  void on_closed_list(const Reply& list) {
+    const Time since = api_.now() - (system_now() - *text_.tried_since) - clock_tolerance;
+    for (const Json& pull : list.body) {
+      if (is_from_branch(pull) && time_at(pull, "created_at") >= since) {
+        return done_(result_of(pull));
+      }
+    }
+    on_none();
+  }
+
+  void on_none() {
     if (!was_told_it_exists_) return create();
     done_(fail(ErrorKind::transient,
                "GitHub has a pull request from " + text_.branch + ", but does not list it yet."));
