@@ -43,7 +43,7 @@ std::vector<Turn> choose_turns(std::span<const Pace> paces, Time now, Duration p
     const Duration wait = pace.failures == 0                   ? usual
                           : pace.failures < max_failure_rounds ? retry
                                                                : std::max(usual, retry);
-    const Duration waited = pace.polled_at ? now - *pace.polled_at : wait;
+    const Duration waited = now - pace.polled_at.value_or(pace.added_at.value_or(now) - wait);
     if (waited + poll_interval / 2 < wait) continue;
     // Requests come through repositories, so those go ahead of pull requests.
     const double weight = pace.is_repository ? 4 : 1;

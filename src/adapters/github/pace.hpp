@@ -14,6 +14,7 @@ struct Pace {
   bool is_new = false;  // A repository before its first contact.
   Time active_at{};
   std::optional<Time> polled_at;
+  std::optional<Time> added_at;  // It is due from then on, until its first poll.
   int failures = 0;  // In a row.
 };
 

@@ -74,7 +74,7 @@ void Poller::update_watches() {
     if (watch.of_repository) return;
     watch.repository = name;
     watch.of_repository = std::make_unique<RepositoryWatch>(services_, intake_, name);
-    watch.pace = {.is_repository = true, .is_new = true};
+    watch.pace = {.is_repository = true, .is_new = true, .added_at = steady_now()};
   };
   for (const auto& name : services_.options.repositories) {
     if (!patterns_.contains(name)) watch_repository(name);
@@ -92,6 +92,7 @@ void Poller::update_watches() {
     if (watch.of_pull) continue;
     watch.repository = pull.repository;
     watch.number = pull.number;
+    watch.pace.added_at = steady_now();
     watch.of_pull = std::make_unique<PullWatch>(services_, intake_, pull.repository, pull.number);
   }
   std::erase_if(watches_, [this](const auto& entry) {
@@ -120,9 +121,11 @@ void Poller::poll_due() {
 }
 
 void Poller::prompt(const std::string& repository, int number, const std::string& head) {
-  update_watches();
-  for (auto& [name, watch] : watches_) {
-    if (!watch.of_pull || watch.repository != repository) continue;
+  const auto prefix = repository + "#";
+  if (number != 0 && !watches_.contains(prefix + std::to_string(number))) update_watches();
+  for (auto entry = watches_.lower_bound(prefix);
+       entry != watches_.end() && entry->first.starts_with(prefix); ++entry) {
+    auto& [name, watch] = *entry;
     if (watch.number != number && (head.empty() || watch.of_pull->head() != head)) continue;
     watch.pace.active_at = steady_now();
     watch.prompted = true;

@@ -192,6 +192,15 @@ TEST(Pace, NeverBacksOffForAHandful) {
   EXPECT_THAT(choose_turns(paces, now, 5s), AllOf(SizeIs(10), Each(Field(&Turn::quiet, false))));
 }
 
+TEST(Pace, GivesEachAFirstPollThoughAllAreActive) {
+  const Time start{1000h};
+  std::vector<Pace> paces(200, {.is_repository = true, .active_at = start, .added_at = start});
+  for (Time now = start; now < start + 14 * 5s; now += 5s) {
+    for (const Turn& turn : choose_turns(paces, now, 5s)) paces[turn.index].polled_at = now;
+  }
+  EXPECT_THAT(paces, Each(Field(&Pace::polled_at, Optional(_))));
+}
+
 TEST(Pace, ServesALargeOrganisationInsideTheLimits) {
   const Time start{1000h};
   std::vector<Pace> paces(1200);
