@@ -1,8 +1,10 @@
 """Mail, against the real Dovecot and aiosmtpd."""
 
+import sqlite3
 import ssl
 import subprocess
 import time
+from contextlib import closing
 
 from kit import sample
 from kit.mail.dovecot import ADDRESS
@@ -34,6 +36,10 @@ class Requests(MailStory):
         self.assertEqual([each["Message-ID"] for each in self.imap.messages("Sent")],
                          [each["Message-ID"] for each in self.smtp.accepted])
         self.assertNotIn(PASSWORD, self.daemon.log())
+        with closing(sqlite3.connect(self.daemon.state / "superagent.db")) as store:
+            notes = store.execute("SELECT value, lapses_at > 0 FROM facts"
+                                  " WHERE key LIKE 'cursor/mail/post/%'").fetchall()
+        self.assertEqual(notes, [("sent", True)] * 2)
 
     def test_a_follow_up_reaches_the_worker_and_nobody_else_joins_the_thread(self):
         self.rig.configure(mail={"allow": [MONA, "omar@example.com"]})

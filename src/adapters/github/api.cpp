@@ -51,6 +51,22 @@ bool Api::is_scarce(const std::string& scope) {
   return steady_now() < accounts_[account_name(scope)].scarce_until;
 }
 
+std::string Api::etag_of_empty_list(const std::string& scope) {
+  return etags_ignore_address_ ? accounts_[account_name(scope)].empty_etag : "";
+}
+
+// GitHub makes an ETag from the token and the body, but does not promise to. So we rely on that
+// only once two addresses have given the same one.
+void Api::note_empty_list(const Request& request, const os::HttpResponse& response) {
+  if (response.status != 200 || response.body != "[]" || request.with_html) return;
+  Account& account = accounts_[account_name(request.scope)];
+  const auto etag = response.header("etag");
+  etags_ignore_address_ |= !etag.empty() && etag == account.empty_etag &&
+                           parse_url(request.url).path != parse_url(account.empty_url).path;
+  account.empty_url = request.url;
+  account.empty_etag = etag;
+}
+
 void Api::fresh_token(const std::string& scope, Done<Token> done) {
   credentials_->issue(scope, std::move(done));
 }
@@ -127,6 +143,7 @@ void Api::follow(Request request, int redirects, Done<Reply> done) {
     fetch({.url = request.url, .headers = std::move(headers)}, std::move(answered));
   };
   authorized(request.scope, send, then(done, [=, this](const os::HttpResponse& response) mutable {
+               note_empty_list(request, response);
                const auto target = redirect_in(response, request.url);
                if (redirects == max_redirects || !same_origin(target, options_.api_url)) {
                  return done(reply_to("GET", request, response));

@@ -27,6 +27,7 @@ struct Reply {
   std::string complaint;  // Of a tolerated status.
   std::string url;        // After redirects.
   std::string etag;       // Empty where a later 304 could hide a new page.
+  std::string page_etag;  // Of this page alone.
   std::string next;
   std::string previous;
   std::string last;
@@ -53,7 +54,10 @@ class Api {
   void get(Request request, Done<Reply> done);
   // The first page of a list, as large as the server allows.
   void get_page(Request request, Done<Reply> done);
+  // Its `etag` covers every page, and means something only to `get_all`.
   void get_all(Request request, Done<Reply> done);
+  // Hands over one page after another, for as long as `take` asks for more, up to a hundred.
+  void each_page(Request request, std::function<bool(const Json& items)> take, Done<> done);
   // The last `count` items of a list, without reading the pages before them.
   void get_tail(Request request, std::size_t count, Done<Reply> done);
   // Follows redirects to other hosts too.
@@ -70,6 +74,8 @@ class Api {
   Time now() const { return steady_now() + skew_; }
   // Whether so little of the hour's limit is left that polls which can wait should.
   bool is_scarce(const std::string& scope);
+  // An ETag that any empty list matches, or "" while none is known.
+  std::string etag_of_empty_list(const std::string& scope);
 
  private:
   // What belongs to one token: the user's, or an App's for one owner.
@@ -79,6 +85,9 @@ class Api {
     Time blocked_until{};
     Time scarce_until{};
     int refusals = 0;
+    // The last empty list that it read.
+    std::string empty_url;
+    std::string empty_etag;
   };
   using Send = std::function<void(const std::string& token, Done<os::HttpResponse>)>;
 
@@ -88,12 +97,16 @@ class Api {
   void authorized(const std::string& scope, Send send, Done<os::HttpResponse> done,
                   bool may_renew = true);
   void note_limits(Account& account, const os::HttpResponse& response);
+  void note_empty_list(const Request& request, const os::HttpResponse& response);
   void fetch(os::HttpRequest request, Done<os::HttpResponse> done);
   void follow(Request request, int redirects, Done<Reply> done);
   void run_gh(const std::string& method, const std::string& url, const std::string& body,
               const std::string& token, Done<os::HttpResponse> done);
   Result<Reply> reply_to(const std::string& method, const Request& request,
                          const os::HttpResponse& response) const;
+  void read_all(Request request, Done<Reply> done);
+  void take_page(const Request& request, const std::function<bool(const Json&)>& take, int pages,
+                 const Done<>& done, const Reply& page);
   void read_on(Request request, Reply so_far, std::size_t keep, int pages, Done<Reply> done);
   void read_back(Request request, Reply so_far, std::size_t count, Done<Reply> done);
 
@@ -105,6 +118,7 @@ class Api {
   SharedCalls<std::string> token_calls_;
   WriteQueue writes_;
   Duration skew_{};
+  bool etags_ignore_address_ = false;
   Lifetime lifetime_;
 };
 

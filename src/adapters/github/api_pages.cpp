@@ -5,6 +5,7 @@
 
 #include "api.hpp"
 #include "responses.hpp"
+#include "superagent/base/text.hpp"
 #include "urls.hpp"
 
 namespace superagent::github {
@@ -20,6 +21,10 @@ void append(Json& list, Json more) {
 
 void keep_last(Json& list, std::size_t count) {
   if (list.size() > count) list.erase(list.begin(), list.end() - static_cast<long>(count));
+}
+
+std::string etag_line(const Reply& page) {
+  return page.page_etag.empty() ? "" : page.page_etag + " " + page.url + "\n";
 }
 
 Request going_to(Request request, const std::string& url) {
@@ -69,7 +74,10 @@ Result<Reply> Api::reply_to(const std::string& method, const Request& request,
       !link_to(links, "next").empty() ||
       page * static_cast<long>(size) < leading_number(response.header("x-total-count"));
   if (reply.next.empty() && more && size > 0) reply.next = with_page(request.url, page + 1);
-  if (reply.next.empty() && size < github_page_size) reply.etag = response.header("etag");
+  reply.page_etag = response.header("etag");
+  // An object that wraps a list has its length too.
+  const bool shows_growth = size < github_page_size || !request.list_key.empty();
+  if (reply.next.empty() && shows_growth) reply.etag = reply.page_etag;
   return reply;
 }
 
@@ -80,10 +88,46 @@ void Api::get_page(Request request, Done<Reply> done) {
   get(std::move(request), std::move(done));
 }
 
+// The ETag of several pages is a line for each: its own ETag, a space, and its address.
 void Api::get_all(Request request, Done<Reply> done) {
+  if (!request.etag.contains('\n')) return read_all(std::move(request), std::move(done));
+  const auto changed = std::make_shared<bool>(false);
+  std::vector<Step> steps;
+  for (const auto& line : split(request.etag, '\n')) {
+    Request page = request;
+    page.etag = line.substr(0, line.find(' '));
+    page.url = line.substr(line.find(' ') + 1);
+    *changed |= !same_origin(page.url, options_.api_url);
+    steps.emplace_back([=, this](const Done<>& asked) {
+      if (*changed) return asked({});
+      get(page, [=](const Result<Reply>& reply) {
+        *changed = !reply || !reply->unchanged();
+        asked({});
+      });
+    });
+  }
+  in_turn(std::move(steps), then(done, [=, this]() mutable {
+            if (!*changed) return done(Reply{.status = 304, .etag = request.etag});
+            request.etag.clear();
+            read_all(request, done);
+          }));
+}
+
+void Api::read_all(Request request, Done<Reply> done) {
   get_page(request, then(done, [=, this](Reply first) {
              read_on(request, std::move(first), std::numeric_limits<std::size_t>::max(), 1, done);
            }));
+}
+
+void Api::each_page(Request request, std::function<bool(const Json&)> take, Done<> done) {
+  get_page(request, then(done, std::bind_front(&Api::take_page, this, request, take, 1, done)));
+}
+
+void Api::take_page(const Request& request, const std::function<bool(const Json&)>& take, int pages,
+                    const Done<>& done, const Reply& page) {
+  if (!take(page.body) || page.next.empty() || pages == max_pages) return done({});
+  get(going_to(request, page.next),
+      then(done, std::bind_front(&Api::take_page, this, request, take, pages + 1, done)));
 }
 
 void Api::get_tail(Request request, std::size_t count, Done<Reply> done) {
@@ -105,10 +149,13 @@ void Api::read_on(Request request, Reply so_far, std::size_t keep, int pages, Do
     return done(refuse("The list at " + parse_url(so_far.url).path + " has more than " +
                        std::to_string(max_pages) + " pages."));
   }
+  if (pages == 1) so_far.etag = etag_line(so_far);
   const auto reply = std::make_shared<Reply>(std::move(so_far));
   get(going_to(request, reply->next), then(done, [=, this](Reply page) {
         append(reply->body, std::move(page.body));
         reply->next = page.next;
+        const bool covered = !(page.next.empty() ? page.etag : page.page_etag).empty();
+        reply->etag = covered && !reply->etag.empty() ? reply->etag + etag_line(page) : "";
         read_on(request, std::move(*reply), keep, pages + 1, done);
       }));
 }

@@ -13,6 +13,8 @@ namespace {
 
 // A webhook dates an assignment by its issue, a poll by its event, and the two can differ.
 constexpr Duration ask_tolerance = 5s;
+// Cursors lapse by our clock, and items are dated by GitHub's.
+constexpr Duration clock_tolerance = 24h;
 constexpr std::string_view unseen_version = "-";
 
 Time time_in(const std::string& word) { return parse_time(word).value_or(Time{}); }
@@ -55,8 +57,11 @@ std::optional<std::string> Batch::cursor(const std::string& name) const {
   return pending != delivery_.cursors.end() ? pending->second : intake_.cursor(key);
 }
 
-void Batch::set_cursor(const std::string& name, std::string value) {
-  delivery_.cursors[full_key(name)] = std::move(value);
+void Batch::set_cursor(const std::string& name, std::string value, Life life) {
+  const auto key = full_key(name);
+  delivery_.cursors[key] = std::move(value);
+  delivery_.lapsing.erase(key);
+  if (life == Life::lapsing) delivery_.lapsing.insert(key);
 }
 
 bool Batch::has_trigger(const std::string& key) const {
@@ -99,7 +104,9 @@ Trigger Batch::trigger_of(TriggerKind kind, Thread thread, const Note& note,
 // None for an item that has not been touched since the baseline.
 std::optional<Past> Batch::past_of(const Note& note, Time known_from,
                                    std::optional<Past> told) const {
-  if (note.created_at >= baseline_->start) return Past::none;
+  if (note.created_at >= baseline_->start) {
+    return may_be_forgotten(note.created_at) ? told.value_or(Past::without_mention) : Past::none;
+  }
   if (told) return told;
   if (note.changed_at < baseline_->start) return {};
   return note.created_at >= known_from ? Past::without_mention : Past::unknown;
@@ -110,7 +117,12 @@ void Batch::remember_old(const Note& note) {
   set_cursor(note.item, Memo{std::string{unseen_version}, note.changed_at, true}.str());
 }
 
-void Batch::add_text(const std::string& item, Trigger trigger, Past past) {
+bool Batch::may_be_forgotten(Time created_at) const {
+  return created_at < services_.api.now() - lapsing_cursor_life + clock_tolerance;
+}
+
+void Batch::add_text(const Note& note, Trigger trigger, Past past) {
+  const std::string& item = note.item;
   const auto before = memo(item);
   if (before) {
     if (trigger.at < before->at || trigger.version == before->version) return;
@@ -122,9 +134,10 @@ void Batch::add_text(const std::string& item, Trigger trigger, Past past) {
   const bool untouched = before && before->version == unseen_version && before->at == trigger.at;
   if (is_edit && (untouched || trigger.kind == TriggerKind::review)) return;
 
-  set_cursor(item, Memo{muted_ ? std::string{unseen_version} : trigger.version, trigger.at,
-                        mentions || past == Past::with_mention}
-                       .str());
+  const Memo after{muted_ ? std::string{unseen_version} : trigger.version, trigger.at,
+                   mentions || past == Past::with_mention};
+  const bool lapses = !after.mentioned && note.created_at >= baseline_->start;
+  set_cursor(item, after.str(), lapses ? Life::lapsing : Life::lasting);
   if (!is_edit) return add(is_request ? item + "/request" : item, std::move(trigger));
   const auto key = fmt::format("{}/{}/{}", item, trigger.version, format_time(trigger.at));
   trigger.kind = TriggerKind::edited;
@@ -138,7 +151,7 @@ void Batch::add_issue(const Json& issue, std::optional<Past> told) {
   const auto past = past_of(note, baseline_->issues_known_from, told);
   if (!past) return;
   const auto kind = is_pull(issue) ? TriggerKind::pull_opened : TriggerKind::issue_opened;
-  add_text(note.item, trigger_of(kind, thread_of(issue), note, issue), *past);
+  add_text(note, trigger_of(kind, thread_of(issue), note, issue), *past);
 }
 
 void Batch::add_comment(const Json& comment, const std::string& title, std::optional<Past> told) {
@@ -148,7 +161,7 @@ void Batch::add_comment(const Json& comment, const std::string& title, std::opti
   if (!past || number == 0) return;
   const auto url = string_at(comment, "html_url");
   auto thread = repo_->thread(number, title, url.substr(0, url.find('#')));
-  add_text(note.item, trigger_of(TriggerKind::comment, std::move(thread), note, comment), *past);
+  add_text(note, trigger_of(TriggerKind::comment, std::move(thread), note, comment), *past);
 }
 
 void Batch::add_from_system(const std::string& key, Trigger trigger) {
@@ -160,7 +173,8 @@ void Batch::add_from_system(const std::string& key, Trigger trigger) {
 }
 
 void Batch::add_closed(const Json& issue) {
-  const bool merged = flag_at(issue, "merged") || member(issue, "merged_at").is_string();
+  const bool merged = flag_at(issue, "merged") || member(issue, "merged_at").is_string() ||
+                      member(member(issue, "pull_request"), "merged_at").is_string();
   const Time at = time_at(issue, "closed_at");
   const auto key = fmt::format("issue:{}/closed/{}", integer_at(issue, "number"), format_time(at));
   if (muted_) set_cursor(key, "old");

@@ -32,6 +32,8 @@ BOOST_DEFINE_ENUM_CLASS(Origin, poll, webhook)
 //
 // Beside each item's trigger it stores a cursor with the item's version and whether it has
 // mentioned the agent, which is what tells an edit from a bump and a new mention from an old one.
+// That cursor lapses if the item is newer than the baseline and never had the mention. So an item
+// that is old enough to have lost its cursor is news only if it has one now.
 class Batch {
  public:
   Batch(Services& services, Intake& intake, RepoPtr repo);
@@ -44,7 +46,8 @@ class Batch {
   void set_muted(bool muted) { muted_ = muted; }
 
   std::optional<std::string> cursor(const std::string& name) const;
-  void set_cursor(const std::string& name, std::string value);
+  enum class Life { lasting, lapsing };
+  void set_cursor(const std::string& name, std::string value, Life life = Life::lasting);
   bool has_trigger(const std::string& key) const;
 
   // A webhook may know the `past` of an item that is older than the baseline.
@@ -60,6 +63,8 @@ class Batch {
 
   // Whether the review could give a trigger, so that its comments are worth reading.
   bool wants_review(const Json& review) const;
+  // Whether the inline comment could, so that the pull request's reviews are worth reading.
+  bool wants_review_comment(const Json& comment) const;
   void add_reviews(const Thread& thread, const Json& reviews, const Json& comments);
 
   // `key` is unique within the repository.
@@ -88,7 +93,9 @@ class Batch {
   std::optional<Memo> memo(const std::string& item) const;
   Trigger trigger_of(TriggerKind kind, Thread thread, const Note& note, const Json& json) const;
   std::optional<Past> past_of(const Note& note, Time known_from, std::optional<Past> told) const;
-  void add_text(const std::string& item, Trigger trigger, Past past);
+  bool may_be_forgotten(Time created_at) const;
+  bool mentions_agent(const Json& item) const;
+  void add_text(const Note& note, Trigger trigger, Past past);
   void add_review(const Thread& thread, const Json& review, Note note,
                   const std::vector<const Json*>& comments);
   void settle(Ask ask);

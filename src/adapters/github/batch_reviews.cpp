@@ -13,10 +13,12 @@ bool is_submitted(const Json& review) {
   return state != "pending" && state != "dismissed" && state != "request_review";
 }
 
+constexpr Duration submission_time = 2s;
+
 // Gitea files later replies, whoever wrote them, under the review that began their thread.
 bool is_part_of(const Json& comment, const Json& review) {
   return login_of(member(comment, "user")) == login_of(member(review, "user")) &&
-         time_at(comment, "created_at") <= time_at(review, "submitted_at") + 2s;
+         time_at(comment, "created_at") <= time_at(review, "submitted_at") + submission_time;
 }
 
 InlineComment inline_comment_of(const Json& comment) {
@@ -38,11 +40,23 @@ InlineComment inline_comment_of(const Json& comment) {
 
 }  // namespace
 
+bool Batch::mentions_agent(const Json& item) const {
+  return addressee_of(string_at(item, "body"), services_.handle()) == Addressee::agent;
+}
+
 bool Batch::wants_review(const Json& review) const {
-  if (!is_submitted(review) || time_at(review, "submitted_at") < baseline_->start) return false;
+  const Time submitted_at = time_at(review, "submitted_at");
+  if (!is_submitted(review) || submitted_at < baseline_->start) return false;
   const auto before = memo(Item{ItemKind::review, integer_at(review, "id")}.str());
-  return !before || (!before->mentioned && addressee_of(string_at(review, "body"),
-                                                        services_.handle()) == Addressee::agent);
+  if (!before) return !may_be_forgotten(submitted_at) || mentions_agent(review);
+  return !before->mentioned && mentions_agent(review);
+}
+
+bool Batch::wants_review_comment(const Json& comment) const {
+  const auto review =
+      memo(Item{ItemKind::review, integer_at(comment, "pull_request_review_id")}.str());
+  if (!review || time_at(comment, "created_at") > review->at + submission_time) return true;
+  return !review->mentioned && mentions_agent(comment);
 }
 
 void Batch::add_reviews(const Thread& thread, const Json& reviews, const Json& comments) {
@@ -97,7 +111,8 @@ void Batch::add_review(const Thread& thread, const Json& review, Note note,
   if (trigger.addressee != Addressee::agent && !comments.empty()) {
     trigger.addressee = all_to_others ? Addressee::others : Addressee::nobody;
   }
-  add_text(note.item, std::move(trigger), Past::none);
+  add_text(note, std::move(trigger),
+           may_be_forgotten(note.created_at) ? Past::without_mention : Past::none);
 }
 
 }  // namespace superagent::github

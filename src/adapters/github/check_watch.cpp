@@ -90,6 +90,23 @@ struct CheckWatch::Report {
   }
 };
 
+Json CheckWatch::seen() const {
+  const auto of = [](const Checks::List& list) {
+    return list.others.empty() ? Json{{"etag", list.etag}, {"green", list.green}} : Json{};
+  };
+  return {{"runs", of(checks_.runs)}, {"statuses", of(checks_.statuses)}};
+}
+
+void CheckWatch::recall(const std::string& head, const Json& seen) {
+  const auto into = [](Checks::List& list, const Json& stored) {
+    list.etag = string_at(stored, "etag");
+    list.green = static_cast<int>(integer_at(stored, "green"));
+  };
+  head_ = head;
+  into(checks_.runs, member(seen, "runs"));
+  into(checks_.statuses, member(seen, "statuses"));
+}
+
 void CheckWatch::look(const BatchPtr& batch, const Target& target, Done<> done) {
   if (std::exchange(head_, target.head) != target.head) checks_ = {};
   concluding_ = concluded_;

@@ -21,6 +21,9 @@ class CheckWatch {
   void look(const BatchPtr& batch, const Target& target, Done<> done);
   // Says that what `look` added is durable.
   void delivered() { concluded_ = concluding_; }
+  // The lists that are all green, with their ETags, in a form to store.
+  Json seen() const;
+  void recall(const std::string& head, const Json& seen);
   // When a check last started or ended.
   Time active_at() const { return active_at_; }
 

@@ -75,19 +75,20 @@ void scan_reviews(Api& api, const BatchPtr& batch, const ReviewScan& scan, Done<
   const auto pull_path = fmt::format("/pulls/{}", number_after(scan.thread.key, "#"));
   Request request = batch->repo()->maybe_at(pull_path + "/reviews");
   request.etag = scan.etag;
-  api.get_all(request, then(done, [=, &api](const Reply& reviews) {
+  api.get_all(request, then(done, [=, &api](Reply reply) {
+                const auto reviews = std::make_shared<const Reply>(std::move(reply));
                 const auto wanted = [&](const Json& review) { return batch->wants_review(review); };
-                const bool may_have_replies = api.is_gitea() && !reviews.body.empty();
+                const bool may_have_replies = api.is_gitea() && !reviews->body.empty();
                 if (!scan.comments_changed && !may_have_replies &&
-                    std::ranges::none_of(reviews.body, wanted)) {
-                  return done(reviews.etag);
+                    std::ranges::none_of(reviews->body, wanted)) {
+                  return done(reviews->etag);
                 }
                 const Done<Json> add = then(done, [=](const Json& comments) {
-                  batch->add_reviews(scan.thread, reviews.body, comments);
-                  done(reviews.etag);
+                  batch->add_reviews(scan.thread, reviews->body, comments);
+                  done(reviews->etag);
                 });
                 if (api.is_gitea()) {
-                  return read_comments_by_review(api, batch->repo(), pull_path, reviews.body, add);
+                  return read_comments_by_review(api, batch->repo(), pull_path, reviews->body, add);
                 }
                 api.get_all(batch->repo()->maybe_at(pull_path + "/comments"),
                             then(add, [add](Reply comments) { add(std::move(comments.body)); }));
@@ -97,7 +98,10 @@ void scan_reviews(Api& api, const BatchPtr& batch, const ReviewScan& scan, Done<
 void scan_issue(Api& api, const BatchPtr& batch, const Json& issue, Done<> done) {
   auto kinds = standing_asks(*batch, issue);
   if (!is_pull(issue)) return scan_state(api, batch, issue, std::move(kinds), done);
-  // Only the pull request itself says whether it was merged, and whose review it wants.
+  // Only the pull request itself says whose review it wants, and on older servers whether it was
+  // merged.
+  const bool says_all =
+      string_at(issue, "state") == "closed" && member(issue, "pull_request").contains("merged_at");
   const auto scan_pull = [=, &api](const Reply& pull) mutable {
     if (!pull.ok()) return done({});
     if (std::ranges::count(standing_asks(*batch, pull.body), AskKind::review_requested) > 0) {
@@ -107,6 +111,7 @@ void scan_issue(Api& api, const BatchPtr& batch, const Json& issue, Done<> done)
   };
   const auto path = fmt::format("/pulls/{}", integer_at(issue, "number"));
   scan_reviews(api, batch, {batch->thread_of(issue)}, then(done, [=, &api](const std::string&) {
+                 if (says_all) return scan_state(api, batch, issue, {}, done);
                  api.get(batch->repo()->maybe_at(path), then(done, scan_pull));
                }));
 }

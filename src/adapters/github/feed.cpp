@@ -11,6 +11,10 @@ namespace {
 // A change can become visible a little after the time that it bears.
 constexpr Duration overlap = 30s;
 
+// A query starts one second early, so that it does not matter whether the server counts `since`
+// itself in.
+Time first_listed(Time since) { return since - 1s; }
+
 }  // namespace
 
 struct Feed::Walk {
@@ -22,6 +26,7 @@ struct Feed::Walk {
   Time began_at{};  // By GitHub's clock.
   int pages = 0;
   bool found_any = false;
+  std::optional<Time> newest;
   std::optional<Time> read_again_from;
   std::set<std::size_t> seen;
 };
@@ -29,6 +34,7 @@ struct Feed::Walk {
 void Feed::start_at(Time since) {
   since_ = since;
   etag_.clear();
+  newest_.reset();
   seen_.clear();
 }
 
@@ -39,15 +45,28 @@ void Feed::walk(RepoPtr repo, bool optional, Take take, Done<> done) {
 
 void Feed::query(const std::shared_ptr<Walk>& walk, Time since) {
   walk->since = since;
-  // One second early, so that it does not matter whether the server counts `since` itself in.
   const auto path =
-      with_query(path_, "sort=updated&direction=asc&since=" + format_time(since - 1s));
+      with_query(path_, "sort=updated&direction=asc&since=" + format_time(first_listed(since)));
   Request request = walk->optional ? walk->repo->maybe_at(path) : walk->repo->at(path);
-  if (walk->pages == 0) request.etag = etag_;
+  if (walk->pages == 0) {
+    // Unlike the list's own ETag, this one is at hand again soon after a restart or a new token.
+    const auto of_empty = newest_ ? "" : api_.etag_of_empty_list(request.scope);
+    request.etag = of_empty.empty() ? etag_ : of_empty;
+  }
   api_.get_page(request, then(walk->done, std::bind_front(&Feed::on_page, this, walk)));
 }
 
+void Feed::on_unchanged(const std::shared_ptr<Walk>& walk, Time now) {
+  const Time resume_at = now - overlap;
+  if (!newest_ || *newest_ >= first_listed(resume_at) || resume_at <= since_) return walk->done({});
+  walk->take({Json::array(), resume_at, /*comes_to_rest=*/true}, then(walk->done, [=, this] {
+               start_at(resume_at);
+               walk->done({});
+             }));
+}
+
 void Feed::on_page(const std::shared_ptr<Walk>& walk, Reply page) {
+  if (page.unchanged()) return on_unchanged(walk, page.date);
   if (!page.ok()) return walk->done({});
   if (!page.body.is_array()) page.body = Json::array();
   if (walk->pages++ == 0) walk->began_at = page.date;
@@ -61,9 +80,11 @@ void Feed::on_page(const std::shared_ptr<Walk>& walk, Reply page) {
 
   Json fresh = Json::array();
   for (Json& item : page.body) {
+    const Time changed_at = updated_at(item);
+    walk->newest = std::max(walk->newest.value_or(changed_at), changed_at);
     const auto hash = std::hash<std::string>{}(dump_json(item));
     // A review in this same second would change nothing here, so look once more.
-    const bool settled = !is_pull(item) || updated_at(item) != page.date;
+    const bool settled = !is_pull(item) || changed_at != page.date;
     const bool known = seen_.contains(hash) || walk->seen.contains(hash);
     if (settled) walk->seen.insert(hash);
     if (!settled) page.etag.clear();
@@ -77,14 +98,16 @@ void Feed::on_page(const std::shared_ptr<Walk>& walk, Reply page) {
   }
   const Time reached =
       walk->read_again_from.value_or(!more ? Time::max() : (by_time ? last : walk->since));
+  const Time furthest = std::max(since_, std::min(reached, walk->began_at - overlap));
+  const bool comes_to_rest =
+      !more && furthest > since_ && walk->newest && *walk->newest < first_listed(furthest);
   // While nothing happens the address stays the same, so that its ETag can match.
-  const bool moves = walk->found_any || walk->pages > 1;
-  const Time resume_at =
-      moves ? std::max(since_, std::min(reached, walk->began_at - overlap)) : since_;
+  const Time resume_at = walk->found_any || walk->pages > 1 || comes_to_rest ? furthest : since_;
 
   const auto go_on = [=, this, next = page.next, etag = page.etag] {
     if (walk->pages == 1 && resume_at == since_) etag_ = etag;
     since_ = resume_at;
+    newest_ = comes_to_rest ? std::nullopt : walk->newest;
     if (!more) {
       seen_ = std::move(walk->seen);
       return walk->done({});
@@ -93,8 +116,8 @@ void Feed::on_page(const std::shared_ptr<Walk>& walk, Reply page) {
     api_.get({walk->repo->name, next},
              then(walk->done, std::bind_front(&Feed::on_page, this, walk)));
   };
-  if (fresh.empty()) return go_on();
-  walk->take(fresh, resume_at, then(walk->done, go_on));
+  if (fresh.empty() && !comes_to_rest) return go_on();
+  walk->take({std::move(fresh), resume_at, comes_to_rest}, then(walk->done, go_on));
 }
 
 }  // namespace superagent::github

@@ -11,9 +11,15 @@ namespace superagent::github {
 // 304.
 class Feed {
  public:
-  // Gets each page's new or changed items, and the time from which a restart may go on once they
-  // are stored.
-  using Take = std::function<void(const Json& items, Time resume_at, Done<> taken)>;
+  struct News {
+    Json items;  // New or changed.
+    // From where a restart may go on once they are stored.
+    Time resume_at{};
+    // Nothing is listed from then on, so storing that time spares a restart a counted request.
+    bool comes_to_rest = false;
+  };
+  // Is called for each page that has news.
+  using Take = std::function<void(News news, Done<> taken)>;
 
   Feed(Api& api, std::string path) : api_{api}, path_{std::move(path)} {}
 
@@ -27,11 +33,13 @@ class Feed {
   struct Walk;
   void query(const std::shared_ptr<Walk>& walk, Time since);
   void on_page(const std::shared_ptr<Walk>& walk, Reply page);
+  void on_unchanged(const std::shared_ptr<Walk>& walk, Time now);
 
   Api& api_;
   std::string path_;
   Time since_{};
   std::string etag_;
+  std::optional<Time> newest_;  // Of the items that are listed from `since_` on, if any.
   std::set<std::size_t> seen_;  // Hashes of the items of the last walk.
 };
 

@@ -17,6 +17,7 @@ void PullWatch::poll(bool quiet, Done<> done) {
                                 const auto batch =
                                     std::make_shared<Batch>(services_, intake_, repo);
                                 if (!batch->baseline()) return done({});
+                                if (head().empty()) recall(*batch);
                                 Request request = repo->at(fmt::format("/pulls/{}", number_));
                                 request.etag = pull_etag_;
                                 services_.api.get(request, then(done, [=, this](const Reply& pull) {
@@ -35,6 +36,7 @@ void PullWatch::on_pull(const BatchPtr& batch, const Reply& pull, bool quiet, co
     pull_etag_ = pull.etag;
     note(*batch, pull.body);
   }
+  active_at_ = std::max(active_at_, steady_now() - (services_.api.now() - updated_at_));
   // People's words go first, and do not wait for a log.
   const auto reviews = [=, this](const Done<>& read) {
     if (quiet) return read({});
@@ -58,7 +60,7 @@ void PullWatch::on_pull(const BatchPtr& batch, const Reply& pull, bool quiet, co
                    }));
                  }));
   };
-  each_in_turn({reviews, conflict, checks}, done);
+  each_in_turn({reviews, conflict, checks}, then(done, [=, this] { store(*batch, done); }));
 }
 
 void PullWatch::note(const Batch& batch, const Json& pull) {
@@ -72,7 +74,41 @@ void PullWatch::note(const Batch& batch, const Json& pull) {
   const auto base = string_at(member(pull, "base"), "sha");
   target_ = {batch.thread_of(pull), head.commit, base.empty() ? head.base_branch : base};
   base_branch_ = head.base_branch;
-  active_at_ = std::max(active_at_, steady_now() - (services_.api.now() - updated_at(pull)));
+  updated_at_ = updated_at(pull);
+}
+
+std::string PullWatch::cursor_name() const { return fmt::format("issue:{}/seen", number_); }
+
+// The ETags and what they vouch for, so that a restart reads only what has changed. An App restarts
+// with another token, which none of them matches.
+void PullWatch::store(Batch& batch, const Done<>& done) const {
+  if (services_.options.app || pull_etag_.empty()) return done({});
+  const auto seen = dump_json({{"etag", pull_etag_},
+                               {"title", target_.thread.title},
+                               {"url", target_.thread.url},
+                               {"head", target_.head},
+                               {"base", target_.base},
+                               {"base_branch", base_branch_},
+                               {"conflicts", conflicts_},
+                               {"updated_at", format_time(updated_at_)},
+                               {"reviews", reviews_etag_},
+                               {"checks", checks_.seen()}});
+  if (batch.cursor(cursor_name()) == seen) return done({});
+  batch.set_cursor(cursor_name(), seen, Batch::Life::lapsing);
+  batch.commit(discarding(done), /*always=*/true);
+}
+
+void PullWatch::recall(const Batch& batch) {
+  const Json seen = parse_json(batch.cursor(cursor_name()).value_or("{}"));
+  pull_etag_ = string_at(seen, "etag");
+  target_ = {batch.repo()->thread(number_, string_at(seen, "title"), string_at(seen, "url")),
+             string_at(seen, "head"), string_at(seen, "base")};
+  base_branch_ = string_at(seen, "base_branch");
+  conflicts_ = flag_at(seen, "conflicts");
+  if (conflicts_) conflicts_since_ = steady_now();
+  updated_at_ = updated_at(seen);
+  reviews_etag_ = string_at(seen, "reviews");
+  checks_.recall(target_.head, member(seen, "checks"));
 }
 
 void PullWatch::add_conflict(Batch& batch) {

@@ -26,6 +26,9 @@ class PullWatch {
   void on_pull(const BatchPtr& batch, const Reply& pull, bool quiet, const Done<>& done);
   void note(const Batch& batch, const Json& pull);
   void add_conflict(Batch& batch);
+  std::string cursor_name() const;
+  void recall(const Batch& batch);
+  void store(Batch& batch, const Done<>& done) const;
 
   Services& services_;
   Intake& intake_;
@@ -38,6 +41,7 @@ class PullWatch {
   std::string reviews_etag_;
   bool conflicts_ = false;
   std::optional<Time> conflicts_since_;
+  Time updated_at_{};  // By GitHub's clock.
   Time active_at_{};
 };
 

@@ -29,6 +29,16 @@ Repo repo_from(const std::string& name, const Json& json) {
                                                          : "rebase"};
 }
 
+// All that `repo_from` reads.
+Json fields_of(const Json& json) {
+  Json fields = Json::object();
+  for (const char* key : {"id", "full_name", "private", "archived", "permissions", "default_branch",
+                          "clone_url", "allow_merge_commit", "allow_squash_merge"}) {
+    fields[key] = member(json, key);
+  }
+  return fields;
+}
+
 std::unexpected<Error> unseen(const std::string& name) {
   return fail(ErrorKind::needs_operator,
               name + " does not exist on GitHub, or the agent may not see it.",
@@ -108,9 +118,21 @@ void Repositories::sign_in(Done<Identity> done) {
 }
 
 bool Repositories::is_configured(const std::string& name) const {
+  const auto pattern = owner_of(name) + "/*";
   return std::ranges::any_of(options_.repositories, [&](const std::string& entry) {
-    return entry == name || entry == owner_of(name) + "/*";
+    return entry == name || entry == pattern;
   });
+}
+
+std::string Repositories::description(const std::string& name) const {
+  const Known& known = known_.at(name);
+  return known.etag.empty() ? "" : dump_json({{"etag", known.etag}, {"fields", known.fields}});
+}
+
+void Repositories::recall(const std::string& name, const std::string& description) {
+  const Json stored = parse_json(description);
+  known_.try_emplace(name,
+                     Known{.etag = string_at(stored, "etag"), .fields = member(stored, "fields")});
 }
 
 RepoPtr Repositories::known(const std::string& name) const {
@@ -125,9 +147,7 @@ RepoPtr Repositories::known(const std::string& name) const {
 }
 
 std::string Repositories::configured_name(std::int64_t id, const std::string& full_name) const {
-  for (const auto& [name, known] : known_) {
-    if (known.repo && known.repo->id == id) return name;
-  }
+  if (const auto found = names_.find(id); found != names_.end()) return found->second;
   auto name = lowercase(full_name);
   return is_configured(name) ? name : "";
 }
@@ -147,12 +167,17 @@ void Repositories::read(const std::string& name, const Done<RepoPtr>& done) {
   Known& known = known_[name];
   Request request = (known.repo ? *known.repo : Repo{name, name}).maybe_at("");
   request.etag = known.etag;
-  api_.get(request, then(done, [name, done, &known](const Reply& reply) {
+  api_.get(request, then(done, [this, name, done, &known](const Reply& reply) {
              if (!reply.ok() && !reply.unchanged()) {
                known.read_at = {};
                return done(unseen(name));
              }
-             if (reply.ok()) known.repo = std::make_shared<Repo>(repo_from(name, reply.body));
+             if (reply.ok()) known.fields = fields_of(reply.body);
+             if (reply.ok() || !known.repo) {
+               if (known.repo) names_.erase(known.repo->id);
+               known.repo = std::make_shared<Repo>(repo_from(name, known.fields));
+               names_.emplace(known.repo->id, name);
+             }
              known.etag = reply.etag;
              known.read_at = steady_now();
              done(known.repo);

@@ -54,6 +54,11 @@ class Repositories {
   // The names behind "owner/*", less the archived ones.
   void expand(const std::string& pattern, Done<std::vector<std::string>> done);
 
+  // What was last read of it, in a form to store; "" if the server gave no ETag. After `recall` of
+  // that, the first read is conditional.
+  std::string description(const std::string& name) const;
+  void recall(const std::string& name, const std::string& description);
+
   // One that has been read already, by its configured or its current name; else null.
   RepoPtr known(const std::string& name) const;
   // The configured name of the repository that GitHub calls so, or "".
@@ -63,6 +68,7 @@ class Repositories {
   struct Known {
     RepoPtr repo;
     std::string etag;
+    Json fields;  // Those that `etag` vouches for; `repo` is made of them once GitHub has.
     Time read_at{};
   };
 
@@ -78,6 +84,7 @@ class Repositories {
   const Options& options_;
   Identity identity_;
   std::map<std::string, Known> known_;
+  std::map<std::int64_t, std::string> names_;  // By id.
   SharedCalls<Identity> sign_ins_;
   SharedCalls<RepoPtr> reads_;
   Lifetime lifetime_;

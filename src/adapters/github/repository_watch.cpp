@@ -1,8 +1,11 @@
 #include "repository_watch.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "details.hpp"
+#include "side_by_side.hpp"
 #include "urls.hpp"
 
 namespace superagent::github {
@@ -14,6 +17,10 @@ constexpr std::size_t max_titles = 200;
 
 std::string cursor_name(const Feed& feed) {
   return feed.path().substr(1, feed.path().find('?') - 1);
+}
+
+std::string description_key(const std::string& repository) {
+  return fmt::format("{}/repository/{}", source_name, repository);
 }
 
 // The time from which a list's newest page holds every item, if there is one.
@@ -31,12 +38,17 @@ RepositoryWatch::RepositoryWatch(Services& services, Intake& intake, std::string
       name_{std::move(name)},
       issues_{services.api, "/issues?state=all"},
       comments_{services.api, "/issues/comments"},
-      review_comments_{services.api, "/pulls/comments"} {}
+      review_comments_{services.api, "/pulls/comments"} {
+  if (const auto stored = intake_.cursor(description_key(name_))) {
+    services_.repositories.recall(name_, *stored);
+  }
+}
 
 void RepositoryWatch::poll(std::optional<Time> new_from, Done<std::optional<Error>> done) {
   const Duration max_age = failed_ ? 0ms : services_.options.poll_interval * polls_per_refresh;
   failed_ = true;
   const auto opened = [=, this](const RepoPtr& repo) {
+    store_description(repo);
     const Done<> polled = then(done, [=, this] {
       failed_ = false;
       done(repo->problem());
@@ -46,6 +58,16 @@ void RepositoryWatch::poll(std::optional<Time> new_from, Done<std::optional<Erro
     resume(batch, then(polled, [=, this] { walk_feeds(repo, nullptr, polled); }));
   };
   services_.repositories.open(name_, then(done, opened), max_age);
+}
+
+// It only spares a restart a counted request, so nothing waits for it. An App restarts with another
+// token, which no stored ETag matches.
+void RepositoryWatch::store_description(const RepoPtr& repo) {
+  if (services_.options.app || std::exchange(described_, repo) == repo) return;
+  const auto key = description_key(name_);
+  const auto description = services_.repositories.description(name_);
+  if (description.empty() || intake_.cursor(key) == description) return;
+  intake_.receive({.cursors = {{key, description}}}, [](const Result<Tally>&) {});
 }
 
 // Notes which of the latest items mention the agent already, and all that bears the current second,
@@ -117,18 +139,21 @@ void RepositoryWatch::walk_feeds(const RepoPtr& repo, const BatchPtr& muted, Don
 // Each page is one delivery, except in a first contact, where all goes into `muted`.
 void RepositoryWatch::walk(Feed& feed, Examine examine, const RepoPtr& repo, const BatchPtr& muted,
                            Done<> done) {
-  const auto take = [=, this, &feed](const Json& items, Time resume_at, const Done<>& taken) {
+  const auto take = [=, this, &feed](Feed::News news, const Done<>& taken) {
     const auto batch = muted ? muted : std::make_shared<Batch>(services_, intake_, repo);
     Json touched = Json::array();
-    for (const Json& item : items) {
-      if (updated_at(item) < batch->baseline()->start) continue;
-      touched.push_back(item);
-      if (!muted) active_at_ = std::max(active_at_, updated_at(item));
+    for (Json& item : news.items) {
+      const Time changed_at = updated_at(item);
+      if (changed_at < batch->baseline()->start) continue;
+      touched.push_back(std::move(item));
+      if (!muted) active_at_ = std::max(active_at_, changed_at);
     }
+    const Time resume_at = news.resume_at;
+    const bool always = news.comes_to_rest;
     (this->*examine)(batch, touched, then(taken, [=, &feed] {
                        if (muted) return taken({});
                        batch->set_cursor(cursor_name(feed), format_time(resume_at));
-                       batch->commit(discarding(taken));
+                       batch->commit(discarding(taken), always);
                      }));
   };
   feed.walk(repo, /*optional=*/&feed == &review_comments_, take, std::move(done));
@@ -141,7 +166,7 @@ void RepositoryWatch::examine_issues(const BatchPtr& batch, const Json& issues, 
     batch->add_issue(issue);
     steps.emplace_back(std::bind_front(scan_issue, std::ref(services_.api), batch, issue));
   }
-  in_turn(std::move(steps), std::move(done));
+  side_by_side(std::move(steps), std::move(done));
 }
 
 void RepositoryWatch::examine_comments(const BatchPtr& batch, const Json& comments, Done<> done) {
@@ -158,7 +183,7 @@ void RepositoryWatch::examine_review_comments(const BatchPtr& batch, const Json&
   std::set<std::int64_t> pulls;
   for (const Json& comment : comments) {
     const auto number = parent_number(comment);
-    if (!pulls.insert(number).second) continue;
+    if (!batch->wants_review_comment(comment) || !pulls.insert(number).second) continue;
     const auto url = string_at(comment, "html_url");
     const ReviewScan scan{
         batch->repo()->thread(number, titles_[number], url.substr(0, url.find('#'))),
@@ -167,7 +192,7 @@ void RepositoryWatch::examine_review_comments(const BatchPtr& batch, const Json&
       scan_reviews(services_.api, batch, scan, discarding(scanned));
     });
   }
-  in_turn(std::move(steps), std::move(done));
+  side_by_side(std::move(steps), std::move(done));
 }
 
 }  // namespace superagent::github

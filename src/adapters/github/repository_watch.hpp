@@ -25,6 +25,7 @@ class RepositoryWatch {
  private:
   using Examine = void (RepositoryWatch::*)(const BatchPtr&, const Json& items, Done<>);
 
+  void store_description(const RepoPtr& repo);
   void first_contact(const BatchPtr& batch, std::optional<Time> new_from, Done<> done);
   void resume(const BatchPtr& batch, Done<> done);
   void walk_feeds(const RepoPtr& repo, const BatchPtr& muted, Done<> done);
@@ -37,6 +38,7 @@ class RepositoryWatch {
   Intake& intake_;
   std::string name_;
   RepoPtr announced_;
+  RepoPtr described_;
   Feed issues_;
   Feed comments_;
   Feed review_comments_;

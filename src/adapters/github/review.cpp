@@ -8,13 +8,26 @@
 namespace superagent::github {
 namespace {
 
-DiffLines diff_of(const Json& files) {
-  DiffLines diff;
-  for (const Json& file : files) {
-    auto& lines = diff[string_at(file, "filename")];
-    if (member(file, "patch").is_string()) lines = lines_in(string_at(file, "patch"));
-  }
-  return diff;
+// Reads only as far as the last file that has a comment.
+void check_against_diff(Api& api, const RepoPtr& repo, const Json& pull,
+                        const std::vector<ReviewComment>& comments, const Done<>& done) {
+  const auto diff = std::make_shared<DiffLines>();
+  const auto is_listed = [diff](const ReviewComment& one) { return diff->contains(one.path); };
+  const auto take = [=](const Json& files) {
+    for (const Json& file : files) {
+      auto& lines = (*diff)[string_at(file, "filename")];
+      if (member(file, "patch").is_string()) lines = lines_in(string_at(file, "patch"));
+    }
+    return !std::ranges::all_of(comments, is_listed);
+  };
+  const auto changed_files = integer_at(pull, "changed_files");
+  api.each_page(repo->maybe_at(path_of_pull(pull) + "/files"), take, then(done, [=] {
+                  // GitHub lists 3,000 files at most. It judges lines in the others itself.
+                  if (diff->empty() || std::ssize(*diff) < changed_files) {
+                    for (const ReviewComment& one : comments) diff->try_emplace(one.path);
+                  }
+                  done(check_lines(comments, *diff));
+                }));
 }
 
 Json body_of(const Review& review, bool for_gitea) {
@@ -42,10 +55,7 @@ void submit_review(Services& services, const RepoPtr& repo, const Json& pull, co
   const bool can_check = review.commit.empty() || review.commit == head_of(pull, repo->id).commit;
   const auto check = [=, &api](const Done<>& checked) {
     if (review.comments.empty() || !can_check) return checked({});
-    api.get_all(
-        repo->maybe_at(path + "/files"), then(checked, [=](const Reply& files) {
-          checked(files.ok() ? check_lines(review.comments, diff_of(files.body)) : Result<>{});
-        }));
+    check_against_diff(api, repo, pull, review.comments, checked);
   };
   const auto submit = [=, &api](const Done<>& submitted) {
     api.write("POST", repo->at(path + "/reviews"), body_of(review, api.is_gitea()),

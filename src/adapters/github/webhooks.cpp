@@ -155,6 +155,9 @@ void Webhooks::take(const std::string& event, const Json& payload, const RepoPtr
   }
   if (number == 0 || action == "deleted" || action == "transferred") return done({});
   if (is_of_reviews(event)) {
+    // Each inline comment has an event of its own, though its review brought them all.
+    const Json& comment = member(payload, "comment");
+    if (comment.is_object() && !batch->wants_review_comment(comment)) return done({});
     return scan_reviews(services_.api, batch,
                         {batch->thread_of(subject), /*comments_changed=*/true},
                         then(done, [=](const std::string&) { batch->commit(discarding(done)); }));

@@ -309,6 +309,36 @@ TEST_F(Calls, ProposeLeavesAnotherPersonsWordsAlone) {
   EXPECT_THAT(stub.calls, Each(Field(&Stub::Call::line, StartsWith("GET "))));
 }
 
+TEST_F(Calls, ProposeAgainTakesTheClosedOneOfAnEarlierTryButNoOlderOne) {
+  stub.answers(post_pull, answer(201, open_pull(2, "agent")));
+  Json& closed = list("/pulls").emplace_back(open_pull(1, "agent"));
+  closed["state"] = "closed";
+  stub.now += 1h;
+  PullText again = text;
+  again.tried_since = system_now() - 2h;
+  EXPECT_EQ(call<Pull>(&Forge::propose, again)->number, 1);
+  EXPECT_THAT(stub.calls, Each(Field(&Stub::Call::line, StartsWith("GET "))));
+  again.tried_since = system_now();
+  EXPECT_EQ(call<Pull>(&Forge::propose, again)->number, 2);
+}
+
+TEST_F(Calls, ReviewALargeDiffReadingNoMoreOfItThanNeeded) {
+  const auto files = "GET " + widgets + "/pulls/1/files";
+  open_pull(1, "mona")["changed_files"] = 10'000;
+  for (int i = 0; i < 300; ++i) {
+    list("/pulls/1/files").push_back({{"filename", std::to_string(i)}, {"patch", "@@ -1 +1 @@"}});
+  }
+  stub.answers("POST " + widgets + "/pulls/1/reviews", answer(200, Json::object()));
+  const auto comment_on = [&](const char* path, int line) {
+    return call(&Forge::review, Review{"acme/widgets", 1, "head1", "rv1", "", {{path, line, "?"}}});
+  };
+  EXPECT_FALSE(comment_on("150", 2));
+  EXPECT_THAT(stub.calls_to(files), SizeIs(2));
+  EXPECT_TRUE(comment_on("beyond the list", 1));
+  list("/pulls/1")["changed_files"] = 300;
+  EXPECT_THAT(comment_on("beyond the list", 1).error().cause, HasSubstr("no changed file"));
+}
+
 TEST_F(Calls, ReviewOnceAndOnlyInsideTheDiff) {
   const auto submit = "POST " + widgets + "/pulls/1/reviews";
   open_pull(1, "mona");

@@ -38,6 +38,8 @@ TEST_F(Polls, CostNothingWhileQuiet) {
   stub.now += 1h;
   comment(1, "maya", "Still broken.");
   settle(3);
+  stub.now += 1min;
+  settle(3);
   const int deliveries = intake.deliveries;
   stub.calls.clear();
   stub.now += 1h;

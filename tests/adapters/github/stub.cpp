@@ -78,7 +78,8 @@ os::HttpResponse Stub::serve(const std::string& line, const os::ServerRequest& r
   if (document == documents.end()) return answer(404, {{"message", "Not Found"}});
   auto response = document->second.is_array() ? page_of(document->second, request.target)
                                               : answer(200, document->second);
-  const auto etag = fmt::format("\"{}\"", std::hash<std::string>{}(response.body));
+  const auto salt = etag_salt ? etag_salt(request) : "";
+  const auto etag = fmt::format("\"{}\"", std::hash<std::string>{}(salt + response.body));
   const auto known = request.headers.find("if-none-match");
   if (known != request.headers.end() && known->second == etag) return {304};
   response.headers["etag"] = etag;
@@ -120,8 +121,18 @@ void MemoryIntake::receive(Delivery delivery, Done<Tally> done) {
   for (const auto& [key, value] : delivery.cursors) {
     EXPECT_THAT(key, StartsWith("github/"));
     cursors_[key] = value;
+    lapsing_.erase(key);
   }
+  lapsing_.merge(delivery.lapsing);
   loop_.post([done] { done(Tally{}); });
+}
+
+std::size_t MemoryIntake::forget() {
+  for (const auto& key : std::exchange(lapsing_, {})) cursors_.erase(key);
+  for (const Trigger& trigger : std::exchange(triggers, {})) {
+    if (trigger.addressee != Addressee::agent) keys_.erase(trigger.key);
+  }
+  return cursors_.size();
 }
 
 std::optional<std::string> MemoryIntake::cursor(const std::string& key) {

@@ -55,6 +55,7 @@ class Stub {
   std::map<std::string, Handler> handlers;  // By line; ahead of the documents.
   std::function<void(const os::ServerRequest&)> before;
   std::vector<Call> calls;
+  std::function<std::string(const os::ServerRequest&)> etag_salt;
   Time now = *parse_time("2031-03-01T12:00:00Z");
 
  private:
@@ -77,6 +78,10 @@ class MemoryIntake final : public Intake {
   void ready(const std::string&) override { is_ready = true; }
   void set_problem(const std::string& part, std::optional<Error> problem) override;
 
+  // What retention does in time: drops the lapsing cursors, and the triggers but for requests.
+  // Gives how many cursors are left.
+  std::size_t forget();
+
   std::vector<Trigger> triggers;
   std::map<std::string, Repository> repositories;
   std::map<std::string, Error> problems;
@@ -89,6 +94,7 @@ class MemoryIntake final : public Intake {
   os::Loop& loop_;
   std::set<std::string> keys_;
   std::map<std::string, std::string> cursors_;
+  std::set<std::string> lapsing_;
 };
 
 class RecordingMirrors final : public git::Mirrors {
