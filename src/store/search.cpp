@@ -26,13 +26,18 @@ bool stands_alone(std::uint32_t point) {
 
 // Makes each such character a token, so that any run of them can be found as a phrase.
 std::string spaced(std::string_view bytes) {
+  if (std::ranges::all_of(bytes, [](char byte) { return (byte & 0x80) == 0; })) {
+    return std::string{bytes};
+  }
   const std::string text = valid_utf8(bytes);
-  if (std::ranges::all_of(text, [](char byte) { return (byte & 0x80) == 0; })) return text;
   std::string result;
+  result.reserve(2 * text.size());
   for (auto next = text.begin(); next != text.end();) {
     const auto start = next;
-    const char* gap = stands_alone(utf8::next(next, text.end())) ? " " : "";
-    result.append(gap).append(start, next).append(gap);
+    const bool alone = stands_alone(utf8::unchecked::next(next));
+    if (alone) result += ' ';
+    result.append(std::string_view{start, next});
+    if (alone) result += ' ';
   }
   return result;
 }

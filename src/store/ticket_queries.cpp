@@ -92,8 +92,8 @@ void Store::set_subscription(TicketId ticket, ThreadId thread, bool active) {
 
 std::vector<Ticket> Store::subscribers(ThreadId thread) {
   return select<Ticket>(*database_,
-                        "WHERE id IN (SELECT ticket FROM subscriptions WHERE thread = ? AND active)"
-                        " AND +state IN ('queued', 'working', 'waiting') ORDER BY id",
+                        "JOIN subscriptions s ON s.ticket = r.id WHERE s.thread = ? AND s.active"
+                        " AND +r.state IN ('queued', 'working', 'waiting') ORDER BY s.ticket",
                         thread);
 }
 

@@ -94,6 +94,17 @@ class Speaking(Story):
         self.daemon.kill()
         self.assertEqual(self.daemon.status()["triggers"]["total"], 100)
 
+    def test_emit_keeps_the_order_and_the_line_numbers_across_batches(self):
+        self.rig.start()
+        lines = [{"key": n, "thread": f"t{n % 7}", "sender": "s", "text": f"line{n}",
+                  "standing": "ignore"} for n in range(1, 9001)]
+        lines[4999]["standing"] = "loud"
+        done, counts = self.emit(*lines)
+        self.assertEqual(counts, {"stored": 0, "duplicate": 0, "filtered": 8999, "rejected": 1})
+        self.assertRegex(done.stderr, "line 5000: ")
+        for id, text in [("tg4001", "line4001"), ("tg8999", "line9000")]:
+            self.assertIn(text, self.daemon.cli("show", id).stdout)
+
     def test_ask_prints_the_routers_reply(self):
         self.model.router = router(lambda it: {"kind": "ignore", "reply": f"Re: {it['text']}"})
         self.rig.start()

@@ -30,10 +30,15 @@ Result<> check_running(const std::filesystem::path& state_dir) {
 
 void ControlSocket::call(std::string_view operation, const Json& arguments, Duration timeout,
                          Done<Json> done) {
+  send(operation, dump_json(arguments), timeout, std::move(done));
+}
+
+void ControlSocket::send(std::string_view operation, std::string arguments, Duration timeout,
+                         Done<Json> done) {
   http_.send({.method = "POST",
               .url = fmt::format("http://localhost{}{}", operation_prefix, operation),
               .headers = {{"content-type", "application/json"}},
-              .body = dump_json(arguments),
+              .body = std::move(arguments),
               .timeout = timeout,
               .unix_socket = path_.str()},
              [done = std::move(done)](const auto& response) { done(answer_in(response)); });
@@ -43,9 +48,14 @@ Client::Client(const std::filesystem::path& state_dir)
     : state_dir_{state_dir}, socket_{loop_, state_dir} {}
 
 Result<Json> Client::call(std::string_view operation, const Json& arguments, Duration timeout) {
+  return send(operation, dump_json(arguments), timeout);
+}
+
+Result<Json> Client::send(std::string_view operation, std::string arguments, Duration timeout) {
   if (auto running = check_running(state_dir_); !running) return std::unexpected{running.error()};
-  return wait_for<Json>(
-      loop_, [&](auto done) { socket_.call(operation, arguments, timeout, std::move(done)); });
+  return wait_for<Json>(loop_, [&](auto done) {
+    socket_.send(operation, std::move(arguments), timeout, std::move(done));
+  });
 }
 
 Result<Json> read_status(const std::filesystem::path& state_dir) {

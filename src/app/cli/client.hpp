@@ -31,6 +31,8 @@ class ControlSocket {
       : path_{state_dir}, http_{loop} {}
 
   void call(std::string_view operation, const Json& arguments, Duration timeout, Done<Json> done);
+  // The same, with `arguments` as JSON text.
+  void send(std::string_view operation, std::string arguments, Duration timeout, Done<Json> done);
 
  private:
   SocketPath path_;
@@ -43,6 +45,7 @@ class Client {
   explicit Client(const std::filesystem::path& state_dir);
 
   Result<Json> call(std::string_view operation, const Json& arguments, Duration timeout = 5min);
+  Result<Json> send(std::string_view operation, std::string arguments, Duration timeout = 5min);
 
  private:
   std::filesystem::path state_dir_;

@@ -36,6 +36,28 @@ TriggerRecord record_of(const Trigger& trigger, ThreadId thread, Time now) {
           .text = trigger.text};
 }
 
+// The threads of one delivery, whose triggers mostly share a few.
+class KnownThreads {
+ public:
+  explicit KnownThreads(Context& context) : context_{context} {}
+
+  // `thread` must outlive this.
+  const ThreadRecord& operator[](const Thread& thread) {
+    auto& [last, record] = known_[{thread.source, thread.key}];
+    const auto details = [](const Thread& one) {
+      return std::tie(one.audience, one.repository, one.title, one.url);
+    };
+    if (!last || details(*last) != details(thread)) record = know_thread(context_, thread);
+    last = &thread;
+    return record;
+  }
+
+ private:
+  Context& context_;
+  std::map<std::pair<std::string_view, std::string_view>, std::pair<const Thread*, ThreadRecord>>
+      known_;
+};
+
 }  // namespace
 
 std::optional<std::string> searchable_text(const TriggerRecord& trigger) {
@@ -75,12 +97,13 @@ Tally take_in(Context& context, const Delivery& delivery) {
   }
 
   Tally tally;
+  KnownThreads threads{context};
   for (const Trigger& trigger : delivery.triggers) {
     if (store.has_trigger(trigger.thread.source, trigger.key)) {
       ++tally.duplicate;
       continue;
     }
-    const ThreadRecord thread = know_thread(context, trigger.thread);
+    const ThreadRecord& thread = threads[trigger.thread];
     TriggerRecord record = record_of(trigger, thread.id, context.now());
     // Another of the sender's accounts may give them the standing that this one lacks.
     if (trigger.role == Role::stranger && trigger.verified &&

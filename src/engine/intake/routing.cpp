@@ -20,10 +20,9 @@ namespace {
 
 constexpr int caught_up_triggers = 50;
 
-Situation situation_of(Context& context, const TriggerRecord& trigger) {
+Situation situation_of(Context& context, const TriggerRecord& trigger, const ThreadRecord& thread) {
   // A direct chat is one thread about anything, and a worker's words can reach wider audiences.
-  const bool direct = trigger.kind == TriggerKind::message &&
-                      is_one_person(context.store.get<ThreadRecord>(trigger.thread).audience);
+  const bool direct = trigger.kind == TriggerKind::message && is_one_person(thread.audience);
   const bool for_router = direct || !trigger.returned.empty() ||
                           trigger.kind == TriggerKind::schedule ||
                           trigger.kind == TriggerKind::calendar;
@@ -77,7 +76,7 @@ std::optional<Effect> route(Context& context, TriggerId id) {
   if (trigger.fate != Fate::pending) return std::nullopt;
   const auto thread = context.store.get<ThreadRecord>(trigger.thread);
   const Policy& policy = context.settings.of(thread.repository).policy;
-  const Situation situation = situation_of(context, trigger);
+  const Situation situation = situation_of(context, trigger, thread);
   if (needs_identity(situation, policy)) return effect::Identify{id};
 
   const Ruling ruling = rule_on(situation, policy);
@@ -117,7 +116,7 @@ std::optional<Effect> route(Context& context, TriggerId id) {
 
 bool filter_out(Context& context, TriggerRecord& trigger, const ThreadRecord& thread) {
   const Policy& policy = context.settings.of(thread.repository).policy;
-  const Situation situation = situation_of(context, trigger);
+  const Situation situation = situation_of(context, trigger, thread);
   const Ruling ruling = rule_on(situation, policy);
   if (ruling.route != Route::drop || needs_identity(situation, policy)) return false;
   trigger.standing = ruling.standing;

@@ -14,3 +14,5 @@ CREATE INDEX decided_triggers ON triggers (fate)
 CREATE INDEX posts_by_ticket ON posts (ticket) WHERE ticket > 0;
 CREATE INDEX queues ON tickets (repository, machine, launched, priority = 'speculative',
   priority = 'upkeep', updated_at) WHERE state = 'queued';
+-- Merging the index in larger, rarer steps keeps a write almost as cheap in a large store.
+INSERT INTO search (search, rank) VALUES ('automerge', 16), ('crisismerge', 64);

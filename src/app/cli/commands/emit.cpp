@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <future>
 
 #include "cli/client.hpp"
 #include "cli/command.hpp"
@@ -36,6 +37,8 @@ Result<Json> parse_line(std::string_view line) {
   return kept;
 }
 
+// Reads the next batch while the daemon stores the last. Only one is ever under way, which keeps
+// the lines in order.
 class Emitter {
  public:
   explicit Emitter(const std::filesystem::path& state_dir) : client_{state_dir} {}
@@ -44,7 +47,8 @@ class Emitter {
     LineSplitter lines{max_line_bytes, [this](auto line) { take(line); }};
     std::string piece(std::size_t{64} << 10, '\0');
     while (outcome_) {
-      if (!numbers_.empty() && !comes_in_time(input)) send();
+      if ((!numbers_.empty() || answer_.valid()) && !comes_in_time(input)) flush();
+      if (!outcome_) break;
       const auto size = read(input, piece.data(), piece.size());
       if (size == 0) break;
       if (size > 0) {
@@ -54,7 +58,7 @@ class Emitter {
       }
     }
     lines.finish();
-    send();
+    flush();
     return outcome_;
   }
 
@@ -81,31 +85,40 @@ class Emitter {
     auto parsed = parse_line(*line);
     if (!parsed) return reject(line_number_, parsed.error().message());
     if (numbers_.empty()) due_ = std::chrono::steady_clock::now() + batch_wait;
-    batch_.push_back(std::move(*parsed));
+    batch_.append(batch_.empty() ? "" : ",").append(dump_json(*parsed));
     numbers_.push_back(line_number_);
-    bytes_ += line->size();
-    if (numbers_.size() >= batch_lines || bytes_ >= batch_bytes) send();
+    if (numbers_.size() >= batch_lines || batch_.size() >= batch_bytes) send();
+  }
+
+  void flush() {
+    send();
+    await_answer();
   }
 
   void send() {
-    if (numbers_.empty()) return;
-    const auto numbers = std::exchange(numbers_, {});
-    bytes_ = 0;
-    Json request;
-    request["triggers"] = std::exchange(batch_, {});
-    const auto tally = client_.call("emit", request);
+    await_answer();
+    if (numbers_.empty() || !outcome_) return;
+    sent_numbers_ = std::exchange(numbers_, {});
+    auto request = R"({"triggers":[)" + std::exchange(batch_, {}) + "]}";
+    answer_ =
+        std::async(std::launch::async, &Client::send, &client_, "emit", std::move(request), 5min);
+  }
+
+  void await_answer() {
+    if (!answer_.valid()) return;
+    const auto tally = answer_.get();
     if (!tally) {
       outcome_ = refuse(tally.error().message(),
                         fmt::format("Lines from {} on may not be stored; emitting all of them "
                                     "again is safe.",
-                                    numbers.front()));
+                                    sent_numbers_.front()));
       return;
     }
     stored_ += integer_at(*tally, "stored");
     duplicate_ += integer_at(*tally, "duplicate");
     filtered_ += integer_at(*tally, "filtered");
     for (const Json& bad : member(*tally, "rejected")) {
-      reject(numbers.at(static_cast<std::size_t>(integer_at(bad, "index"))),
+      reject(sent_numbers_.at(static_cast<std::size_t>(integer_at(bad, "index"))),
              string_at(bad, "error"));
     }
   }
@@ -116,9 +129,10 @@ class Emitter {
   }
 
   Client client_;
-  Json::array_t batch_;
+  std::string batch_;                  // Its lines, with commas between.
   std::vector<std::int64_t> numbers_;  // Of the lines in the batch.
-  std::size_t bytes_ = 0;
+  std::vector<std::int64_t> sent_numbers_;
+  std::future<Result<Json>> answer_;
   std::chrono::steady_clock::time_point due_;
   std::int64_t line_number_ = 0;
   std::int64_t stored_ = 0;
