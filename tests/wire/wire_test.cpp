@@ -42,6 +42,11 @@ PROPERTY(Messages, DecodeOnlyWhenWhole, (const Strings& arguments, const std::st
   RC_ASSERT(!decode<Run>(bytes + "x"));
 }
 
+TEST(Messages, NumbersMustFitTheirField) {
+  EXPECT_EQ(decode<bool>(encode(1)), true);
+  EXPECT_EQ(decode<bool>(encode(2)), std::nullopt);
+}
+
 TEST(Messages, ClaimedSizesAreNotBelieved) {
   EXPECT_FALSE(decode<Strings>(encode(SIZE_MAX)));
   EXPECT_FALSE(decode<std::string>(encode(SIZE_MAX)));

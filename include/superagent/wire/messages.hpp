@@ -135,9 +135,10 @@ template <class Value>
 bool take(std::string_view& bytes, Value& value) {
   if constexpr (std::is_integral_v<Value>) {
     if (bytes.size() < sizeof(std::uint64_t)) return false;
-    value = static_cast<Value>(number_at<std::uint64_t>(bytes, 0));
-    bytes.remove_prefix(sizeof(std::uint64_t));
-    return true;
+    const auto number = number_at<std::uint64_t>(bytes, 0);
+    value = static_cast<Value>(number);
+    bytes.remove_prefix(sizeof number);
+    return static_cast<std::uint64_t>(value) == number;
   } else if constexpr (std::is_same_v<Value, std::string>) {
     std::size_t size = 0;
     if (!take(bytes, size) || size > bytes.size()) return false;
