@@ -129,7 +129,8 @@ class Pool(OverSsh):
         pull = self.assert_fixed_once(self.rig.mention())
         self.assertIn("passed", pull.body)
         self.assertEqual(self.daemon.files_named("pages.py"), [])
-        self.assertIn(sample.FIX, next(self.folder.glob("tickets/*/work/tree/pages.py")).read_text())
+        [there] = self.folder.glob("tickets/*/work/tree/pages.py")
+        self.assertIn(sample.FIX, there.read_text())
 
         self.maya.merge(pull)
         self.rig.wait("the workspace to go", lambda: not list(self.folder.glob("tickets/*")))

@@ -14,6 +14,9 @@ const char* remedy_for(std::string_view errors, bool apparmor_restricts) {
   if (errors.contains("cannot mount /") && errors.contains("No such file")) {
     return "Create that path, or take it out of `mounts`.";
   }
+  if (errors.contains("Unknown option") && errors.contains("bind-fd")) {
+    return "Update bubblewrap to 0.10 or later, or share the folder with --read-only.";
+  }
   if (errors.contains("need --mount")) return "Add that to the hand's options in `launch`.";
   if (errors.contains("execvp") || errors.contains("another version")) {
     return "Install the superagent-hand that was built with this superagent, executable by all, "

@@ -17,6 +17,11 @@ using testing::read_file;
 using testing::run_until;
 using testing::write_file;
 
+void greet(const os::StreamPtr& client) {
+  client->write("hello\n", {});
+  client->finish();
+}
+
 class Visit : public Rig {
  protected:
   Visit() {
@@ -99,10 +104,6 @@ TEST_F(Visit, GetsWhatTheOwnersOptionsGive) {
 }
 
 TEST_F(Visit, ReachesOnlyTheServersThatTheOwnerLists) {
-  const auto greet = [](const os::StreamPtr& client) {
-    client->write("hello\n", {});
-    client->finish();
-  };
   const auto listed = os::Listener::open(loop, "127.0.0.1:0", greet).value();
   const auto other = os::Listener::open(loop, "127.0.0.1:0", greet).value();
   const auto ask = [&](const auto& server) {
@@ -114,6 +115,16 @@ TEST_F(Visit, ReachesOnlyTheServersThatTheOwnerLists) {
   EXPECT_THAT(ask(other), HasSubstr("refused"));
   close();
   run_until(loop, [&] { return count_processes(shared) == 0; });
+}
+
+TEST_F(Visit, ListedNameIsLookedUpOnTheOwnersComputer) {
+  if (::geteuid() != 0) GTEST_SKIP() << "Giving the hand a hosts file of its own needs root.";
+  const auto server = os::Listener::open(loop, "127.0.0.1:0", greet).value();
+  const auto port = std::to_string(server->port());
+  write_file(directory / "hosts", "127.0.0.1 db.test\n");
+  launch({"unshare", "--mount", "sh", "-c", R"(mount --bind "$0" /etc/hosts && exec "$@")",
+          directory / "hosts", options.hand, "--root", shared, "--network", "db.test:" + port});
+  EXPECT_EQ(output_of("cat </dev/tcp/db.test/" + port), "hello\n");
 }
 
 TEST_F(Visit, TakesNoSetupFromTheDaemon) {
