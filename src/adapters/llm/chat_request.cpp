@@ -8,15 +8,6 @@ namespace {
 constexpr IdRule usual_ids{.max_bytes = 40, .punctuation = "_-.:", .unique = false};
 constexpr IdRule mistral_ids{.min_bytes = 9, .max_bytes = 9, .punctuation = ""};
 
-// OpenAI's reasoning models refuse the old name, and many other servers ignore the new one.
-std::string output_limit_key(const Options& options) {
-  const std::string& name = options.name;
-  const bool o_series = name.size() > 1 && name[0] == 'o' && name[1] >= '1' && name[1] <= '9';
-  const bool openai = o_series || (name.starts_with("gpt-") && !name.starts_with("gpt-oss")) ||
-                      is_named(options, "api.openai.com") || is_named(options, "openai.azure.com");
-  return openai ? "max_completion_tokens" : "max_tokens";
-}
-
 class HistoryWriter {
  public:
   HistoryWriter(BodyWriter& body, const Prompt& prompt)
@@ -135,6 +126,15 @@ class HistoryWriter {
 };
 
 }  // namespace
+
+// OpenAI's reasoning models refuse the old name, and many other servers ignore the new one.
+std::string output_limit_key(const Options& options) {
+  const std::string& name = options.name;
+  const bool o_series = name.size() > 1 && name[0] == 'o' && name[1] >= '1' && name[1] <= '9';
+  const bool openai = o_series || (name.starts_with("gpt-") && !name.starts_with("gpt-oss")) ||
+                      is_named(options, "api.openai.com") || is_named(options, "openai.azure.com");
+  return openai ? "max_completion_tokens" : "max_tokens";
+}
 
 void write_chat_request(BodyWriter& body, const Prompt& prompt) {
   Members settings{{"stream_options", R"({"include_usage":true})"}};

@@ -77,6 +77,8 @@ std::unique_ptr<ReplyReader> make_chat_reader();
 std::unique_ptr<ReplyReader> make_responses_reader();
 std::unique_ptr<ReplyReader> make_anthropic_reader();
 
+// The name of a chat request's limit on output.
+std::string output_limit_key(const Options& options);
 // Writes a tool's name, description and schema.
 void write_tool(BodyWriter& body, const ToolSpec& tool, std::string_view schema_key);
 // Whether the model's name or address holds `word`, in any case.

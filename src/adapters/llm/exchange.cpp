@@ -48,6 +48,7 @@ Exchange::Exchange(os::Loop& loop, os::HttpClient& http, const Options& options,
 }
 
 void Exchange::on_data(const os::HttpResponse& head, std::string_view piece) {
+  if (keeps_) kept_ += piece;
   if (decoder_.settled()) return;
   if (head_.headers.empty()) head_ = head;
   const bool progress = decoder_.feed(head.status, piece);

@@ -14,6 +14,10 @@ class Exchange {
   Exchange(const Exchange&) = delete;
   ~Exchange() { cancel_(); }
 
+  // Keeps the response as it comes, for `take_response` to give at the end.
+  void keep_response() { keeps_ = true; }
+  os::HttpResponse take_response() { return {head_.status, head_.headers, std::move(kept_)}; }
+
  private:
   void on_data(const os::HttpResponse& head, std::string_view piece);
   void on_end(const Result<os::HttpResponse>& response);
@@ -25,6 +29,8 @@ class Exchange {
   Decoder decoder_;
   os::Timer timer_;
   os::HttpResponse head_;
+  bool keeps_ = false;
+  std::string kept_;
   Done<ModelReply> done_;
   os::HttpClient::Cancel cancel_;
 };

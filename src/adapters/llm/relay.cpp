@@ -1,0 +1,60 @@
+#include "superagent/adapters/llm/relay.hpp"
+
+#include "exchange.hpp"
+#include "superagent/base/log.hpp"
+
+namespace superagent::llm {
+namespace {
+
+class HttpRelay final : public Relay {
+ public:
+  HttpRelay(os::Loop& loop, os::HttpClient& http, const Options& options, std::string body,
+            Ended ended)
+      : options_{options},
+        prompt_bytes_{body.size()},
+        ended_{std::move(ended)},
+        exchange_{loop,
+                  http,
+                  options,
+                  Replay::never,
+                  std::move(body),
+                  prompt_bytes_,
+                  std::bind_front(&HttpRelay::finish, this)} {
+    exchange_.keep_response();
+  }
+
+  ModelReply cost_of_prompt() const override {
+    ModelReply reply;
+    Decoder{options_, Replay::never}.complete_usage(reply, prompt_bytes_);
+    return reply;
+  }
+
+ private:
+  void finish(Result<ModelReply> reply) {
+    os::HttpResponse response = exchange_.take_response();
+    response.headers = {{"content-type", response.header("content-type")}};
+    if (!reply) {
+      // Providers quote keys in their errors.
+      response.body = log::redact(std::move(response.body));
+      reply.error().cause.insert(0, fmt::format("Model {}: ", options_.name));
+    }
+    const auto ended = std::move(ended_);
+    ended(std::move(response), std::move(reply));
+  }
+
+  const Options& options_;
+  std::size_t prompt_bytes_;
+  Ended ended_;
+  Exchange exchange_;
+};
+
+}  // namespace
+
+std::string_view completion_path(Api api) { return dialect_of(api).path; }
+
+std::unique_ptr<Relay> Relay::start(os::Loop& loop, os::HttpClient& http, const Options& options,
+                                    std::string body, Ended ended) {
+  return std::make_unique<HttpRelay>(loop, http, options, std::move(body), std::move(ended));
+}
+
+}  // namespace superagent::llm
