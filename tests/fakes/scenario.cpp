@@ -38,7 +38,8 @@ void Scenario::boot() {
                            machine,
                            {{"github", &github}, {"chat", &chat}},
                            {{"github", &forge}},
-                           tools},
+                           tools,
+                           agents},
                           settings);
   github.connect(*engine_);
   chat.connect(*engine_);

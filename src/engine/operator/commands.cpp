@@ -12,6 +12,7 @@
 #include "router/schedules.hpp"
 #include "router/tools.hpp"
 #include "sessions/budget.hpp"
+#include "sessions/session.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/domain/audience.hpp"
@@ -50,6 +51,7 @@ Said stop(Context& context, const Json& arguments) {
 Said pause(Context& context, const Json& arguments) {
   if (string_at(arguments, "ticket").empty()) {
     context.store.set_fact(fact::paused, "");
+    stir_all(context);  // An outside agent may still have leave to make a request.
     return "Paused: no model request or worker starts until `superagent resume`. Messages are "
            "still stored.";
   }

@@ -80,6 +80,7 @@ Json describe_ticket(Store& store, const Ticket& ticket, const std::string& audi
   put_page(object, ticket.mandate, offset, room / 2);
   put(object, "branch", ticket.branch);
   put(object, "machine", ticket.machine);
+  put(object, "agent", ticket.agent);
   for (const ThreadRecord& thread : store.threads_of(ticket.id)) {
     if (audience.empty() || may_read(audience, thread.audience))
       object["threads"].push_back(sketch_thread(thread));

@@ -20,6 +20,8 @@ class Behaviour {
   virtual const Toolbox& toolbox(Context& context, const Session& session) const = 0;
 
   virtual bool may_run(Context& context, const Session& session) const = 0;
+  // Whether inputs that wake nobody go into a request when no other input does.
+  virtual bool takes_quiet_inputs(const Session&) const { return true; }
 
   // Each of these finds the session idle, and says whether it needs another request even if no
   // input comes.
@@ -43,9 +45,11 @@ inline void add_section(std::string& prompt, const std::string& title, const std
 const Behaviour& router_behaviour();
 const Behaviour& worker_behaviour();
 const Behaviour& subagent_behaviour();
+const Behaviour& agent_behaviour();
 
 inline const Behaviour& behaviour_of(const Session& session) {
   if (session.role == SessionRole::router) return router_behaviour();
+  if (session.role == SessionRole::agent) return agent_behaviour();
   return session.role == SessionRole::subagent ? subagent_behaviour() : worker_behaviour();
 }
 

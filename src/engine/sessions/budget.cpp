@@ -103,6 +103,8 @@ void charge(Context& context, SessionId id, const Result<ModelReply>& reply, Dur
   }
   const auto session = context.store.get<Session>(id);
   Usage usage = reply->usage;
+  // An agent's stretch may have had no request. If it had one, the usage is never missing.
+  if (usage.input == 0 && session.role == SessionRole::agent) return;
   // A server that reports no usage must not make the caps void.
   if (usage.input == 0) usage = {request_tokens(session), 0, tokens_in(reply->message.text.size())};
   add(context, session,

@@ -21,20 +21,6 @@ namespace {
 
 constexpr std::size_t transcript_message_bytes = 600;
 
-std::string transcript_of(const std::vector<Message>& history, std::size_t max_bytes) {
-  std::vector<std::string> lines;
-  std::size_t bytes = 0;
-  for (const Message& message : std::views::reverse(history)) {
-    lines.push_back(
-        fmt::format("{}: {}", name_of(message.speaker),
-                    head_and_tail(text_of(message.text, message.calls), transcript_message_bytes)));
-    bytes += lines.back().size();
-    if (bytes > max_bytes) break;
-  }
-  std::ranges::reverse(lines);
-  return join(lines, "\n");
-}
-
 // The last call with its results, which the model has not acted on yet. All of it or none.
 std::vector<Message> unfinished_step(Context& context, const Session& session) {
   if (session.step < session.first_message || !session.step) return {};
@@ -50,6 +36,20 @@ std::vector<Message> unfinished_step(Context& context, const Session& session) {
 }
 
 }  // namespace
+
+std::string transcript_of(const std::vector<Message>& history, std::size_t max_bytes) {
+  std::vector<std::string> lines;
+  std::size_t bytes = 0;
+  for (const Message& message : std::views::reverse(history)) {
+    lines.push_back(
+        fmt::format("{}: {}", name_of(message.speaker),
+                    head_and_tail(text_of(message.text, message.calls), transcript_message_bytes)));
+    bytes += lines.back().size();
+    if (bytes > max_bytes) break;
+  }
+  std::ranges::reverse(lines);
+  return join(lines, "\n");
+}
 
 std::vector<Message> summary_request(Context& context, const Session& session, SummaryOf of) {
   auto history = context.store.history(session.id, session.first_message);

@@ -1,4 +1,4 @@
-// The two effects that ask a model: for the next step, and for a summary.
+// The two effects that ask a model or an agent: for the next step, and for a summary.
 #include "core/attempt.hpp"
 #include "sessions/behaviour.hpp"
 #include "sessions/budget.hpp"
@@ -7,12 +7,15 @@
 #include "sessions/toolbox.hpp"
 #include "sessions/window.hpp"
 #include "superagent/base/log.hpp"
+#include "tickets/workspace.hpp"
+#include "worker/agent.hpp"
 #include "worker/outside_tools.hpp"
 
 namespace superagent::engine {
 namespace {
 
 constexpr int max_overflows = 3;
+constexpr int max_agent_failures = 3;
 constexpr int max_summary_failures = 3;
 // A provider that asks for a day's wait has often lifted the limit long before.
 constexpr Duration longest_wait = 3min;
@@ -26,7 +29,8 @@ void leave_due(Context& context, SessionId id) {
 
 // What is spent is counted even if nobody wants the reply any more.
 void send(Context& context, const Attempt& attempt, const Session& session,
-          const std::vector<Message>& messages, const Handler& handle) {
+          const std::vector<Message>& messages, const Handler& handle,
+          const Workspace* workspace = nullptr) {
   const SessionId id = session.id;
   // A first try was checked when it was queued.
   if ((attempt.failures() > 0 || attempt.doubtful()) &&
@@ -36,7 +40,7 @@ void send(Context& context, const Attempt& attempt, const Session& session,
   const Behaviour& behaviour = behaviour_of(session);
   const std::string system = behaviour.system_prompt(context, session);
   behaviour.model(context, session)
-      .complete({system, tools_of(context, session)->specs(), messages},
+      .complete({system, tools_of(context, session)->specs(), messages, workspace},
                 [&context, attempt, id, handle, sent = context.now()](Result<ModelReply> result) {
                   if (!result)
                     result.error().retry_after = std::min(result.error().retry_after, longest_wait);
@@ -79,6 +83,46 @@ bool is_rejection(const Error& error) {
   return error.kind == ErrorKind::too_large || error.kind == ErrorKind::permanent;
 }
 
+// The next try starts the agent afresh.
+Next after_agent_failure(Context& context, SessionId id, const std::string& name,
+                         const Error& error) {
+  const auto session = context.change<Session>(id, [](Session& stored) { ++stored.overflows; });
+  if (session.overflows < max_agent_failures) {
+    return fail(ErrorKind::transient,
+                fmt::format("The coding agent `{}` failed. {}", name, error.message()));
+  }
+  behaviour_of(session).give_up(context, session,
+                                fmt::format("The coding agent `{}` failed {} times. {}", name,
+                                            session.overflows, log::redact(error.message())));
+  return finished;
+}
+
+void ask_agent(Context& context, const Attempt& attempt, const Session& session) {
+  const auto ticket = context.store.get<Ticket>(session.ticket);
+  const Agent* agent = agent_of(context, ticket);
+  if (!agent) {
+    return attempt.finish([&context, session, name = ticket.agent] {
+      behaviour_of(session).give_up(
+          context, session,
+          fmt::format("Its coding agent, `{}`, is no longer configured. Please ask again.", name));
+    });
+  }
+  const auto handle = [&context, id = session.id,
+                       name = ticket.agent](const Result<ModelReply>& reply) -> Next {
+    mark_as_told(context, id);
+    if (!reply && is_rejection(reply.error())) {
+      return after_agent_failure(context, id, name, reply.error());
+    }
+    if (!reply) return std::unexpected{reply.error()};
+    take_reply(context, id, *reply);
+    return finished;
+  };
+  const Workspace workspace = workspace_of(context, ticket);
+  send(context, attempt, session, news_for_agent(context, session, *agent), handle, &workspace);
+  // Input may have come while this effect waited for its turn.
+  hurry_agent_if_due(context, session);
+}
+
 }  // namespace
 
 void perform(Context& context, const Attempt& attempt, const effect::AskModel& effect) {
@@ -86,6 +130,7 @@ void perform(Context& context, const Attempt& attempt, const effect::AskModel& e
   if (awaits_tool_lists(context, attempt, session,
                         [&context, effect] { leave_due(context, effect.session); }))
     return;
+  if (session.role == SessionRole::agent) return ask_agent(context, attempt, session);
   send(context, attempt, session, context.store.history(session.id, session.first_message),
        [&context, effect](const Result<ModelReply>& reply) -> Next {
          if (!reply && is_rejection(reply.error())) {

@@ -13,6 +13,7 @@
 #include "sessions/window.hpp"
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
+#include "worker/agent.hpp"
 #include "worker/jobs.hpp"
 #include "worker/outside_tools.hpp"
 #include "worker/visits.hpp"
@@ -107,13 +108,17 @@ void ask_model(Context& context, const Session& session) {
     return behaviour.hold_for_budget(context, session, *cap);
   }
 
-  const auto batch = next_batch(context, session);
+  const bool reads =
+      behaviour.takes_quiet_inputs(session) || context.store.has_waking_input(session.id);
+  const auto batch = reads ? next_batch(context, session) : std::vector<Input>{};
   std::size_t batch_bytes = 0;
   for (const Input& input : batch) batch_bytes += input.line.size();
   // Until a reply follows the last compaction, another would free nothing.
   const bool has_history = session.step && session.step > session.first_message;
   Effect request = effect::AskModel{session.id};
-  if (has_history && must_compact(context, session, batch_bytes)) {
+  // An agent keeps a context of its own.
+  if (has_history && session.role != SessionRole::agent &&
+      must_compact(context, session, batch_bytes)) {
     request = effect::Summarise{session.id};
   } else {
     read_batch(context, session, batch);
@@ -141,6 +146,7 @@ void advance(Context& context, SessionId id) {
   run_calls(context, id);
   const auto session = context.store.get<Session>(id);
   ask_model(context, session);
+  hurry_agent_if_due(context, session);
   if (session.ticket && !context.settings.machines.empty())
     doze_if_stranded(context, session.ticket);
 }
@@ -187,14 +193,14 @@ void take_reply(Context& context, SessionId id, const ModelReply& reply) {
   context.change<Session>(id, [&](Session& session) {
     if (step) session.step = step;
     if (reply.usage.input > 0) session.tokens = reply.usage.input + reply.usage.output;
-    session.state = SessionState::calling;
+    session.state = reply.goes_on ? SessionState::due : SessionState::calling;
     session.next_call = 0;
     session.step_bytes = 0;
     session.step_was_valid = session.step_looked_up = false;
-    session.overflows = 0;
+    if (!reply.goes_on) session.overflows = 0;
   });
   context.stirred.insert(id);
-  if (has_calls) return;
+  if (has_calls || reply.goes_on) return;
 
   end_step(context, id, !unfinished && !text.empty(), [&](const Session& idle) {
     if (!unfinished) return behaviour_of(idle).after_text(context, idle, text);

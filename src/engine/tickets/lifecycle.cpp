@@ -130,9 +130,13 @@ Ticket open_ticket(Context& context, const TriggerRecord& request, const std::st
       repository == thread.repository) {
     ticket.subject = brief->brief.pull;
   }
+  // An agent runs in a sandbox, which only a repository has.
+  if (!repository.empty()) ticket.agent = context.settings.of(repository).agent;
   store.insert(ticket);
 
-  Session session{.role = SessionRole::worker, .audience = ticket.audience, .ticket = ticket.id};
+  Session session{.role = ticket.agent.empty() ? SessionRole::worker : SessionRole::agent,
+                  .audience = ticket.audience,
+                  .ticket = ticket.id};
   store.insert(session);
   ticket.session = session.id;
   ticket.name = ticket_name(request.name);

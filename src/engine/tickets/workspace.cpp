@@ -10,6 +10,7 @@
 #include "sessions/inbox.hpp"
 #include "tickets/lifecycle.hpp"
 #include "tickets/relocation.hpp"
+#include "worker/agent.hpp"
 #include "worker/mandate.hpp"
 
 namespace superagent::engine {
@@ -67,10 +68,13 @@ auto fails_ticket(Context& context, TicketId id, const char* what) {
 }  // namespace
 
 Workspace workspace_of(Context& context, const Ticket& ticket) {
-  return {ticket.id,          ticket.repository,   ticket.mirror,
-          ticket.branch,      ticket.commit,       ticket.trusted_commit,
-          ticket.author_name, ticket.author_email, context.settings.of(ticket.repository).recipe,
-          ticket.machine};
+  Recipe recipe = context.settings.of(ticket.repository).recipe;
+  if (const Agent* agent = agent_of(context, ticket)) {
+    std::ranges::copy(agent->mounts(), std::back_inserter(recipe.mounts));
+  }
+  return {ticket.id,         ticket.repository,     ticket.mirror,      ticket.branch,
+          ticket.commit,     ticket.trusted_commit, ticket.author_name, ticket.author_email,
+          std::move(recipe), ticket.machine};
 }
 
 bool in_place(const Ticket& ticket) {
@@ -122,6 +126,7 @@ void perform(Context& context, const Attempt& attempt, const effect::OpenWorkspa
 }
 
 void perform(Context& context, const Attempt& attempt, const effect::CloseWorkspace& effect) {
+  dismiss_agents(context, effect.ticket);
   context.ports.machine.close(effect.ticket, attempt.done());
 }
 
@@ -143,6 +148,7 @@ void perform(Context& context, const Attempt& attempt, const effect::EvictWorksp
 }
 
 void perform(Context& context, const Attempt& attempt, const effect::RemoveWorkspace& effect) {
+  dismiss_agents(context, effect.ticket);
   context.ports.machine.remove(effect.ticket, effect.machine, attempt.done());
 }
 

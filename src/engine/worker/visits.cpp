@@ -87,6 +87,7 @@ bool is_at_rest(Context& context, SessionId id) {
 
 Json visitable_machines(Context& context, const Ticket& ticket) {
   Json machines = Json::array();
+  if (!ticket.agent.empty()) return machines;  // Its own tools cannot leave the sandbox.
   const auto request = context.store.get<TriggerRecord>(ticket.origin);
   for (const auto& [name, machine] : context.settings.machines) {
     if (!allows(context.settings, machine, request)) continue;

@@ -66,6 +66,7 @@ class Scenario {
 
   Settings settings;
   Tools* tools = nullptr;
+  std::map<std::string, Agent*> agents;
   Duration downtime = 1s;
   bool loses_power = false;  // At a crash.
   int crashes = 0;
