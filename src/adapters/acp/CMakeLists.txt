@@ -1,0 +1,1 @@
+superagent_module(acp USES llm machine rpc)

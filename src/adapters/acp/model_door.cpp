@@ -1,0 +1,169 @@
+#include "model_door.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "superagent/base/json.hpp"
+#include "superagent/base/log.hpp"
+#include "superagent/base/text.hpp"
+#include "superagent/os/http_message.hpp"
+#include "superagent/os/weakly.hpp"
+
+namespace superagent::acp {
+namespace {
+
+using os::weakly;
+
+constexpr std::size_t max_callers = 64;
+constexpr std::size_t max_held_bytes = std::size_t{32} << 20;
+// For each of: sending a whole request, and taking a whole response.
+constexpr Duration patience = 60s;
+
+// In a shape that clients of all three APIs can read.
+os::HttpResponse refusal(int status, const std::string& text) {
+  const char* type = status < 500 ? "invalid_request_error" : "api_error";
+  return {status,
+          {{"content-type", "application/json"}},
+          dump_json({{"type", "error"}, {"error", {{"type", type}, {"message", text}}}})};
+}
+
+std::string serialize(const os::HttpResponse& response) {
+  os::HttpHead head{.status = response.status};
+  head.fields.assign(response.headers.begin(), response.headers.end());
+  head.set("Content-Length", std::to_string(response.body.size()));
+  head.set("Connection", "close");
+  return head.serialize() + response.body;
+}
+
+}  // namespace
+
+// One connection, which carries one request.
+class ModelDoor::Caller : public std::enable_shared_from_this<Caller> {
+ public:
+  Caller(ModelDoor& door, os::StreamPtr stream)
+      : door_{door},
+        stream_{std::move(stream)},
+        reader_{os::HttpReader::create(door.loop_, stream_)},
+        deadline_{door.loop_} {}
+  Caller(const Caller&) = delete;
+
+  ~Caller() {
+    if (stream_) stream_->close();
+  }
+
+  void read_request() {
+    deadline_.start(patience, [this] { leave(); });
+    reader_->read_request(weakly(this, &Caller::on_head));
+  }
+
+  bool waits() const { return waits_; }
+  const std::string& body() const { return body_; }
+
+  void answer(const os::HttpResponse& response) {
+    if (!std::exchange(waits_, false)) return;
+    std::string{}.swap(body_);
+    stream_->write(serialize(response), {});
+    stream_->finish();
+    deadline_.start(patience, [this] { leave(); });
+  }
+
+ private:
+  void on_head(Result<os::HttpHead> head) {
+    if (!head) return reject(400, head.error().message());
+    const auto path = llm::completion_path(door_.model_.api);
+    if (head->method != "POST" || head->target.substr(0, head->target.find('?')) != path) {
+      return reject(404, fmt::format("superagent passes on only POST {}.", path));
+    }
+    if (equal_ignoring_case(head->get("Expect"), "100-continue")) {
+      stream_->write(os::HttpHead{.status = 100}.serialize(), {});
+    }
+    reader_->read_body(weakly(this, &Caller::on_piece));
+  }
+
+  void on_piece(Result<std::string> piece) {
+    if (!piece) return reject(400, piece.error().message());
+    if (piece->empty()) return on_body();
+    body_ += *piece;
+    if (door_.held_bytes() > max_held_bytes) {
+      return reject(
+          413, fmt::format("superagent holds at most {} MiB of requests.", max_held_bytes >> 20));
+    }
+    reader_->read_body(weakly(this, &Caller::on_piece));
+  }
+
+  void on_body() {
+    auto confined = llm::confine_request(door_.model_, body_);
+    if (!confined) return reject(400, confined.error().message());
+    body_ = std::move(*confined);
+    waits_ = true;
+    deadline_.cancel();
+    // Nothing more is due from the caller, so this read ends when it hangs up.
+    reader_->into_stream()->read(weakly(this, &Caller::on_hang_up));
+    door_.on_request_();
+  }
+
+  void on_hang_up(Result<std::string_view>) { leave(); }
+
+  void reject(int status, const std::string& text) {
+    os::send_and_close(door_.loop_, std::exchange(stream_, {}), serialize(refusal(status, text)));
+    leave();
+  }
+
+  void leave() { door_.callers_.remove(shared_from_this()); }
+
+  ModelDoor& door_;
+  os::StreamPtr stream_;
+  std::shared_ptr<os::HttpReader> reader_;
+  os::Timer deadline_;
+  std::string body_;
+  bool waits_ = false;
+};
+
+ModelDoor::ModelDoor(os::Loop& loop, os::HttpClient& http, const llm::Options& model,
+                     std::function<void()> on_request)
+    : loop_{loop}, http_{http}, model_{model}, on_request_{std::move(on_request)} {}
+
+void ModelDoor::accept(os::StreamPtr stream) {
+  if (callers_.size() >= max_callers) {
+    return os::send_and_close(loop_, std::move(stream),
+                              serialize(refusal(429, "Too many requests wait already.")));
+  }
+  callers_.emplace_back(std::make_shared<Caller>(*this, std::move(stream)))->read_request();
+}
+
+bool ModelDoor::holds_requests() const { return std::ranges::any_of(callers_, &Caller::waits); }
+
+void ModelDoor::let_one_through(Done<ModelReply> done) {
+  const auto& next = *std::ranges::find_if(callers_, &Caller::waits);
+  const auto ended = [this, caller = std::weak_ptr{next}, done = std::move(done)](
+                         const os::HttpResponse& response, Result<ModelReply> reply) {
+    const auto relay = std::move(relay_);
+    if (!reply) {
+      const ErrorKind kind = reply.error().kind;
+      if (kind != ErrorKind::permanent && kind != ErrorKind::too_large) return done(reply);
+      // Only the caller can mend a rejected request. It counts, so that such tries are bounded.
+      log::warning("an agent's request was rejected: {}", reply.error().cause);
+      reply = relay->cost_of_prompt();
+    }
+    if (const auto waiting = caller.lock()) waiting->answer(response);
+    done(ModelReply{.usage = reply->usage, .usd = reply->usd});
+  };
+  relay_ = llm::Relay::start(loop_, http_, model_, next->body(), ended);
+}
+
+std::optional<ModelReply> ModelDoor::cost_under_way() const {
+  return relay_ ? std::optional{relay_->cost_of_prompt()} : std::nullopt;
+}
+
+void ModelDoor::turn_away() {
+  for (const auto& caller : callers_) caller->answer(refusal(503, "The turn was interrupted."));
+}
+
+std::size_t ModelDoor::held_bytes() const {
+  std::size_t bytes = 0;
+  for (const auto& caller : callers_) bytes += caller->body().size();
+  return bytes;
+}
+
+}  // namespace superagent::acp

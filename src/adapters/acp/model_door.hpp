@@ -1,0 +1,43 @@
+#pragma once
+
+#include <list>
+#include <memory>
+
+#include "superagent/adapters/llm/relay.hpp"
+#include "superagent/os/stream.hpp"
+
+namespace superagent::acp {
+
+// The model's API as a sandbox sees it. Requests wait here until they are let through, one at a
+// time. A reply is passed on only when it is whole, so a caller cannot evade the count by hanging
+// up, and a request that fails can be sent again without the caller knowing.
+class ModelDoor {
+ public:
+  // `model` must outlive it.
+  ModelDoor(os::Loop& loop, os::HttpClient& http, const llm::Options& model,
+            std::function<void()> on_request);
+
+  void accept(os::StreamPtr stream);
+
+  bool holds_requests() const;
+  // Sends the oldest. `done` gets its cost. After an error it is still held.
+  void let_one_through(Done<ModelReply> done);
+  // The estimated cost of the request that is out, if there is one.
+  std::optional<ModelReply> cost_under_way() const;
+  // Refuses the requests that are held.
+  void turn_away();
+
+ private:
+  class Caller;
+
+  std::size_t held_bytes() const;
+
+  os::Loop& loop_;
+  os::HttpClient& http_;
+  const llm::Options& model_;
+  std::function<void()> on_request_;
+  std::list<std::shared_ptr<Caller>> callers_;
+  std::unique_ptr<llm::Relay> relay_;
+};
+
+}  // namespace superagent::acp
