@@ -63,6 +63,24 @@ class ConfigFile : public ::testing::Test {
   const std::string real_home = getenv("HOME") ? getenv("HOME") : "";
 };
 
+TEST_F(ConfigFile, AnAgentMustExistAndFitItsModel) {
+  const std::string guest = minimal + "[agents.Guest]\ncommand = 'guest'\n";
+  const auto config =
+      accepted(guest + "[workers]\nagent = 'GUEST'\n[repositories.'acme/gears']\nagent = ''");
+  EXPECT_EQ(config.settings.of("acme/widgets").agent, "guest");
+  EXPECT_EQ(config.settings.of("acme/gears").agent, "");
+  EXPECT_FALSE(check_reloadable(accepted(minimal), config));
+
+  EXPECT_THAT(refusal(guest + "[workers]\nagent = 'ghost'"), HasSubstr("no [agents.ghost]"));
+  EXPECT_THAT(refusal(guest + "[repositories.'acme/*']\nagent = 'ghost'"),
+              HasSubstr("no [agents.ghost]"));
+  EXPECT_THAT(refusal(guest + "preset = 'codex'"), HasSubstr("only the Responses API"));
+  EXPECT_THAT(refusal(guest + "mounts = ['/etc']"), HasSubstr("would expose"));
+  EXPECT_THAT(refusal(guest + "model = { base_url = 'http://127.0.0.1:1', name = 'own' }\n"
+                              "[budget]\ndaily_usd = 1"),
+              HasSubstr("[agents.guest.model] has no prices"));
+}
+
 TEST_F(ConfigFile, ReadsRetentionInDays) {
   const auto config = accepted(minimal + "[retention]\noutput_days = 0.5");
   EXPECT_EQ(config.settings.retention.outputs, 12h);

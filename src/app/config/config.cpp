@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "channels/channels.hpp"
+#include "config/agents.hpp"
 #include "config/files.hpp"
 #include "config/sections.hpp"
 #include "config/types.hpp"
@@ -56,6 +58,8 @@ Type<Config> make_config_keys() {
        "What the agent acts on."},
       {"machines", sections::machines(), "{}", whole<Target>,
        "[Other machines](machines.md): someone's own computer, or one of the pool."},
+      {"agents", sections::agents(), "{}", whole<Target>,
+       "[Other coding agents](agents.md) that can be workers.", on_restart},
       {"workers", sections::workers(), "{}", whole<Target>, "Workers and their sandboxes."},
       {"credentials", sections::credentials(), "{}", FIELD(credentials),
        "Secrets that jobs use without seeing them.", on_restart},
@@ -152,6 +156,14 @@ Result<> check_reloadable(const Config& running, const Config& edited) {
   }
   for (const auto& mount : mounts) {
     if (auto safe = check_mount(running, mount); !safe) return safe;
+  }
+  const auto can_run = [&](const RepositorySettings& settings) {
+    return check_agent(running, settings.agent).has_value();
+  };
+  if (!can_run(edited.settings.defaults) ||
+      !std::ranges::all_of(edited.settings.repositories | std::views::values, can_run)) {
+    return refuse("`agent` names one that the running daemon does not have.",
+                  "Restart the daemon.");
   }
   return {};
 }

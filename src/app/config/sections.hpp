@@ -13,6 +13,9 @@ const Type<Config>& config_keys();
 namespace sections {
 
 Type<Config> models();
+// One model of another section, whose keys the manual does not list again.
+Type<ModelConfig> model_elsewhere();
+Type<Config> agents();
 Type<Config> github();
 Type<Config> local();
 Type<Policy> policy();

@@ -1,6 +1,7 @@
 #include "daemon/adapters.hpp"
 
 #include "channels/channels.hpp"
+#include "config/agents.hpp"
 #include "daemon/tool_servers.hpp"
 #include "superagent/adapters/git/local_forge.hpp"
 
@@ -52,6 +53,9 @@ Adapters::Adapters(os::Loop& loop, const Config& config, machine::Options option
   if (!config.github.repositories.empty()) {
     github_ = github::make_github(loop, http_, *mirrors_, config.github);
   }
+  for (const acp::Options& agent : agent_options(config)) {
+    agents_[agent.name] = acp::make_agent(loop, http_, *machine_, agent);
+  }
   for (const auto& channel : config.channels) {
     sources_[channel->source] = channel->make({loop, http_, config, sources_});
   }
@@ -68,6 +72,7 @@ Ports Adapters::ports(Clock& clock) {
   for (const auto& [name, source] : sources_) {
     if (Channel* channel = source->channel()) ports.channels.emplace(name, channel);
   }
+  for (const auto& [name, agent] : agents_) ports.agents.emplace(name, agent.get());
   return ports;
 }
 

@@ -5,6 +5,7 @@
 #include "config/config.hpp"
 #include "superagent/adapters/mcp/mcp.hpp"
 #include "superagent/engine/engine.hpp"
+#include "superagent/ports/agent.hpp"
 #include "superagent/ports/source.hpp"
 
 namespace superagent::app {
@@ -44,6 +45,7 @@ class Adapters {
   std::unique_ptr<Forge> local_;
   std::unique_ptr<proxy::Proxy> proxy_;
   std::unique_ptr<machine::Host> machine_;
+  std::map<std::string, std::unique_ptr<Agent>> agents_;
 };
 
 }  // namespace superagent::app

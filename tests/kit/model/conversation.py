@@ -35,7 +35,7 @@ class Conversation:
     @property
     def role(self) -> str:
         """"router", "worker", or "other" (such as a request for a summary)."""
-        names = {tool["name"] for tool in self.tools}
+        names = {tool["name"].removeprefix("superagent_") for tool in self.tools}
         return "router" if "decide" in names else "worker" if "report" in names else "other"
 
     @property

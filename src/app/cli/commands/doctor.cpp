@@ -148,6 +148,9 @@ void check_models(Trial& trial, const Config& config, Findings& findings) {
     check(fmt::format("{} model", role), model);
     for (const auto& fallback : model.fallback) check(fmt::format("{} fallback", role), fallback);
   }
+  for (const auto& [key, model] : config.models) {
+    if (key.starts_with("agents.")) check(key, model);
+  }
 }
 
 Answer try_recipe(Trial& trial, const Config& config, const std::string& repository) {

@@ -100,9 +100,7 @@ Type<ModelConfig> model(std::vector<Key<ModelConfig>> more_keys) {
 
 Type<ModelConfig> model_with_fallback() {
   using Target = ModelConfig;
-  auto fallback = model({});
-  fallback.shape.keys.clear();  // The manual lists them once.
-  return model({{"fallback", fallback, unset, FIELD(fallback.emplace_back()),
+  return model({{"fallback", sections::model_elsewhere(), unset, FIELD(fallback.emplace_back()),
                  "A model with these same keys, asked while this one is down. The smaller of the "
                  "two windows applies."}});
 }
@@ -131,6 +129,12 @@ Result<> finish(const Node& node, Config& config) {
 
 }  // namespace
 
+Type<ModelConfig> sections::model_elsewhere() {
+  auto type = model({});
+  type.shape.keys.clear();
+  return type;
+}
+
 Type<Config> sections::models() {
   const auto roles =
       map_of("ROLE", one_of({"router", "worker", "watchdog"}), model_with_fallback());
@@ -145,7 +149,8 @@ Result<> check_prices(const Settings& settings, const std::map<std::string, Mode
   if (!budget.ticket_usd && !budget.daily_usd && !budget.monthly_usd) return {};
   for (const auto& [role, model] : models) {
     if (model.priced && std::ranges::all_of(model.fallback, &ModelConfig::priced)) continue;
-    return refuse(fmt::format("A cap in dollars cannot be kept: [models.{}{}] has no prices.", role,
+    return refuse(fmt::format("A cap in dollars cannot be kept: [{}{}] has no prices.",
+                              role.starts_with("agents.") ? role : "models." + role,
                               model.priced ? ".fallback" : ""),
                   "Add prices = { input = ..., cached = ..., output = ... } there.");
   }

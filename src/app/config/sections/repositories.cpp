@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "config/agents.hpp"
 #include "config/sections.hpp"
 #include "config/spelling.hpp"
 #include "config/types.hpp"
@@ -16,6 +17,19 @@ using namespace types;
 Type<std::vector<std::string>> hosts() { return list_of(spelt("hosts", spell::host)); }
 
 Type<std::vector<std::string>> labels() { return list_of(spelt("names", spell::name)); }
+
+// Empty undoes an inherited choice.
+Type<std::string> agent_name() {
+  return spelt("name", [](std::string_view typed) {
+    return trim(typed).empty() ? Result<std::string>{} : spell::name(typed);
+  });
+}
+
+Result<> check_agent_key(const Node& node, const RepositorySettings& settings,
+                         const Config& config) {
+  const auto known = check_agent(config, settings.agent);
+  return known ? known : node.closest({"agent"}).reject(known.error());
+}
 
 Type<Service> service() {
   using Target = Service;
@@ -53,6 +67,8 @@ Type<RepositoryConfig> repository() {
        "Programs that run for as long as the sandbox does, such as a database."},
       {"credentials", list_of(spelt("names", spell::name)), unset,
        FIELD(settings.recipe.credentials), "The [credentials.NAME] that jobs may use."},
+      {"agent", agent_name(), unset, FIELD(settings.agent),
+       "As in [workers]; `\"\"` for superagent's own worker."},
       {"audience", spelt("name", spell::name), unset, FIELD(settings.audience),
        "Repositories with one audience share a Router. By default `public` or `team`."},
       {"instructions", text(), unset, FIELD(settings.instructions),
@@ -100,6 +116,7 @@ Result<> read_repositories(const Reader<RepositoryConfig>& read, const Node& nod
     if (auto safe = check_recipe(*member, entry.settings.recipe, config); !safe) return safe;
     if (auto fits = check_runs_on(*member, entry.settings.runs_on, config.settings); !fits)
       return fits;
+    if (auto known = check_agent_key(*member, entry.settings, config); !known) return known;
     config.settings.repositories[name] = entry.settings;
     config.github.ignore_checks[name] = entry.ignore_checks;
     entries[name] = std::move(entry);
@@ -164,6 +181,8 @@ Type<Config> sections::workers() {
        "How many levels of subagents there may be below a worker."},
       {"max_subagents", integer(1, 100), "8", FIELD(settings.max_subagents),
        "How many subagents a ticket may have at once."},
+      {"agent", agent_name(), unset, FIELD(defaults.settings.agent),
+       "One of [agents.NAME], which then does the work in place of superagent's own worker."},
       {"inline_ms", duration(1ms, 0, 3'600'000), "2000", FIELD(settings.inline_wait),
        "How long `start` waits for a quick command."},
       {"prepare", text(), unset, FIELD(defaults.settings.recipe.prepare),
@@ -184,6 +203,7 @@ Type<Config> sections::workers() {
        "How long a waiting ticket keeps a workspace whose work is all published."},
   });
   return then(std::move(keys), [](const Node& node, Config& config) {
+    if (auto known = check_agent_key(node, config.defaults.settings, config); !known) return known;
     return check_runs_on(node, config.defaults.settings.runs_on, config.settings);
   });
 }
