@@ -61,7 +61,9 @@ std::vector<Ticket> Store::queue_heads() {
 
 std::int64_t Store::count_working_tickets(const std::string& machine) {
   return scalar<std::int64_t>(
-      *database_, "SELECT count(*) FROM tickets WHERE state = 'working' AND machine = ?", machine);
+      *database_,
+      "SELECT count(*) FROM tickets INDEXED BY slots WHERE state = 'working' AND machine = ?",
+      machine);
 }
 
 std::optional<Ticket> Store::working_silent_ticket(const std::string& machine) {

@@ -19,7 +19,6 @@ std::int64_t free_slots(Context& context, const std::string& machine) {
 
 // Spares the look at the queue that each turn would otherwise take while all is busy.
 bool may_have_room(Context& context) {
-  if (context.store.count_tickets(TicketState::queued) == 0) return false;
   const auto has_room = [&](const std::string& machine) {
     return free_slots(context, machine) > 0 || context.store.working_silent_ticket(machine);
   };

@@ -16,3 +16,4 @@ CREATE INDEX queues ON tickets (repository, machine, launched, priority = 'specu
   priority = 'upkeep', updated_at) WHERE state = 'queued';
 -- Merging the index in larger, rarer steps keeps a write almost as cheap in a large store.
 INSERT INTO search (search, rank) VALUES ('automerge', 16), ('crisismerge', 64);
+CREATE INDEX slots ON tickets (machine, state) WHERE state = 'working';
