@@ -13,7 +13,6 @@ from agents import request_work
 from figures import MB_PER_MIB, cpu_seconds, family, judge, memory_mib, p95, peak_mib, pid_of, show
 from goals import Goal
 from kit.rig import Rig
-from kit.server import unused_address
 from stepper import Stepper
 from steps import wait_until
 
@@ -60,13 +59,11 @@ def measure(rig: Rig, model: Stepper, label: str) -> None:
 
 def main(workers: int) -> None:
     with Stepper(10**6, LATENCY_SECONDS) as model, Rig(model) as rig:
-        address = unused_address()
-        rig.daemon.environment["WEBHOOK_SECRET"] = secret = "a webhook secret"
+        hook = rig.listen_for_webhooks()
         rig.configure(workers={"max": workers}, budget={"daily_tokens": 10**12},
-                      github={"poll_seconds": 5, "write_interval_ms": 1000,
-                              "webhook_listen": address, "webhook_secret_env": "WEBHOOK_SECRET"})
+                      github={"poll_seconds": 5, "write_interval_ms": 1000})
         rig.start()
-        rig.github.add_webhook(f"http://{address}/github", secret)
+        rig.github.add_webhook(*hook)
         began = time.monotonic()
         request_work(rig, workers)
         wait_until(model, workers, 1)

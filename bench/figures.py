@@ -66,10 +66,10 @@ def peak_mib(pid: int) -> float:
     return int(status.partition("VmHWM:")[2].split()[0]) / 1024
 
 
-def cpu_seconds(pid: int) -> float:
-    """Its own, without its children's."""
+def cpu_seconds(pid: int, children: bool = False) -> float:
+    """Its own, or else that of its children that have ended."""
     fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    return sum(map(int, fields[13:15] if children else fields[11:13])) / os.sysconf("SC_CLK_TCK")
 
 
 def exact_cpu_seconds(pid: int) -> float:
@@ -84,12 +84,15 @@ class Meter:
         self.pid = pid_of(rig)
         peak_mib(self.pid)
         self.cpu = exact_cpu_seconds(self.pid)
+        self.children_cpu = cpu_seconds(self.pid, children=True)
         self.began = time.monotonic()
 
     def reading(self, ended: float | None = None) -> str:
+        children = cpu_seconds(self.pid, children=True) - self.children_cpu
         return (f"{((ended or time.monotonic()) - self.began) * 1000:,.0f} ms; the daemon "
                 f"{(exact_cpu_seconds(self.pid) - self.cpu) * 1000:,.0f} ms CPU, "
-                f"peak {peak_mib(self.pid):.0f} MiB")
+                f"peak {peak_mib(self.pid):.0f} MiB"
+                + (f"; its children {children * 1000:,.0f} ms CPU" if children else ""))
 
 
 def pid_of(rig: Rig) -> int:

@@ -54,9 +54,9 @@ def time_commands(rig: Rig, model: ScriptedModel, size: int) -> None:
     for line in ("status", "status --json", "tickets", "tickets --json", f"show {waiting}",
                  "show th1", "show tg1", "search login", f"search customer {size - 1}",
                  f"why k{size - 1}", "observed", "memory add Be brief", "memory list", "logs",
-                 f"backup copy-{size}.db", "ask How are things", f"pause {waiting}",
-                 f"stop {waiting}", f"retry {waiting}", "pause", "resume", "reload", "doctor",
-                 "note tk4 Look again", "completion bash", "manual"):
+                 f"backup copy-{size}.db", "ask How are things", f"note {waiting} Look again",
+                 f"pause {waiting}", f"stop {waiting}", f"retry {waiting}", "pause --drain",
+                 "resume", "reload", "doctor", "completion bash", "manual"):
         time_command(rig, *line.split())
     rig.wait("the daemon to be idle", rig.daemon.is_idle)
     show("  A stop", f"{timed(rig.daemon.stop)[0] * 1000:.0f} ms")

@@ -1,6 +1,8 @@
 """A worker's tools on large inputs, and on ten times those.
 
-A call's time runs from the model's reply to its next request. Every result is checked.
+A call's time runs from the model's reply to its next request. Every result is checked. The time
+of `publish` includes the fake GitHub's work on the diff, and the hand's peak leaves out the
+processes that it starts for one call.
 
 Usage: bench/run wide_tools [SCALE...]
 """
