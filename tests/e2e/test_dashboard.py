@@ -161,6 +161,10 @@ class Dashboard(Story):
         browser.press("Enter")
         browser.see(".bubble:not(.own)", f"Hello {MARKUP}")
         self.assert_all_is_text()
+        browser.click("button", "New conversation")
+        browser.see(".empty", "Ask for anything")
+        browser.do(".chat select", "selectOption", {"label": "Anyone there?"})
+        browser.see(".bubble.own", "Anyone there?")
 
         browser.click("nav a", "Memory")
         browser.do("#memory", "fill", "We indent with tabs")

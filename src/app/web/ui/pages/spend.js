@@ -32,8 +32,8 @@ function figures({ days, acknowledgement_ms, result_ms }, measure) {
     stat(`${measure.name} today`, measure.format(total(today, measure.of)), used),
     stat(`${measure.name} in ${days.length} days`, measure.format(total(days, measure.of)),
       `${number(total(days, (spend) => spend.requests))} requests, ${Math.round(100 * cached)}% cached`),
-    stat('To acknowledgement', duration(acknowledgement_ms), 'median, from a request'),
-    stat('To result', duration(result_ms), 'median, from a request'));
+    stat('Acknowledged in', duration(acknowledgement_ms), 'the median request'),
+    stat('Result in', duration(result_ms), 'the median request'));
 }
 
 /** Times in the unit that suits the longest, so that the axis gets round steps. @param {Plot['series']} series */

@@ -37,7 +37,7 @@ function configOf({ type, labels, series, format }, [text, grid, ...hues]) {
       tooltip: { callbacks: { label } },
     },
     scales: {
-      x: { stacked, grid: { display: false, borderColor: grid }, ticks: { color: text, maxTicksLimit: 6, maxRotation: 0 } },
+      x: { stacked, grid: { display: false, borderColor: grid }, ticks: { color: text, maxTicksLimit: 6, maxRotation: 0, autoSkipPadding: 20 } },
       y: { stacked, beginAtZero: true, grid: { color: grid, drawBorder: false }, ticks: { color: text, maxTicksLimit: 5, callback: format } },
     },
   };

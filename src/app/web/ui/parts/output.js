@@ -57,7 +57,8 @@ export function output(job, at) {
         page.job.subagent && el('a', { href: hrefOf(page.job.subagent) }, 'The subagent’s transcript'),
         !page.whole && 'Only the head and tail are still kept',
         page.held && 'Newer output waits until you scroll to the end')),
-    el('pre', { key: `text ${offset}`, id: 'output', class: offset < 0 && 'follows', tabindex: 0, role: 'region', 'aria-label': 'Output' },
+    el('pre', { key: `text ${offset}`, id: 'output', class: offset < 0 && 'follows', 'data-job': job,
+      tabindex: 0, role: 'region', 'aria-label': 'Output' },
       page.text || h('span.faint', page.job.running ? 'No output yet.' : 'No output.')),
     slot('seeker', page.total_bytes > PAGE_BYTES && seeker(page, offset < 0))));
 }
@@ -65,7 +66,8 @@ export function output(job, at) {
 /** @param {Ticket} ticket @param {Record<string, string | undefined>} params */
 export function jobsOf({ id }, { before, job: picked, at }) {
   return loaded(query('jobs', { ticket: id, before, limit: JOBS_PER_PAGE }, { family: `jobs ${id}` }), ({ jobs, more }) => {
-    const shown = picked ?? (jobs.find((job) => job.running) ?? jobs[0])?.id;
+    const beingRead = jobs.find((job) => job.id === document.getElementById('output')?.dataset.job && isBeingRead());
+    const shown = picked ?? (beingRead ?? jobs.find((job) => job.running) ?? jobs[0])?.id;
     if (!shown) return empty('No jobs', 'The commands that the worker runs appear here, with their output as it comes.');
     return [
       slot('output', output(shown, at)),
