@@ -1,6 +1,7 @@
 #include "superagent/base/time.hpp"
 
 #include <date/date.h>
+#include <fmt/core.h>
 
 #include <sstream>
 
@@ -20,7 +21,13 @@ std::optional<Time> parse_as(const char* format, std::string_view text) {
 Time system_now() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
 
 std::string format_time(Time time) {
-  return date::format("%FT%TZ", std::chrono::floor<std::chrono::seconds>(time));
+  // A stream with its locale would be the dearest part of a long list.
+  const auto midnight = std::chrono::floor<std::chrono::days>(time);
+  const std::chrono::year_month_day day{midnight};
+  const std::chrono::hh_mm_ss clock{time - midnight};
+  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z", int{day.year()}, unsigned{day.month()},
+                     unsigned{day.day()}, clock.hours().count(), clock.minutes().count(),
+                     clock.seconds().count());
 }
 
 std::optional<Time> parse_time(std::string_view text) {
