@@ -5,6 +5,7 @@
 #include <unistd.h>
 #include <utf8cpp/utf8/unchecked.h>
 
+#include <algorithm>
 #include <array>
 #include <cwchar>
 #include <iostream>
@@ -29,6 +30,27 @@ bool drives_terminal(char32_t code) {
   return control || (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
 }
 
+constexpr auto is_plain = [](char byte) { return byte >= ' ' && byte <= '~'; };
+
+// Only what is not plain ASCII is decoded, which keeps a list of megabytes quick.
+template <class Replace>
+std::string with_controls_replaced(std::string_view text, Replace replacement_for) {
+  std::string result;
+  for (auto plain = text.begin(); plain != text.end();) {
+    const auto other = std::find_if_not(plain, text.end(), is_plain);
+    result.append(plain, other);
+    plain = std::find_if(other, text.end(), is_plain);
+    for (const char32_t code : characters_of({other, plain})) {
+      if (drives_terminal(code)) {
+        result += replacement_for(code);
+      } else {
+        utf8::unchecked::append(code, std::back_inserter(result));
+      }
+    }
+  }
+  return result;
+}
+
 std::size_t columns_for(char32_t code) {
   return static_cast<std::size_t>(std::abs(wcwidth(static_cast<wchar_t>(code))));
 }
@@ -42,12 +64,7 @@ std::string safe(std::string_view text) { return printable(log::redact(std::stri
 }  // namespace
 
 std::string printable(std::string_view text) {
-  std::string result;
-  for (const char32_t code : characters_of(text)) {
-    if (code == '\r') continue;
-    utf8::unchecked::append(drives_terminal(code) ? U'\uFFFD' : code, std::back_inserter(result));
-  }
-  return result;
+  return with_controls_replaced(text, [](char32_t code) { return code == '\r' ? "" : "\uFFFD"; });
 }
 
 void print_raw(std::string_view bytes) {
@@ -79,6 +96,7 @@ std::string painted(const std::string& text, Colour colour) {
 }
 
 std::size_t width_of(std::string_view text) {
+  if (std::ranges::all_of(text, is_plain)) return text.size();
   std::size_t width = 0;
   for (const char32_t code : characters_of(text)) width += columns_for(code);
   return width;
@@ -101,15 +119,9 @@ std::size_t columns_of(int descriptor) {
 }
 
 std::string printable_json(std::string_view json) {
-  std::string result;
-  for (const char32_t code : characters_of(json)) {
-    if (drives_terminal(code)) {
-      result += fmt::format("\\u{:04x}", static_cast<std::uint32_t>(code));
-    } else {
-      utf8::unchecked::append(code, std::back_inserter(result));
-    }
-  }
-  return result;
+  return with_controls_replaced(json, [](char32_t code) {
+    return fmt::format("\\u{:04x}", static_cast<std::uint32_t>(code));
+  });
 }
 
 }  // namespace superagent::app
