@@ -18,6 +18,7 @@ class Goal(Enum):
     FIRST_REQUEST = "Accept to the worker's first request"
     INTAKE = "Durable intake"
     MILLION = "A million triggers stored"
+    DASHBOARD = "A million triggers and 10,000 tickets"
     BATCHING = "Router batching, in virtual time"
     WORKDAY = "300 messages, in virtual time"
 
