@@ -6,7 +6,7 @@ import stat
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-from kit.model import publish, report, report_pull, run, steps
+from kit.model import call, once_told, publish, report, report_pull, run, say, steps
 from kit.story import Story
 from kit.web import Web
 
@@ -106,29 +106,29 @@ class Operations(Served):
         self.model.worker = steps(run("seq -f 'é%g' 50000"), report("ready", "Counted."))
         self.rig.start()
         self.rig.wait_for_reply(self.rig.mention().issue, "Counted.")
-        call = self.web.call
-        job = call("jobs", ticket="tk1")["jobs"][0]["id"]
+        ask = self.web.call
+        job = ask("jobs", ticket="tk1")["jobs"][0]["id"]
         text, page = "", {"next_offset": 0, "total_bytes": 1}
         while page["next_offset"] < page["total_bytes"]:
-            page = call("output", job=job, offset=page["next_offset"], limit=30_001)
+            page = ask("output", job=job, offset=page["next_offset"], limit=30_001)
             text += page["text"]
         self.assertEqual(text, "".join(f"é{n}\n" for n in range(1, 50_001)))
-        self.assertEqual(call("output", job=job, offset=-6)["text"], "50000\n")
+        self.assertEqual(ask("output", job=job, offset=-6)["text"], "50000\n")
 
         shutil.rmtree(self.daemon.state / "output")
-        rest = call("output", job=job)
+        rest = ask("output", job=job)
         self.assertEqual((rest["whole"], rest["text"][:3], rest["text"][-6:]),
                          (False, "é1\n", "50000\n"))
 
-        whole = call("transcript", id="tk1")["messages"]
+        whole = ask("transcript", id="tk1")["messages"]
         self.assertEqual(whole[1]["calls"][0]["name"], "start")
-        first = call("transcript", id="tk1", after="start", limit=2)
+        first = ask("transcript", id="tk1", after="start", limit=2)
         self.assertEqual((first["messages"], first["more"]), (whole[:2], True))
-        later = call("transcript", id=first["session"], after=whole[1]["id"])
+        later = ask("transcript", id=first["session"], after=whole[1]["id"])
         self.assertEqual((later["messages"], later["more"]), (whole[2:], False))
-        self.assertEqual(call("transcript", id="tk1", before=whole[3]["id"], limit=2)["messages"],
+        self.assertEqual(ask("transcript", id="tk1", before=whole[3]["id"], limit=2)["messages"],
                          whole[1:3])
-        self.assertEqual([each["type"] for each in call("timeline", ticket="tk1")["entries"]],
+        self.assertEqual([each["type"] for each in ask("timeline", ticket="tk1")["entries"]],
                          ["post", "report", "job", "post", "trigger"])
 
     def test_the_diff_is_paged_and_outlasts_the_merge(self):
@@ -139,23 +139,44 @@ class Operations(Served):
             publish("Many files", "Many."), report_pull("See"))
         self.rig.start()
         self.rig.wait_for_reply(self.rig.mention().issue, "See http")
-        call = self.web.call
-        first = call("diff", ticket="tk1", limit=3)
+        ask = self.web.call
+        first = ask("diff", ticket="tk1", limit=3)
         self.assertEqual((first["count"], first["added"], first["more"]), (303, 90_300, True))
         self.assertEqual(first["files"], [
             {"path": "*", "added": 90_000, "removed": 0},
             {"path": "READ", "old_path": "README.md", "added": 0, "removed": 0},
             {"path": "binary", "binary": True, "added": 0, "removed": 0}])
-        last = call("diff", ticket="tk1", offset=300)
+        last = ask("diff", ticket="tk1", offset=300)
         self.assertEqual((len(last["files"]), last["more"]), (3, False))
-        long = call("patch", ticket="tk1", path="*")
+        long = ask("patch", ticket="tk1", path="*")
         self.assertEqual((long["whole"], len(long["text"])), (False, 200_000))
-        self.assertEqual(call("patch", ticket="tk1", path="many/*")["text"], "")
+        self.assertEqual(ask("patch", ticket="tk1", path="many/*")["text"], "")
 
         mirror = next((self.daemon.state / "mirrors").glob("*/HEAD")).parent
         subprocess.run(["git", "-C", mirror, "update-ref", "refs/heads/main", first["commit"]],
                        check=True)
-        self.assertEqual(call("diff", ticket="tk1", limit=3), first)
+        self.assertEqual(ask("diff", ticket="tk1", limit=3), first)
+
+    def test_a_subagents_transcript_is_reached_from_its_workers(self):
+        self.model.worker = steps(call("subagent", task="Count"),
+                                  once_told("Three.", report("ready", "Counted.")))
+        self.model.other = steps(say("Three."))
+        self.rig.start()
+        self.rig.wait_for_reply(self.rig.mention().issue, "Counted.")
+        worker = self.web.call("transcript", id="tk1")
+        subagent = self.web.call("transcript", id=worker["subagents"][0]["subagent"])
+        self.assertEqual((subagent["parent"], subagent["messages"][-1]["text"]),
+                         (worker["session"], "Three."))
+
+    def test_a_machine_that_work_waits_for_is_offline(self):
+        self.rig.configure(machines={name: {"launch": ["false"], "slots": 2}
+                                     for name in ("needed", "spare")},
+                           workers={"runs_on": ["needed"]})
+        self.rig.start()
+        self.rig.wait_for_reply(self.rig.mention().issue, "offline")
+        self.assertEqual({each["name"]: each["offline"] for each in self.web.call("machines")},
+                         {"": False, "needed": True, "spare": False})
+        self.assertEqual(self.web.call("board")["queued"]["tickets"][0]["reason"], "machine")
 
     def test_metrics_and_spend_count_what_happened(self):
         self.rig.start()
