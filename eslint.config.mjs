@@ -12,10 +12,14 @@ export default [
     files: [dashboard],
     languageOptions: { globals: { ...globals.browser, Chart: 'readonly' } },
     rules: {
-      'no-restricted-syntax': ['error', {
-        selector: 'Identifier[name=/^(innerHTML|outerHTML|insertAdjacentHTML|dangerouslySetInnerHTML)$/]',
-        message: 'Text must stay text: build elements with dom.js.',
-      }],
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector:
+            'Identifier[name=/^(innerHTML|outerHTML|insertAdjacentHTML|dangerouslySetInnerHTML)$/]',
+          message: 'Text must stay text: build elements with dom.js.',
+        },
+      ],
     },
   },
 ];

@@ -7,8 +7,14 @@ const [executablePath, patience] = process.argv.slice(2);
 const browser = await chromium.launch({
   executablePath,
   timeout: Number(patience),
-  args: ['--disable-gpu', '--disable-quic', '--no-proxy-server', '--disable-background-networking',
-    '--disable-component-update', '--disable-sync'],
+  args: [
+    '--disable-gpu',
+    '--disable-quic',
+    '--no-proxy-server',
+    '--disable-background-networking',
+    '--disable-component-update',
+    '--disable-sync',
+  ],
 });
 const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
 page.setDefaultTimeout(Number(patience));
@@ -26,11 +32,14 @@ async function perform({ on, method, args }) {
   if (on === 'seen') return seen[method];
   const target = { page, keyboard: page.keyboard }[on] ?? page.locator(on);
   const value = await target[method](...args);
-  return method === 'screenshot' ? null : value?.status?.() ?? value;
+  return method === 'screenshot' ? null : (value?.status?.() ?? value);
 }
 
 for await (const line of createInterface({ input: process.stdin })) {
-  const answer = await perform(JSON.parse(line)).then((value) => ({ value }), (error) => ({ error: error.message }));
+  const answer = await perform(JSON.parse(line)).then(
+    (value) => ({ value }),
+    (error) => ({ error: error.message }),
+  );
   console.log(JSON.stringify(answer));
 }
 await browser.close();

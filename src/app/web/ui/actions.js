@@ -56,8 +56,19 @@ export function actionButton(label, name, args, { look, confirm } = {}) {
 }
 
 export function toastView() {
-  return el('.toasts', { key: 'toasts', role: 'status' },
-    toast && el('.toast', { class: toast.failed && 'failed' },
-      h('span', toast.text),
-      el('button', { type: 'button', 'aria-label': 'Dismiss', onClick: () => tell(undefined) }, '×')));
+  return el(
+    '.toasts',
+    { key: 'toasts', role: 'status' },
+    toast &&
+      el(
+        '.toast',
+        { class: toast.failed && 'failed' },
+        h('span', toast.text),
+        el(
+          'button',
+          { type: 'button', 'aria-label': 'Dismiss', onClick: () => tell(undefined) },
+          '×',
+        ),
+      ),
+  );
 }

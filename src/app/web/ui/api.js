@@ -30,7 +30,8 @@ export async function call(name, args = {}, signal) {
   }
   if (response.ok) return JSON.parse(text);
   if (response.status === 401) throw new Refusal(401, 'This browser is signed out.');
-  if (response.headers.get('content-type') !== 'application/json') throw new Refusal(response.status, text);
+  if (response.headers.get('content-type') !== 'application/json')
+    throw new Refusal(response.status, text);
   const { cause, remedy } = JSON.parse(text).error;
   throw new Refusal(response.status, `${cause} ${remedy}`.trim());
 }

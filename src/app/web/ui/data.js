@@ -80,7 +80,9 @@ export function resource(key, load, options = {}) {
   let found = resources.get(key);
   if (!found) {
     found = new Resource(load, options);
-    const kin = [...resources.values()].find((each) => options.family && each.options.family === options.family);
+    const kin = [...resources.values()].find(
+      (each) => options.family && each.options.family === options.family,
+    );
     found.value = kin?.value;
     resources.set(key, found);
     found.refresh();
@@ -97,7 +99,11 @@ export function resource(key, load, options = {}) {
  * @returns {Resource<Views[Name]>}
  */
 export const query = (name, args = {}, options = {}) =>
-  resource(name + JSON.stringify(args), () => /** @type {Promise<Views[Name]>} */ (call(name, args)), options);
+  resource(
+    name + JSON.stringify(args),
+    () => /** @type {Promise<Views[Name]>} */ (call(name, args)),
+    options,
+  );
 
 /** @template T @param {() => T} draw */
 export function tracking(draw) {

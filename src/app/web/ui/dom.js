@@ -52,7 +52,11 @@ export function outLink(url, ...children) {
  */
 export function prose(text) {
   const parts = text.trim().split(/(https?:\/\/[^\s<>"'`]*[^\s<>"'`.,;:!?)\]])/);
-  return el('p.prose', { dir: 'auto' }, parts.map((part, at) => (at % 2 ? outLink(part, part) : part)));
+  return el(
+    'p.prose',
+    { dir: 'auto' },
+    parts.map((part, at) => (at % 2 ? outLink(part, part) : part)),
+  );
 }
 
 /** @param {Event} event */

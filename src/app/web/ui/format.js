@@ -35,7 +35,12 @@ export function relative(time) {
   const ms = Date.now() - Date.parse(time);
   const minutes = Math.floor(Math.abs(ms) / 60e3);
   if (minutes < 1) return ms < -2000 ? 'in a moment' : 'just now';
-  const span = minutes < 60 ? `${minutes}m` : minutes < 2880 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / 1440)}d`;
+  const span =
+    minutes < 60
+      ? `${minutes}m`
+      : minutes < 2880
+        ? `${Math.floor(minutes / 60)}h`
+        : `${Math.floor(minutes / 1440)}d`;
   return ms < 0 ? `in ${span}` : `${span} ago`;
 }
 

@@ -12,7 +12,8 @@ function moveAmongItems(step) {
 }
 
 /** @param {string} selector */
-const focusOn = (selector) => /** @type {HTMLElement | null} */ (document.querySelector(selector))?.focus();
+const focusOn = (selector) =>
+  /** @type {HTMLElement | null} */ (document.querySelector(selector))?.focus();
 
 export function showKeys() {
   const rows = [
@@ -23,8 +24,19 @@ export function showKeys() {
     ['Esc', 'Leave a text field'],
     ['?', 'This list'],
   ];
-  inform('Keyboard', h('dl.keys', rows.map(([keys, meaning]) =>
-    [h('dt', keys.split(' ').map((key) => h('kbd', key))), h('dd', meaning)])));
+  inform(
+    'Keyboard',
+    h(
+      'dl.keys',
+      rows.map(([keys, meaning]) => [
+        h(
+          'dt',
+          keys.split(' ').map((key) => h('kbd', key)),
+        ),
+        h('dd', meaning),
+      ]),
+    ),
+  );
 }
 
 /** @type {Record<string, (() => void) | undefined>} */

@@ -17,7 +17,8 @@ import { drawNow, show } from './screen.js';
 import { adoptSignIn } from './session.js';
 import { adoptTheme } from './theme.js';
 
-/** @typedef {{title?: string, section?: string, draw: (route: import('./route.js').Route) => Child}} Page */
+/** @typedef {import('./route.js').Route} Route */
+/** @typedef {{title?: string, section?: string, draw: (route: Route) => Child}} Page */
 
 /** @type {Map<string, Page>} */
 const PAGES = new Map([
@@ -36,12 +37,18 @@ const PAGES = new Map([
 ]);
 
 /** @type {Page} */
-const MISSING = { title: 'Not found', draw: () => empty('There is no such page', 'Choose one from the menu.') };
+const MISSING = {
+  title: 'Not found',
+  draw: () => empty('There is no such page', 'Choose one from the menu.'),
+};
 
 function view() {
   const route = currentRoute();
   const { title = route.id, section = route.page, draw } = PAGES.get(route.page) ?? MISSING;
-  return frame({ key: `${route.page}/${route.id}`, section, title, content: draw(route) }, showKeys);
+  return frame(
+    { key: `${route.page}/${route.id}`, section, title, content: draw(route) },
+    showKeys,
+  );
 }
 
 let shown = currentRoute();

@@ -11,7 +11,9 @@ export function currentRoute() {
 /** @param {string} path @param {Arguments} [params] empty ones are left out */
 export function href(path, params = {}) {
   const given = Object.entries(params).filter(([, value]) => value !== undefined && value !== '');
-  const search = new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
+  const search = new URLSearchParams(
+    given.map(([name, value]) => [name, String(value)]),
+  ).toString();
   return `#/${path}${search && '?'}${search}`;
 }
 

@@ -21,7 +21,9 @@ const panes = () => [...document.querySelectorAll('.follows')];
 function holdScroll(pane) {
   if (isAtEnd(pane)) return () => pane.scrollTo(pane.scrollLeft, pane.scrollHeight);
   const edge = pane.getBoundingClientRect().top;
-  const anchor = [...pane.querySelectorAll('.anchor')].find((each) => each.getBoundingClientRect().bottom > edge);
+  const anchor = [...pane.querySelectorAll('.anchor')].find(
+    (each) => each.getBoundingClientRect().bottom > edge,
+  );
   const place = () => (anchor?.getBoundingClientRect().top ?? 0) - pane.getBoundingClientRect().top;
   const before = place();
   return () => {

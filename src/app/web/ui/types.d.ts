@@ -1,72 +1,186 @@
 // What the operations take and give; see docs/api.md.
 
-type Child = import('./lib/preact/preact.js').VNode | string | number | boolean | null | undefined | Child[];
+type Child =
+  import('./lib/preact/preact.js').VNode | string | number | boolean | null | undefined | Child[];
 type Tone = 'plain' | 'good' | 'busy' | 'review' | 'warn' | 'bad';
 type Group = 'needs_person' | 'working' | 'queued' | 'review' | 'ended';
 
 interface Spend {
-  requests: number; input_tokens: number; cached_tokens: number; output_tokens: number;
-  usd: number; model_ms: number;
+  requests: number;
+  input_tokens: number;
+  cached_tokens: number;
+  output_tokens: number;
+  usd: number;
+  model_ms: number;
 }
 interface TicketRow {
-  id: string; name: string; state: string; reason?: string; silent?: boolean; detail?: string;
-  repository: string; requester: string; updated_at: string; pulls: string[];
+  id: string;
+  name: string;
+  state: string;
+  reason?: string;
+  silent?: boolean;
+  detail?: string;
+  repository: string;
+  requester: string;
+  updated_at: string;
+  pulls: string[];
 }
 interface Pull {
-  url: string; state: string; number?: number; checks?: string; approved?: boolean; evidence?: string;
+  url: string;
+  state: string;
+  number?: number;
+  checks?: string;
+  approved?: boolean;
+  evidence?: string;
 }
 interface Ticket extends TicketRow {
-  mandate: string; session: string; created_at: string; spend: Spend; pull_requests: Pull[];
+  mandate: string;
+  session: string;
+  created_at: string;
+  spend: Spend;
+  pull_requests: Pull[];
   threads: { id: string; key: string; title: string; url: string }[];
-  branch?: string; machine?: string; agent?: string; published?: string; retried_as?: string;
+  branch?: string;
+  machine?: string;
+  agent?: string;
+  published?: string;
+  retried_as?: string;
 }
 interface Job {
-  id: string; command: string; started_at: string; running?: boolean; exit_code?: number | null;
-  ms?: number; ending?: string; machine?: string; subagent?: string;
+  id: string;
+  command: string;
+  started_at: string;
+  running?: boolean;
+  exit_code?: number | null;
+  ms?: number;
+  ending?: string;
+  machine?: string;
+  subagent?: string;
 }
 interface Trigger {
-  id: string; at: string; source: string; kind: string; thread: string; url: string; sender: string;
-  role: string; text: string; standing: string; fate: string; reason: string; ticket?: string;
-  verdict?: string; decision?: string; name?: string; mandate?: string;
+  id: string;
+  at: string;
+  source: string;
+  kind: string;
+  thread: string;
+  url: string;
+  sender: string;
+  role: string;
+  text: string;
+  standing: string;
+  fate: string;
+  reason: string;
+  ticket?: string;
+  verdict?: string;
+  decision?: string;
+  name?: string;
+  mandate?: string;
   comments?: { path: string; line: number; text: string }[];
 }
 type Entry = { id: string; at: string } & (
   | ({ type: 'trigger' } & Trigger)
   | ({ type: 'job' } & Job)
   | { type: 'report'; status: string; text: string }
-  | { type: 'post'; thread: string; text: string });
+  | { type: 'post'; thread: string; text: string }
+);
 interface Message {
-  id: string; at: string; from: string; text: string; call_id?: string; images?: number;
+  id: string;
+  at: string;
+  from: string;
+  text: string;
+  call_id?: string;
+  images?: number;
   calls?: { id: string; name: string; arguments: string }[];
 }
 interface Transcript {
-  session: string; role: string; state: string; audience: string; ticket?: TicketRow;
-  parent?: string; messages: Message[]; more: boolean; unread: string[]; subagents: Job[];
+  session: string;
+  role: string;
+  state: string;
+  audience: string;
+  ticket?: TicketRow;
+  parent?: string;
+  messages: Message[];
+  more: boolean;
+  unread: string[];
+  subagents: Job[];
 }
 interface Output {
-  text: string; offset: number; next_offset: number; total_bytes: number; whole: boolean; job: Job;
+  text: string;
+  offset: number;
+  next_offset: number;
+  total_bytes: number;
+  whole: boolean;
+  job: Job;
 }
-interface ChangedFile { path: string; old_path?: string; binary?: boolean; added: number; removed: number }
-interface Problem { part: string; text: string; since?: string; escalated?: boolean }
+interface ChangedFile {
+  path: string;
+  old_path?: string;
+  binary?: boolean;
+  added: number;
+  removed: number;
+}
+interface Problem {
+  part: string;
+  text: string;
+  since?: string;
+  escalated?: boolean;
+}
 interface Stuck {
-  id: string; kind: string; dead: boolean; attempts: number; error: string; ticket?: string;
+  id: string;
+  kind: string;
+  dead: boolean;
+  attempts: number;
+  error: string;
+  ticket?: string;
   retry_at?: string;
 }
 interface Status {
-  ready: boolean; paused: boolean; problems: Problem[]; stuck: Stuck[];
-  triggers: { total: number; pending: number }; effects: { pending: number; dead: number };
-  jobs: { running: number }; watchdog: { running: boolean; today: Spend; incidents: Problem[] };
+  ready: boolean;
+  paused: boolean;
+  problems: Problem[];
+  stuck: Stuck[];
+  triggers: { total: number; pending: number };
+  effects: { pending: number; dead: number };
+  jobs: { running: number };
+  watchdog: { running: boolean; today: Spend; incidents: Problem[] };
 }
 interface Machine {
-  name: string; kind: string; slots: number; working: number; offline: boolean; error?: string;
+  name: string;
+  kind: string;
+  slots: number;
+  working: number;
+  offline: boolean;
+  error?: string;
   description?: string;
 }
-interface Waits { acknowledgement_ms: number | null; result_ms: number | null }
-interface Day extends Waits { day: string; routers: Spend; workers: Spend }
-interface Spender { name: string; id?: string; spend: Spend }
-interface Memory { id: string; scope: string; text: string; at: string; cause?: string }
+interface Waits {
+  acknowledgement_ms: number | null;
+  result_ms: number | null;
+}
+interface Day extends Waits {
+  day: string;
+  routers: Spend;
+  workers: Spend;
+}
+interface Spender {
+  name: string;
+  id?: string;
+  spend: Spend;
+}
+interface Memory {
+  id: string;
+  scope: string;
+  text: string;
+  at: string;
+  cause?: string;
+}
 interface Schedule {
-  id: string; text: string; sender: string; next_at: string; cron?: string; time_zone?: string;
+  id: string;
+  text: string;
+  sender: string;
+  next_at: string;
+  cron?: string;
+  time_zone?: string;
 }
 type ChatMessage = Partial<Trigger> & { id: string; at: string; text: string };
 
@@ -77,7 +191,14 @@ interface Views {
   budget: { daily_tokens: number; daily_usd?: number; monthly_usd?: number };
   changes: { version: string };
   chat: { messages: ChatMessage[]; deciding: boolean };
-  diff: { count: number; added: number; removed: number; whole: boolean; more: boolean; files: ChangedFile[] };
+  diff: {
+    count: number;
+    added: number;
+    removed: number;
+    whole: boolean;
+    more: boolean;
+    files: ChangedFile[];
+  };
   health: { problems: Problem[] };
   inbox: { triggers: Trigger[]; more: boolean };
   jobs: { jobs: Job[]; more: boolean };
@@ -90,12 +211,18 @@ interface Views {
   search: { id: string; type: string; text: string }[];
   show: Record<string, unknown>;
   sources: { name: string; failing: boolean; last_at?: string }[];
-  spend: Waits & { days: Day[]; repositories: Spender[]; requesters: Spender[]; tickets: Spender[] };
+  spend: Waits & {
+    days: Day[];
+    repositories: Spender[];
+    requesters: Spender[];
+    tickets: Spender[];
+  };
   status: Status;
   ticket: Ticket;
   timeline: { entries: Entry[]; more: boolean };
   transcript: Transcript;
 }
-type Action = 'accept' | 'ask' | 'forget' | 'note' | 'pause' | 'remember' | 'resume' | 'retry' | 'stop';
+type Action =
+  'accept' | 'ask' | 'forget' | 'note' | 'pause' | 'remember' | 'resume' | 'retry' | 'stop';
 type Answers = Views & Record<Action, { message?: string }>;
 type Arguments = Record<string, string | number | undefined>;

@@ -8,46 +8,95 @@ import { href } from '../route.js';
 
 /** @param {Trigger} trigger */
 function remedy({ id, fate, decision }) {
-  if (fate === 'observed' && decision === 'accept') return actionButton('Accept', 'accept', { id }, { look: 'primary' });
+  if (fate === 'observed' && decision === 'accept')
+    return actionButton('Accept', 'accept', { id }, { look: 'primary' });
   return (fate === 'undecided' || fate === 'set_aside') && actionButton('Retry', 'retry', { id });
 }
 
 /** @param {Trigger} trigger */
-const proposal = ({ fate, decision, name, mandate }) => fate === 'observed' && h('blockquote',
-  decision === 'accept' ? ['Would start ', h('strong', name), mandate && prose(mandate)] : `The Router’s decision: ${decision}`);
+const proposal = ({ fate, decision, name, mandate }) =>
+  fate === 'observed' &&
+  h(
+    'blockquote',
+    decision === 'accept'
+      ? ['Would start ', h('strong', name), mandate && prose(mandate)]
+      : `The Router’s decision: ${decision}`,
+  );
 
 /** @param {Trigger} trigger */
-const row = (trigger) => el('li.entry.item', { key: trigger.id, id: trigger.id, tabindex: -1 },
-  h('.entry-body',
-    meta(h('strong', trigger.sender), trigger.role !== 'unknown' && words(trigger.role), words(trigger.kind),
-      outLink(trigger.url, `${trigger.source} ${trigger.thread}`), when(trigger.at), idLink(trigger.id)),
-    trigger.text && (trigger.role === 'self' ? h('p.gist.faint', trigger.text.split('\n')[0]) : prose(trigger.text)),
-    proposal(trigger),
-    h('.fate', fateBadge(trigger.fate), trigger.ticket && idLink(trigger.ticket), h('span', trigger.reason))),
-  h('.actions', remedy(trigger)));
+const row = (trigger) =>
+  el(
+    'li.entry.item',
+    { key: trigger.id, id: trigger.id, tabindex: -1 },
+    h(
+      '.entry-body',
+      meta(
+        h('strong', trigger.sender),
+        trigger.role !== 'unknown' && words(trigger.role),
+        words(trigger.kind),
+        outLink(trigger.url, `${trigger.source} ${trigger.thread}`),
+        when(trigger.at),
+        idLink(trigger.id),
+      ),
+      trigger.text &&
+        (trigger.role === 'self'
+          ? h('p.gist.faint', trigger.text.split('\n')[0])
+          : prose(trigger.text)),
+      proposal(trigger),
+      h(
+        '.fate',
+        fateBadge(trigger.fate),
+        trigger.ticket && idLink(trigger.ticket),
+        h('span', trigger.reason),
+      ),
+    ),
+    h('.actions', remedy(trigger)),
+  );
 
 /** @param {string} fate */
 function nothing(fate) {
   if (fate === 'observed') {
-    return empty('No candidates', 'In observe mode the Router notes here what it would take up unasked, for you to accept.');
+    return empty(
+      'No candidates',
+      'In observe mode the Router notes here what it would take up unasked, for you to accept.',
+    );
   }
-  return empty('Nothing here', fate ? 'No trigger has met this fate.' : 'Every message and event from every source appears here, with what became of it.');
+  return empty(
+    'Nothing here',
+    fate
+      ? 'No trigger has met this fate.'
+      : 'Every message and event from every source appears here, with what became of it.',
+  );
 }
 
 /** @param {string} fate */
-const fatePicker = (fate) => el('select', {
-  id: 'fate', 'aria-label': 'Fate', value: fate,
-  onChange: (/** @type {Event} */ event) => location.assign(href('inbox', { fate: valueOf(event) })),
-}, ['', ...FATES.keys()].map((name) => el('option', { value: name }, words(name) || 'Any fate')));
+const fatePicker = (fate) =>
+  el(
+    'select',
+    {
+      id: 'fate',
+      'aria-label': 'Fate',
+      value: fate,
+      onChange: (/** @type {Event} */ event) =>
+        location.assign(href('inbox', { fate: valueOf(event) })),
+    },
+    ['', ...FATES.keys()].map((name) => el('option', { value: name }, words(name) || 'Any fate')),
+  );
 
 /** @param {import('../route.js').Route} route */
 export function inboxPage({ params: { fate = '', before } }) {
   return [
     heading('Inbox', 'What came in, what became of it, and why.', fatePicker(fate)),
-    tabs('Kinds', [['Everything', href('inbox'), fate !== 'observed'], ['Candidates', href('inbox', { fate: 'observed' }), fate === 'observed']]),
-    slot('list', loaded(query('inbox', { fate, before }), ({ triggers, more }) => [
-      triggers.length ? el('ul.rows', { key: 'rows' }, triggers.map(row)) : nothing(fate),
-      pagerById(before, triggers, more),
-    ])),
+    tabs('Kinds', [
+      ['Everything', href('inbox'), fate !== 'observed'],
+      ['Candidates', href('inbox', { fate: 'observed' }), fate === 'observed'],
+    ]),
+    slot(
+      'list',
+      loaded(query('inbox', { fate, before }), ({ triggers, more }) => [
+        triggers.length ? el('ul.rows', { key: 'rows' }, triggers.map(row)) : nothing(fate),
+        pagerById(before, triggers, more),
+      ]),
+    ),
   ];
 }

@@ -7,11 +7,18 @@ import { href, hrefOf } from '../route.js';
 
 const PERIODS = [7, 30, 90];
 const REST_MS = 5000;
-const UNITS = [{ name: 'ms', size: 1 }, { name: 's', size: 1e3 }, { name: 'min', size: 60e3 }, { name: 'h', size: 3600e3 }];
+const UNITS = [
+  { name: 'ms', size: 1 },
+  { name: 's', size: 1e3 },
+  { name: 'min', size: 60e3 },
+  { name: 'h', size: 3600e3 },
+];
 const dayName = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric', timeZone: 'UTC' });
 
 /** @typedef {import('../parts/chart.js').Plot} Plot */
-/** @typedef {{of: (spend: Spend) => number, format: (value: number) => string, name: string}} Measure */
+/**
+ * @typedef {{of: (spend: Spend) => number, format: (value: number) => string, name: string}} Measure
+ */
 
 /** @type {Measure} */
 const COST = { of: (spend) => spend.usd, format: usd, name: 'Cost' };
@@ -25,23 +32,37 @@ const total = (days, of) => days.reduce((sum, day) => sum + of(day.routers) + of
 function figures({ days, acknowledgement_ms, result_ms }, measure) {
   const caps = query('budget', {}, { restMs: REST_MS }).value;
   const today = days.slice(-1);
-  const cached = total(days, (spend) => spend.cached_tokens) / (total(days, (spend) => spend.input_tokens) || 1);
-  const used = caps?.daily_usd ? `of ${usd(caps.daily_usd)} a day`
+  const cached =
+    total(days, (spend) => spend.cached_tokens) / (total(days, (spend) => spend.input_tokens) || 1);
+  const used = caps?.daily_usd
+    ? `of ${usd(caps.daily_usd)} a day`
     : caps && `${compact(total(today, tokens))} of ${compact(caps.daily_tokens)} tokens`;
-  return el('.stats', { key: 'stats' },
+  return el(
+    '.stats',
+    { key: 'stats' },
     stat(`${measure.name} today`, measure.format(total(today, measure.of)), used),
-    stat(`${measure.name} in ${days.length} days`, measure.format(total(days, measure.of)),
-      `${number(total(days, (spend) => spend.requests))} requests, ${Math.round(100 * cached)}% cached`),
+    stat(
+      `${measure.name} in ${days.length} days`,
+      measure.format(total(days, measure.of)),
+      `${number(total(days, (spend) => spend.requests))} requests, ${Math.round(100 * cached)}% cached`,
+    ),
     stat('Acknowledged in', duration(acknowledgement_ms), 'the median request'),
-    stat('Result in', duration(result_ms), 'the median request'));
+    stat('Result in', duration(result_ms), 'the median request'),
+  );
 }
 
-/** Times in the unit that suits the longest, so that the axis gets round steps. @param {Plot['series']} series */
+/**
+ * Times in the unit that suits the longest, so that the axis gets round steps.
+ * @param {Plot['series']} series
+ */
 function inOneUnit(series) {
   const longest = Math.max(...series.flatMap(({ values }) => values.map((ms) => ms ?? 0)));
   const { name, size } = UNITS.findLast((unit) => longest >= 2 * unit.size) ?? UNITS[0];
   return {
-    series: series.map(({ label, values }) => ({ label, values: values.map((ms) => ms && ms / size) })),
+    series: series.map(({ label, values }) => ({
+      label,
+      values: values.map((ms) => ms && ms / size),
+    })),
     format: (/** @type {number} */ value) => `${+value.toFixed(1)} ${name}`,
   };
 }
@@ -56,37 +77,69 @@ function charts(days, measure) {
   ];
   /** @param {string} title @param {Plot['series']} series */
   const times = (title, series) => chart(title, { type: 'line', labels, ...inOneUnit(series) });
-  return el('.pair', { key: 'charts' },
-    chart(`${measure.name} by day`, { type: 'bar', labels, series: byRole(measure.of), format: measure.format }),
-    times('Mean time of a model request', byRole((spend) => (spend.model_ms ? spend.model_ms / spend.requests : null))),
-    times('From request to acknowledgement', [{ label: 'Median', values: days.map((day) => day.acknowledgement_ms) }]),
-    times('From request to result', [{ label: 'Median', values: days.map((day) => day.result_ms) }]));
+  return el(
+    '.pair',
+    { key: 'charts' },
+    chart(`${measure.name} by day`, {
+      type: 'bar',
+      labels,
+      series: byRole(measure.of),
+      format: measure.format,
+    }),
+    times(
+      'Mean time of a model request',
+      byRole((spend) => (spend.model_ms ? spend.model_ms / spend.requests : null)),
+    ),
+    times('From request to acknowledgement', [
+      { label: 'Median', values: days.map((day) => day.acknowledgement_ms) },
+    ]),
+    times('From request to result', [
+      { label: 'Median', values: days.map((day) => day.result_ms) },
+    ]),
+  );
 }
 
 /** @param {string} title @param {Spender[]} spenders @param {Measure} measure */
 function ranking(title, spenders, measure) {
   const most = Math.max(...spenders.map(({ spend }) => measure.of(spend))) || 1;
-  return panel(title, spenders.length === 0 && h('p.faint', 'Nothing in this period.'),
-    h('ul.ranking', spenders.map(({ id, name, spend }) => el('li', { key: id ?? name },
-      id ? el('a.gist.item', { href: hrefOf(id) }, name) : h('span.gist', name || 'none'),
-      h('span', measure.format(measure.of(spend))),
-      el('progress', { value: measure.of(spend) / most, 'aria-hidden': 'true' })))));
+  return panel(
+    title,
+    spenders.length === 0 && h('p.faint', 'Nothing in this period.'),
+    h(
+      'ul.ranking',
+      spenders.map(({ id, name, spend }) =>
+        el(
+          'li',
+          { key: id ?? name },
+          id ? el('a.gist.item', { href: hrefOf(id) }, name) : h('span.gist', name || 'none'),
+          h('span', measure.format(measure.of(spend))),
+          el('progress', { value: measure.of(spend) / most, 'aria-hidden': 'true' }),
+        ),
+      ),
+    ),
+  );
 }
 
 /** @param {Views['spend']} view */
 function report(view) {
   if (total(view.days, (spend) => spend.requests) === 0) {
-    return empty('Nothing spent', 'Tokens, cost and waiting times appear here after the first model request.');
+    return empty(
+      'Nothing spent',
+      'Tokens, cost and waiting times appear here after the first model request.',
+    );
   }
   // Without prices in the config every cost is zero.
   const measure = total(view.days, COST.of) > 0 ? COST : TOKENS;
   return [
     figures(view, measure),
     charts(view.days, measure),
-    el('.trio', { key: 'rankings' },
+    el(
+      '.trio',
+      { key: 'rankings' },
       ranking('Top repositories', view.repositories, measure),
       ranking('Top requesters', view.requesters, measure),
-      ranking('Top tickets', view.tickets, measure)),
+      ranking('Top tickets', view.tickets, measure),
+    ),
   ];
 }
 
@@ -95,7 +148,10 @@ export function spendPage({ params }) {
   const days = offsetIn(params.days) || 30;
   return [
     heading('Spend', 'What the models cost, and how long people wait. Days are in UTC.'),
-    tabs('Period', PERIODS.map((each) => [`${each} days`, href('spend', { days: each }), each === days])),
+    tabs(
+      'Period',
+      PERIODS.map((each) => [`${each} days`, href('spend', { days: each }), each === days]),
+    ),
     slot('report', loaded(query('spend', { days }, { family: 'spend', restMs: REST_MS }), report)),
   ];
 }

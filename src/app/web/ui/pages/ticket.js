@@ -23,71 +23,138 @@ const TABS = [
 function controls(ticket) {
   const { id, reason } = ticket;
   if (!isOpen(ticket)) {
-    return ticket.state !== 'done' && !ticket.retried_as && actionButton('Retry', 'retry', { id }, { look: 'primary' });
+    return (
+      ticket.state !== 'done' &&
+      !ticket.retried_as &&
+      actionButton('Retry', 'retry', { id }, { look: 'primary' })
+    );
   }
   return [
     reason === 'paused' || reason === 'budget'
       ? actionButton('Resume', 'resume', { ticket: id }, { look: 'primary' })
       : actionButton('Pause', 'pause', { ticket: id }),
-    actionButton('Stop', 'stop', { ticket: id }, {
-      look: 'danger', confirm: [`Stop ${ticket.name}?`, 'Its jobs end, and work that was not published is discarded.'],
-    }),
+    actionButton(
+      'Stop',
+      'stop',
+      { ticket: id },
+      {
+        look: 'danger',
+        confirm: [
+          `Stop ${ticket.name}?`,
+          'Its jobs end, and work that was not published is discarded.',
+        ],
+      },
+    ),
   ];
 }
 
 /** @param {Ticket} ticket */
 function noteField(ticket) {
   const id = `note-${ticket.id}`;
-  return (isOpen(ticket) || draftOf(id)) && composer({
-    id, label: 'Send a note to the worker', verb: 'Send', send: (text) => act('note', { ticket: ticket.id, text }),
-  });
+  return (
+    (isOpen(ticket) || draftOf(id)) &&
+    composer({
+      id,
+      label: 'Send a note to the worker',
+      verb: 'Send',
+      send: (text) => act('note', { ticket: ticket.id, text }),
+    })
+  );
 }
 
 /** @param {Pull} pull */
-const pullView = (pull) => h('.pull',
-  h('div', outLink(pull.url, pull.number ? `#${pull.number}` : pull.url), ' ',
-    badge(pull.state, pull.state === 'open' ? 'review' : pull.state === 'closed' ? 'plain' : 'good'), ' ',
-    pull.checks && badge(`checks ${pull.checks}`, pull.checks === 'passed' ? 'good' : 'bad'), ' ',
-    pull.approved && badge('approved', 'good')),
-  pull.evidence && prose(pull.evidence));
+const pullView = (pull) =>
+  h(
+    '.pull',
+    h(
+      'div',
+      outLink(pull.url, pull.number ? `#${pull.number}` : pull.url),
+      ' ',
+      badge(
+        pull.state,
+        pull.state === 'open' ? 'review' : pull.state === 'closed' ? 'plain' : 'good',
+      ),
+      ' ',
+      pull.checks && badge(`checks ${pull.checks}`, pull.checks === 'passed' ? 'good' : 'bad'),
+      ' ',
+      pull.approved && badge('approved', 'good'),
+    ),
+    pull.evidence && prose(pull.evidence),
+  );
 
 /** @param {Ticket} ticket */
 function sidebar(ticket) {
   const { spend } = ticket;
-  return el('aside', { key: 'aside' },
+  return el(
+    'aside',
+    { key: 'aside' },
     panel('Mandate', prose(ticket.mandate)),
-    panel('Pull requests', ticket.pull_requests.length ? ticket.pull_requests.map(pullView) : h('p.faint', 'None.')),
-    panel('Cost', facts([
-      ['Price', spend.usd > 0 && usd(spend.usd)],
-      ['Requests', number(spend.requests)],
-      ['Tokens', compact(tokens(spend))],
-      ['Cached', spend.input_tokens > 0 && `${Math.round((100 * spend.cached_tokens) / spend.input_tokens)}% of input`],
-      ['Model time', spend.model_ms > 0 && duration(spend.model_ms)],
-    ])),
-    panel('Details', facts([
-      ['Opened', when(ticket.created_at)],
-      ['Branch', ticket.branch && h('code', ticket.branch)],
-      ['Machine', ticket.machine],
-      ['Agent', ticket.agent],
-      ['Threads', ticket.threads.map((thread) => h('div', outLink(thread.url, thread.key)))],
-      ['Tried again', ticket.retried_as && idLink(ticket.retried_as)],
-    ])));
+    panel(
+      'Pull requests',
+      ticket.pull_requests.length ? ticket.pull_requests.map(pullView) : h('p.faint', 'None.'),
+    ),
+    panel(
+      'Cost',
+      facts([
+        ['Price', spend.usd > 0 && usd(spend.usd)],
+        ['Requests', number(spend.requests)],
+        ['Tokens', compact(tokens(spend))],
+        [
+          'Cached',
+          spend.input_tokens > 0 &&
+            `${Math.round((100 * spend.cached_tokens) / spend.input_tokens)}% of input`,
+        ],
+        ['Model time', spend.model_ms > 0 && duration(spend.model_ms)],
+      ]),
+    ),
+    panel(
+      'Details',
+      facts([
+        ['Opened', when(ticket.created_at)],
+        ['Branch', ticket.branch && h('code', ticket.branch)],
+        ['Machine', ticket.machine],
+        ['Agent', ticket.agent],
+        ['Threads', ticket.threads.map((thread) => h('div', outLink(thread.url, thread.key)))],
+        ['Tried again', ticket.retried_as && idLink(ticket.retried_as)],
+      ]),
+    ),
+  );
 }
 
 /** @param {import('../route.js').Route} route */
 export function ticketPage({ id, tab, params }) {
   const [current, , draw] = TABS.find(([name]) => name === tab) ?? TABS[0];
   return loaded(query('ticket', { ticket: id }), (ticket) => [
-    heading([ticket.name, ' ', ticketBadge(ticket)],
-      meta(h('span.id', ticket.id), ticket.repository, `for ${ticket.requester}`, when(ticket.updated_at),
-        ticket.silent && 'silent until it has a result'),
-      controls(ticket)),
-    el('.split', { key: 'split' },
-      el('.stack', { key: 'work' },
-        slot('detail', ticket.detail && el('.callout', { class: ticket.reason ?? ticket.state }, prose(ticket.detail))),
+    heading(
+      [ticket.name, ' ', ticketBadge(ticket)],
+      meta(
+        h('span.id', ticket.id),
+        ticket.repository,
+        `for ${ticket.requester}`,
+        when(ticket.updated_at),
+        ticket.silent && 'silent until it has a result',
+      ),
+      controls(ticket),
+    ),
+    el(
+      '.split',
+      { key: 'split' },
+      el(
+        '.stack',
+        { key: 'work' },
+        slot(
+          'detail',
+          ticket.detail &&
+            el('.callout', { class: ticket.reason ?? ticket.state }, prose(ticket.detail)),
+        ),
         slot('note', noteField(ticket)),
-        tabs('Parts of the ticket', TABS.map(([name, title]) => [title, href(`ticket/${id}/${name}`), name === current])),
-        slot(current, draw(ticket, params))),
-      sidebar(ticket)),
+        tabs(
+          'Parts of the ticket',
+          TABS.map(([name, title]) => [title, href(`ticket/${id}/${name}`), name === current]),
+        ),
+        slot(current, draw(ticket, params)),
+      ),
+      sidebar(ticket),
+    ),
   ]);
 }

@@ -22,8 +22,15 @@ function colourOf(element, name) {
 /** @param {Plot} plot @param {string[]} colours for the text, the grid, then each series */
 function configOf({ type, labels, series, format }, [text, grid, ...hues]) {
   const datasets = series.map(({ label, values }, at) => ({
-    label, data: values, backgroundColor: hues[at], borderColor: hues[at], borderRadius: 2,
-    borderWidth: type === 'line' ? 2 : 0, pointRadius: 2, spanGaps: true, maxBarThickness: 32,
+    label,
+    data: values,
+    backgroundColor: hues[at],
+    borderColor: hues[at],
+    borderRadius: 2,
+    borderWidth: type === 'line' ? 2 : 0,
+    pointRadius: 2,
+    spanGaps: true,
+    maxBarThickness: 32,
   }));
   const stacked = type === 'bar';
   /** @param {{dataset: {label: string}, raw: number | null}} point */
@@ -33,12 +40,25 @@ function configOf({ type, labels, series, format }, [text, grid, ...hues]) {
     maintainAspectRatio: false,
     interaction: { mode: 'index', intersect: false },
     plugins: {
-      legend: { display: series.length > 1, align: 'end', labels: { color: text, boxWidth: 10, boxHeight: 10 } },
+      legend: {
+        display: series.length > 1,
+        align: 'end',
+        labels: { color: text, boxWidth: 10, boxHeight: 10 },
+      },
       tooltip: { callbacks: { label } },
     },
     scales: {
-      x: { stacked, grid: { display: false, borderColor: grid }, ticks: { color: text, maxTicksLimit: 6, maxRotation: 0, autoSkipPadding: 20 } },
-      y: { stacked, beginAtZero: true, grid: { color: grid, drawBorder: false }, ticks: { color: text, maxTicksLimit: 5, callback: format } },
+      x: {
+        stacked,
+        grid: { display: false, borderColor: grid },
+        ticks: { color: text, maxTicksLimit: 6, maxRotation: 0, autoSkipPadding: 20 },
+      },
+      y: {
+        stacked,
+        beginAtZero: true,
+        grid: { color: grid, drawBorder: false },
+        ticks: { color: text, maxTicksLimit: 5, callback: format },
+      },
     },
   };
   return { type, data: { labels, datasets }, options };
@@ -67,6 +87,15 @@ async function draw(canvas, plot) {
 export function chart(title, plot) {
   const hasData = plot.series.some(({ values }) => values.some((value) => value !== null));
   const ref = (/** @type {HTMLCanvasElement | null} */ canvas) => draw(canvas, plot);
-  return el('section.panel', { key: title }, h('h2', title),
-    h('.chart', hasData ? el('canvas', { ref, role: 'img', 'aria-label': title }) : h('p.faint', 'Nothing in this period.')));
+  return el(
+    'section.panel',
+    { key: title },
+    h('h2', title),
+    h(
+      '.chart',
+      hasData
+        ? el('canvas', { ref, role: 'img', 'aria-label': title })
+        : h('p.faint', 'Nothing in this period.'),
+    ),
+  );
 }

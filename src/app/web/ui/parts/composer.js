@@ -12,7 +12,8 @@ function keepDraft(id, text) {
 }
 
 /**
- * @param {{id: string, label: string, verb: string, send: (text: string) => Promise<boolean>}} options
+ * @param {{id: string, label: string, verb: string,
+ *         send: (text: string) => Promise<boolean>}} options
  * @param {...Child} extras more fields, ahead of the button
  */
 export function composer({ id, label, verb, send }, ...extras) {
@@ -25,13 +26,20 @@ export function composer({ id, label, verb, send }, ...extras) {
     if (draftOf(id).startsWith(text)) keepDraft(id, draftOf(id).slice(text.length));
     redraw();
   }
-  return el('form.composer', { key: id, onSubmit: submit },
+  return el(
+    'form.composer',
+    { key: id, onSubmit: submit },
     el('textarea', {
-      id, rows: 1, placeholder: label, 'aria-label': label, value: draftOf(id),
+      id,
+      rows: 1,
+      placeholder: label,
+      'aria-label': label,
+      value: draftOf(id),
       onInput: (/** @type {Event} */ event) => keepDraft(id, valueOf(event)),
       onKeyDown: (/** @type {KeyboardEvent} */ event) =>
         event.key === 'Enter' && !event.shiftKey && !event.isComposing && submit(event),
     }),
     extras,
-    el('button.button.primary', { type: 'submit' }, verb));
+    el('button.button.primary', { type: 'submit' }, verb),
+  );
 }

@@ -9,7 +9,11 @@ const element = () => /** @type {HTMLDialogElement} */ (document.querySelector('
 
 /** @param {string} label @param {string} answer @param {string} [look] */
 const choice = (label, answer, look) =>
-  el('button.button', { type: 'button', class: look, onClick: () => element().close(answer) }, label);
+  el(
+    'button.button',
+    { type: 'button', class: look, onClick: () => element().close(answer) },
+    label,
+  );
 
 /**
  * @param {string} title @param {Child} body @param {Child[]} choices
@@ -21,14 +25,20 @@ function open(title, body, choices) {
   const dialog = element();
   dialog.returnValue = '';
   dialog.showModal();
-  return new Promise((resolve) => dialog.addEventListener('close', () => resolve(dialog.returnValue), { once: true }));
+  return new Promise((resolve) =>
+    dialog.addEventListener('close', () => resolve(dialog.returnValue), { once: true }),
+  );
 }
 
 /** @param {string} question @param {string} consequence @param {string} verb */
 export const confirmed = async (question, consequence, verb) =>
-  (await open(question, h('p', consequence), [choice('Cancel', ''), choice(verb, 'yes', 'danger')])) === 'yes';
+  (await open(question, h('p', consequence), [
+    choice('Cancel', ''),
+    choice(verb, 'yes', 'danger'),
+  ])) === 'yes';
 
 /** @param {string} title @param {Child} body */
 export const inform = (title, body) => open(title, body, [choice('Close', '')]);
 
-export const dialogView = () => el('dialog', { key: 'dialog', 'aria-labelledby': 'dialog-title' }, content);
+export const dialogView = () =>
+  el('dialog', { key: 'dialog', 'aria-labelledby': 'dialog-title' }, content);

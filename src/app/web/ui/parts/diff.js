@@ -15,13 +15,19 @@ const MOST_LINES = 3000;
  * @template {'diff' | 'patch'} Name
  * @param {Ticket} ticket @param {Name} name @param {Arguments} args
  */
-const ofCommit = (ticket, name, args) => resource(JSON.stringify([name, ticket.published, args]),
-  () => call(name, { ticket: ticket.id, ...args }), { restMs: Infinity });
+const ofCommit = (ticket, name, args) =>
+  resource(
+    JSON.stringify([name, ticket.published, args]),
+    () => call(name, { ticket: ticket.id, ...args }),
+    { restMs: Infinity },
+  );
 
 /** @param {string} patch */
 function numberedLines(patch) {
   const rows = [];
-  let old = 0, now = 0, inHunk = false;
+  let old = 0,
+    now = 0,
+    inHunk = false;
   for (const text of patch.replace(/\n$/, '').split('\n')) {
     const hunk = /^@@ -(\d+)\S* \+(\d+)/.exec(text);
     inHunk = !!hunk || (inHunk && !text.startsWith('diff '));
@@ -38,31 +44,57 @@ function numberedLines(patch) {
 /** @param {Views['patch']} patch */
 function patchView({ text, whole }) {
   const rows = numberedLines(text);
-  return h('.patch',
-    h('table', h('tbody', rows.slice(0, MOST_LINES).map((row) =>
-      el('tr', { class: row.kind }, h('td', row.old), h('td', row.now), h('td', row.text))))),
-    (!whole || rows.length > MOST_LINES) && h('p.faint', 'The rest is too long to show here.'));
+  return h(
+    '.patch',
+    h(
+      'table',
+      h(
+        'tbody',
+        rows
+          .slice(0, MOST_LINES)
+          .map((row) =>
+            el('tr', { class: row.kind }, h('td', row.old), h('td', row.now), h('td', row.text)),
+          ),
+      ),
+    ),
+    (!whole || rows.length > MOST_LINES) && h('p.faint', 'The rest is too long to show here.'),
+  );
 }
 
 /** @param {{added: number, removed: number}} change */
-const tally = ({ added, removed }) => h('span.tally', h('ins', `+${number(added)}`), ' ', h('del', `−${number(removed)}`));
+const tally = ({ added, removed }) =>
+  h('span.tally', h('ins', `+${number(added)}`), ' ', h('del', `−${number(removed)}`));
 
 /** @param {Ticket} ticket @param {ChangedFile} file @param {number} place */
 function fileView(ticket, file, place) {
   const { path, old_path } = file;
-  return fold(`${ticket.id} ${path}`,
-    [h('code.gist', old_path && `${old_path} → `, path), file.binary ? h('span.faint', 'binary') : tally(file)],
+  return fold(
+    `${ticket.id} ${path}`,
+    [
+      h('code.gist', old_path && `${old_path} → `, path),
+      file.binary ? h('span.faint', 'binary') : tally(file),
+    ],
     () => loaded(ofCommit(ticket, 'patch', { path, old_path }), patchView),
-    place < OPENED_FILES && file.added + file.removed <= OPENED_LINES);
+    place < OPENED_FILES && file.added + file.removed <= OPENED_LINES,
+  );
 }
 
 /** @param {Ticket} ticket @param {Record<string, string | undefined>} params */
 export function diff(ticket, params) {
-  if (!ticket.published) return empty('Nothing is published', 'The change appears here once the worker has pushed it.');
+  if (!ticket.published)
+    return empty('Nothing is published', 'The change appears here once the worker has pushed it.');
   const offset = offsetIn(params.offset);
   return loaded(ofCommit(ticket, 'diff', { offset, limit: FILES_PER_PAGE }), (change) => [
-    meta(`${change.whole ? '' : 'Over '}${counted(change.count, 'file')}`, tally(change), h('code', ticket.published?.slice(0, 10))),
-    el('.files', { key: 'files' }, change.files.map((file, place) => fileView(ticket, file, place))),
+    meta(
+      `${change.whole ? '' : 'Over '}${counted(change.count, 'file')}`,
+      tally(change),
+      h('code', ticket.published?.slice(0, 10)),
+    ),
+    el(
+      '.files',
+      { key: 'files' },
+      change.files.map((file, place) => fileView(ticket, file, place)),
+    ),
     pagerByOffset(offset, FILES_PER_PAGE, change.more),
   ]);
 }

@@ -45,10 +45,21 @@ export const jobTime = (job) => job.ms !== undefined && duration(job.ms);
 
 /** @type {Map<string, Tone>} */
 export const FATES = new Map([
-  ['pending', 'busy'], ['offered', 'busy'], ['accepted', 'good'], ['attached', 'good'],
-  ['delivered', 'good'], ['answered', 'good'], ['handled', 'good'], ['stopped', 'plain'],
-  ['observed', 'review'], ['context', 'plain'], ['ignored', 'plain'], ['filtered', 'plain'],
-  ['unconfirmed', 'warn'], ['undecided', 'bad'], ['set_aside', 'bad'],
+  ['pending', 'busy'],
+  ['offered', 'busy'],
+  ['accepted', 'good'],
+  ['attached', 'good'],
+  ['delivered', 'good'],
+  ['answered', 'good'],
+  ['handled', 'good'],
+  ['stopped', 'plain'],
+  ['observed', 'review'],
+  ['context', 'plain'],
+  ['ignored', 'plain'],
+  ['filtered', 'plain'],
+  ['unconfirmed', 'warn'],
+  ['undecided', 'bad'],
+  ['set_aside', 'bad'],
 ]);
 
 /** @param {string} fate */

@@ -16,17 +16,37 @@ function partsOf(entry, ticket) {
   switch (entry.type) {
     case 'trigger':
       return [
-        [h('strong', entry.sender), words(entry.kind), entry.verdict && words(entry.verdict), outLink(entry.url, entry.thread)],
-        [entry.text && prose(entry.text),
-          entry.comments?.map(({ path, line, text }) => h('blockquote', h('code', `${path}:${line}`), prose(text)))],
+        [
+          h('strong', entry.sender),
+          words(entry.kind),
+          entry.verdict && words(entry.verdict),
+          outLink(entry.url, entry.thread),
+        ],
+        [
+          entry.text && prose(entry.text),
+          entry.comments?.map(({ path, line, text }) =>
+            h('blockquote', h('code', `${path}:${line}`), prose(text)),
+          ),
+        ],
       ];
     case 'job':
       return [
-        [[h('strong', entry.subagent ? 'Subagent ' : 'Ran '), jobBadge(entry)], jobTime(entry), entry.machine],
-        el('a.command.item', { href: href(`ticket/${ticket}/jobs`, { job: entry.id }) }, entry.command),
+        [
+          [h('strong', entry.subagent ? 'Subagent ' : 'Ran '), jobBadge(entry)],
+          jobTime(entry),
+          entry.machine,
+        ],
+        el(
+          'a.command.item',
+          { href: href(`ticket/${ticket}/jobs`, { job: entry.id }) },
+          entry.command,
+        ),
       ];
     case 'report':
-      return [[[h('strong', 'Reported '), badge(entry.status, REPORT_TONES[entry.status])]], prose(entry.text)];
+      return [
+        [[h('strong', 'Reported '), badge(entry.status, REPORT_TONES[entry.status])]],
+        prose(entry.text),
+      ];
     case 'post':
       return [[h('strong', 'Replied'), entry.thread], prose(entry.text)];
   }
@@ -36,10 +56,19 @@ function partsOf(entry, ticket) {
 export function timeline({ id }, params) {
   const offset = offsetIn(params.offset);
   return loaded(query('timeline', { ticket: id, offset, limit: PAGE }), ({ entries, more }) => [
-    el('ol.timeline', { key: 'timeline' }, entries.map((entry) => {
-      const [headline, body] = partsOf(entry, id);
-      return el('li', { key: entry.id, class: entry.type }, meta(...headline, when(entry.at)), body);
-    })),
+    el(
+      'ol.timeline',
+      { key: 'timeline' },
+      entries.map((entry) => {
+        const [headline, body] = partsOf(entry, id);
+        return el(
+          'li',
+          { key: entry.id, class: entry.type },
+          meta(...headline, when(entry.at)),
+          body,
+        );
+      }),
+    ),
     pagerByOffset(offset, PAGE, more),
   ]);
 }
