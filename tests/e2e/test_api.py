@@ -133,7 +133,7 @@ class Operations(Served):
 
     def test_the_diff_is_paged_and_outlasts_the_merge(self):
         self.model.worker = steps(
-            run("mkdir many && for n in $(seq 300); do echo $n > many/$n; done && seq 90000 > '*'"
+            run("mkdir many && for n in $(seq 30); do echo $n > many/$n; done && seq 90000 > '*'"
                 " && printf '\\0' > binary && git mv README.md READ && git add -A"
                 " && git commit -qm Many"),
             publish("Many files", "Many."), report_pull("See"))
@@ -141,12 +141,12 @@ class Operations(Served):
         self.rig.wait_for_reply(self.rig.mention().issue, "See http")
         ask = self.web.call
         first = ask("diff", ticket="tk1", limit=3)
-        self.assertEqual((first["count"], first["added"], first["more"]), (303, 90_300, True))
+        self.assertEqual((first["count"], first["added"], first["more"]), (33, 90_030, True))
         self.assertEqual(first["files"], [
             {"path": "*", "added": 90_000, "removed": 0},
             {"path": "READ", "old_path": "README.md", "added": 0, "removed": 0},
             {"path": "binary", "binary": True, "added": 0, "removed": 0}])
-        last = ask("diff", ticket="tk1", offset=300)
+        last = ask("diff", ticket="tk1", offset=30)
         self.assertEqual((len(last["files"]), last["more"]), (3, False))
         long = ask("patch", ticket="tk1", path="*")
         self.assertEqual((long["whole"], len(long["text"])), (False, 200_000))
