@@ -4,9 +4,9 @@
 #include <utility>
 #include <vector>
 
-#include "descriptor.hpp"
 #include "easy.hpp"
 #include "transfer.hpp"
+#include "watched.hpp"
 
 namespace superagent::os {
 namespace {
@@ -39,7 +39,7 @@ struct HttpClient::Impl : std::enable_shared_from_this<Impl> {
     Watch(Loop& loop, int number) : socket{loop, number} {}
     ~Watch() { socket.release(); }
 
-    Descriptor socket;
+    WatchedDescriptor socket;
     int wanted = 0;
     int awaited = 0;
   };
@@ -81,16 +81,18 @@ struct HttpClient::Impl : std::enable_shared_from_this<Impl> {
   void await(const std::shared_ptr<Watch>& watch, int direction) {
     if (!(watch->wanted & direction) || (watch->awaited & direction)) return;
     watch->awaited |= direction;
-    watch->socket.wait(
-        direction == CURL_POLL_IN ? Descriptor::Event::readable : Descriptor::Event::writable,
-        [this, weak = std::weak_ptr{watch}, direction] {
-          // No strong reference while libcurl runs: it may close the socket and reuse its number.
-          if (weak.expired()) return;
-          weak.lock()->awaited &= ~direction;
-          const int socket = weak.lock()->socket.number();
-          drive(socket, direction == CURL_POLL_IN ? CURL_CSELECT_IN : CURL_CSELECT_OUT);
-          if (const auto still = weak.lock()) await(still, direction);
-        });
+    watch->socket.wait(direction == CURL_POLL_IN ? WatchedDescriptor::Event::readable
+                                                 : WatchedDescriptor::Event::writable,
+                       [this, weak = std::weak_ptr{watch}, direction] {
+                         // No strong reference while libcurl runs: it may close the socket and
+                         // reuse its number.
+                         if (weak.expired()) return;
+                         weak.lock()->awaited &= ~direction;
+                         const int socket = weak.lock()->socket.number();
+                         drive(socket,
+                               direction == CURL_POLL_IN ? CURL_CSELECT_IN : CURL_CSELECT_OUT);
+                         if (const auto still = weak.lock()) await(still, direction);
+                       });
   }
 
   void drive(curl_socket_t socket, int events) {

@@ -81,7 +81,19 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void handle() {
     deadline_.cancel();
+    if (const auto wish = request_.headers.find("upgrade"); wish != request_.headers.end()) {
+      request_.switch_protocols = [this, protocol = wish->second] { return switch_to(protocol); };
+    }
     server_->handler(std::move(request_), weakly(this, &Connection::respond));
+  }
+
+  StreamPtr switch_to(const std::string& protocol) {
+    const HttpHead head{.status = 101,
+                        .fields = {{"Connection", "Upgrade"}, {"Upgrade", protocol}}};
+    std::exchange(stream_, {})->write(head.serialize(), {});
+    auto connection = reader_->into_stream();
+    drop();
+    return connection;
   }
 
   void respond(HttpResponse response) {

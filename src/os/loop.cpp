@@ -6,8 +6,8 @@
 #include <tuple>
 #include <vector>
 
-#include "descriptor.hpp"
 #include "loop_impl.hpp"
+#include "watched.hpp"
 
 namespace superagent::os {
 namespace {
@@ -86,12 +86,12 @@ void Timer::cancel() {
   *slot = {};
 }
 
-struct Descriptor::Impl {
+struct WatchedDescriptor::Impl {
   Loop::Impl& loop;
   asio::posix::stream_descriptor descriptor;
 };
 
-Descriptor::Descriptor(Loop& loop, int number)
+WatchedDescriptor::WatchedDescriptor(Loop& loop, int number)
     : impl_{new Impl{loop.impl(), asio::posix::stream_descriptor{loop.impl().context}}} {
   // A descriptor that cannot be watched counts as closed, which fails its user's next call.
   boost::system::error_code error;
@@ -99,23 +99,23 @@ Descriptor::Descriptor(Loop& loop, int number)
   std::ignore = impl_->descriptor.native_non_blocking(true, error);
 }
 
-Descriptor::~Descriptor() = default;
+WatchedDescriptor::~WatchedDescriptor() = default;
 
-int Descriptor::number() const { return impl_->descriptor.native_handle(); }
+int WatchedDescriptor::number() const { return impl_->descriptor.native_handle(); }
 
-void Descriptor::wait(Event event, Task ready) {
+void WatchedDescriptor::wait(Event event, Task ready) {
   if (impl_->loop.closing) return;
   using Base = asio::posix::descriptor_base;
   impl_->descriptor.async_wait(event == Event::readable ? Base::wait_read : Base::wait_write,
                                [ready = std::move(ready)](auto) { ready(); });
 }
 
-void Descriptor::close() {
+void WatchedDescriptor::close() {
   boost::system::error_code ignored;
   std::ignore = impl_->descriptor.close(ignored);
 }
 
-void Descriptor::release() { impl_->descriptor.release(); }
+void WatchedDescriptor::release() { impl_->descriptor.release(); }
 
 std::span<char> read_buffer() {
   thread_local std::vector<char> buffer(std::size_t{64} << 10);

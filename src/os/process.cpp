@@ -9,9 +9,10 @@
 #include <csignal>
 #include <utility>
 
-#include "descriptor.hpp"
 #include "spawn.hpp"
 #include "superagent/base/text.hpp"
+#include "superagent/os/descriptor.hpp"
+#include "watched.hpp"
 
 namespace superagent::os {
 namespace {
@@ -20,19 +21,25 @@ constexpr std::size_t max_errors = std::size_t{64} << 10;
 
 // Both ends of a pipe or socket pair. Those not taken are closed.
 struct Pair {
-  Pair() = default;
-  Pair(const Pair&) = delete;
-  ~Pair() {
-    for (const int end : ends) {
-      if (end >= 0) ::close(end);
-    }
+  bool open_pipe() {
+    int numbers[2];
+    return ::pipe2(numbers, O_CLOEXEC) == 0 && own(numbers);
+  }
+  bool open_sockets() {
+    int numbers[2];
+    return ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, numbers) == 0 && own(numbers);
+  }
+  int operator[](int end) const { return ends_[end].number(); }
+  int take(int end) { return ends_[end].release(); }
+
+ private:
+  bool own(const int* numbers) {
+    ends_[0] = Descriptor{numbers[0]};
+    ends_[1] = Descriptor{numbers[1]};
+    return true;
   }
 
-  bool open_pipe() { return ::pipe2(ends, O_CLOEXEC) == 0; }
-  bool open_sockets() { return ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0; }
-  int take(int end) { return std::exchange(ends[end], -1); }
-
-  int ends[2] = {-1, -1};
+  Descriptor ends_[2];
 };
 
 // Owned by the loop until the child has been reaped.
@@ -86,7 +93,7 @@ class Process : public std::enable_shared_from_this<Process> {
   // Asio can hand an event of a closed descriptor to the next one opened, so a wake-up proves
   // nothing. Reaping a live child would block the loop.
   void await_end() {
-    pidfd_.wait(Descriptor::Event::readable, [self = shared_from_this()] {
+    pidfd_.wait(WatchedDescriptor::Event::readable, [self = shared_from_this()] {
       siginfo_t info{};
       const int result = ::waitid(P_PID, self->id_, &info, WEXITED | WNOHANG | WNOWAIT);
       if (result == 0 && info.si_pid == 0) return self->await_end();
@@ -101,15 +108,15 @@ class Process : public std::enable_shared_from_this<Process> {
     return status;
   }
 
-  void collect(Descriptor& pipe) {
+  void collect(WatchedDescriptor& pipe) {
     if (pipe.number() < 0) return;
-    pipe.wait(Descriptor::Event::readable, [self = shared_from_this(), &pipe] {
+    pipe.wait(WatchedDescriptor::Event::readable, [self = shared_from_this(), &pipe] {
       self->read_from(pipe);
       self->collect(pipe);
     });
   }
 
-  std::size_t read_from(Descriptor& pipe) {
+  std::size_t read_from(WatchedDescriptor& pipe) {
     const auto buffer = read_buffer();
     const auto count = ::read(pipe.number(), buffer.data(), buffer.size());
     if (count == 0 || (count < 0 && errno != EAGAIN)) pipe.close();
@@ -132,7 +139,7 @@ class Process : public std::enable_shared_from_this<Process> {
   }
 
   // Takes only what is there now: a grandchild may go on writing for ever.
-  void drain(Descriptor& pipe) {
+  void drain(WatchedDescriptor& pipe) {
     int waiting = 0;
     ::ioctl(pipe.number(), FIONREAD, &waiting);
     while (waiting > 0 && pipe.number() >= 0) waiting -= static_cast<int>(read_from(pipe));
@@ -153,9 +160,9 @@ class Process : public std::enable_shared_from_this<Process> {
   }
 
   pid_t id_;
-  Descriptor pidfd_;
-  Descriptor output_;
-  Descriptor errors_;
+  WatchedDescriptor pidfd_;
+  WatchedDescriptor output_;
+  WatchedDescriptor errors_;
   Timer deadline_;
   std::size_t max_output_ = 0;
   bool end_group_ = false;
@@ -184,7 +191,7 @@ void run(Loop& loop, const Command& command, RunOptions options, Done<Exit> done
   Pair output;
   Pair errors;
   const bool opened = input.open_pipe() && output.open_pipe() && errors.open_pipe();
-  const auto child = opened ? spawn(command, {input.ends[0], output.ends[1], errors.ends[1]})
+  const auto child = opened ? spawn(command, {input[0], output[1], errors[1]})
                             : cannot_start(command, describe_errno());
   if (!child) {
     return loop.post(
@@ -211,7 +218,7 @@ Result<std::unique_ptr<Child>> Child::start(Loop& loop, const Command& command,
   Pair stdio;
   Pair errors;
   if (!stdio.open_sockets() || !errors.open_pipe()) return cannot_start(command, describe_errno());
-  const auto child = spawn(command, {stdio.ends[1], stdio.ends[1], errors.ends[1]});
+  const auto child = spawn(command, {stdio[1], stdio[1], errors[1]});
   if (!child) return std::unexpected{child.error()};
   const auto process = std::make_shared<Process>(loop, *child, -1, errors.take(0));
   process->end_group_with_child();

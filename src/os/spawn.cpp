@@ -9,8 +9,8 @@
 #include <csignal>
 #include <filesystem>
 
-#include "descriptor.hpp"
 #include "superagent/base/text.hpp"
+#include "watched.hpp"
 
 namespace superagent::os {
 namespace {

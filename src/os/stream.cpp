@@ -6,7 +6,7 @@
 #include <list>
 #include <utility>
 
-#include "descriptor.hpp"
+#include "watched.hpp"
 
 namespace superagent::os {
 namespace {
@@ -16,7 +16,7 @@ class SocketStream final : public Stream, public std::enable_shared_from_this<So
   SocketStream(Loop& loop, int descriptor) : loop_{loop}, socket_{loop, descriptor} {}
 
   void read(Done<std::string_view> done) override {
-    socket_.wait(Descriptor::Event::readable,
+    socket_.wait(WatchedDescriptor::Event::readable,
                  [self = shared_from_this(), done = std::move(done)]() mutable {
                    const auto buffer = read_buffer();
                    const auto count = ::read(self->socket_.number(), buffer.data(), buffer.size());
@@ -61,7 +61,7 @@ class SocketStream final : public Stream, public std::enable_shared_from_this<So
       const auto rest = std::string_view{next.bytes}.substr(next.sent);
       const auto count = ::write(socket_.number(), rest.data(), rest.size());
       if (count < 0 && errno == EAGAIN) {
-        return socket_.wait(Descriptor::Event::writable,
+        return socket_.wait(WatchedDescriptor::Event::writable,
                             [self = shared_from_this(), queue] { self->flush(queue); });
       }
       if (count >= 0 && (next.sent += count) < next.bytes.size()) continue;
@@ -74,7 +74,7 @@ class SocketStream final : public Stream, public std::enable_shared_from_this<So
   }
 
   Loop& loop_;
-  Descriptor socket_;
+  WatchedDescriptor socket_;
   // The loop owns waiting writes, since their callbacks often own this stream.
   std::weak_ptr<Queue> waiting_;
   bool finishing_ = false;

@@ -10,9 +10,10 @@
 #include <boost/asio/local/stream_protocol.hpp>
 #include <charconv>
 
-#include "descriptor.hpp"
 #include "loop_impl.hpp"
 #include "superagent/base/text.hpp"
+#include "superagent/os/descriptor.hpp"
+#include "watched.hpp"
 
 namespace superagent::os {
 namespace {
@@ -61,11 +62,10 @@ Result<Endpoint> tcp_endpoint(std::string_view address) {
 void remove_if_stale(const std::string& path, const Endpoint& endpoint) {
   struct stat status{};
   if (::lstat(path.c_str(), &status) != 0 || !S_ISSOCK(status.st_mode)) return;
-  const int probe = open_socket(endpoint);
-  if (::connect(probe, endpoint.data(), endpoint.size()) != 0 && errno == ECONNREFUSED) {
+  const Descriptor probe{open_socket(endpoint)};
+  if (::connect(probe.number(), endpoint.data(), endpoint.size()) != 0 && errno == ECONNREFUSED) {
     ::unlink(path.c_str());
   }
-  ::close(probe);
 }
 
 class SocketListener final : public Listener {
@@ -98,7 +98,7 @@ class SocketListener final : public Listener {
 
  private:
   void await_client() {
-    socket_.wait(Descriptor::Event::readable, [this, alive = std::weak_ptr{alive_}] {
+    socket_.wait(WatchedDescriptor::Event::readable, [this, alive = std::weak_ptr{alive_}] {
       if (!alive.expired()) accept();
     });
   }
@@ -114,7 +114,7 @@ class SocketListener final : public Listener {
   }
 
   Loop& loop_;
-  Descriptor socket_;
+  WatchedDescriptor socket_;
   Timer pause_;
   std::function<void(StreamPtr)> accepted_;
   std::string file_;
@@ -132,7 +132,7 @@ struct Attempt {
     return number;
   }
 
-  Descriptor socket;
+  WatchedDescriptor socket;
   Timer deadline;
 };
 
@@ -171,7 +171,7 @@ void connect(Loop& loop, const std::string& address, int port, Duration timeout,
   if (started != 0 && started != EINPROGRESS) return fail_soon(started);
 
   attempt->deadline.start(timeout, [&socket = attempt->socket] { socket.close(); });
-  attempt->socket.wait(Descriptor::Event::writable, [&loop, attempt, socket, failure, done] {
+  attempt->socket.wait(WatchedDescriptor::Event::writable, [&loop, attempt, socket, failure, done] {
     if (const int error = attempt->error()) return done(failure(error));
     attempt->socket.release();
     done(adopt_connection(loop, socket));

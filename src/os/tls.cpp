@@ -3,8 +3,8 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
-#include "descriptor.hpp"
 #include "trust.hpp"
+#include "watched.hpp"
 
 namespace superagent::os {
 namespace {

@@ -181,6 +181,22 @@ TEST_F(Http, AHandlerMayDestroyItsServerAfterAnswering) {
   EXPECT_THAT(say("GET / HTTP/1.1\r\n\r\n"), EndsWith("bye"));
 }
 
+TEST_F(Http, AHandlerMayTakeTheConnectionOfAnUpgrade) {
+  server =
+      HttpServer::listen(loop, "127.0.0.1:0", 0, [](const ServerRequest& request, auto respond) {
+        if (!request.switch_protocols) return respond({.body = "plain"});
+        const auto stream = request.switch_protocols();
+        stream->read([stream](const Result<std::string_view>& bytes) {
+          stream->write("got " + std::string{*bytes}, {});
+          stream->finish();
+        });
+      }).value();
+  EXPECT_THAT(say("GET / HTTP/1.1\r\n\r\n"), EndsWith("plain"));
+  const auto said = say("GET / HTTP/1.1\r\nUpgrade: echo\r\n\r\nearly");
+  EXPECT_TRUE(said.starts_with("HTTP/1.1 101")) << said;
+  EXPECT_THAT(said, EndsWith("\r\n\r\ngot early"));
+}
+
 // Yields its text in pieces of one size.
 struct Pieces final : Stream {
   Pieces(Loop& loop, std::string text, std::size_t size) : loop{loop}, text{text}, size{size} {}

@@ -6,7 +6,7 @@
 
 #include "superagent/base/error.hpp"
 #include "superagent/os/http.hpp"
-#include "superagent/os/loop.hpp"
+#include "superagent/os/stream.hpp"
 
 namespace superagent::os {
 
@@ -15,6 +15,9 @@ struct ServerRequest {
   std::string target;  // Path and query, as sent.
   Headers headers;
   std::string body;
+  // Set if the request has an Upgrade header. In place of a response: answers 101, and gives the
+  // connection away. Only the handler itself may call it.
+  std::function<StreamPtr()> switch_protocols;
 };
 
 // HTTP/1.1 with keep-alive. Slow, oversized and surplus clients are turned away.

@@ -15,7 +15,7 @@ struct flock whole_file() { return {.l_type = F_WRLCK, .l_whence = SEEK_SET}; }
 }  // namespace
 
 Result<Presence> Presence::take(const std::filesystem::path& file) {
-  Descriptor opened{open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)};
+  os::Descriptor opened{open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)};
   auto lock = whole_file();
   if (opened.number() >= 0 && fcntl(opened.number(), F_SETLK, &lock) == 0) {
     return Presence{std::move(opened)};
@@ -24,7 +24,7 @@ Result<Presence> Presence::take(const std::filesystem::path& file) {
 }
 
 std::optional<pid_t> Presence::holder(const std::filesystem::path& file) {
-  const Descriptor opened{open(file.c_str(), O_RDONLY | O_CLOEXEC)};
+  const os::Descriptor opened{open(file.c_str(), O_RDONLY | O_CLOEXEC)};
   auto lock = whole_file();
   if (fcntl(opened.number(), F_GETLK, &lock) != 0 || lock.l_type == F_UNLCK) return std::nullopt;
   return std::max(lock.l_pid, 0);

@@ -18,8 +18,8 @@ class Presence {
   static std::optional<pid_t> holder(const std::filesystem::path& file);
 
  private:
-  explicit Presence(Descriptor file) : file_{std::move(file)} {}
-  Descriptor file_;
+  explicit Presence(os::Descriptor file) : file_{std::move(file)} {}
+  os::Descriptor file_;
 };
 
 // Held by the daemon, and removed only when it is told to stop. One that is there but not held is

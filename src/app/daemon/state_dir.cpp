@@ -8,7 +8,6 @@
 #include <cstring>
 #include <fstream>
 #include <thread>
-#include <utility>
 
 namespace superagent::app {
 namespace {
@@ -38,12 +37,6 @@ struct flock running_mark() { return {.l_type = F_WRLCK, .l_whence = SEEK_SET, .
 
 }  // namespace
 
-Descriptor::Descriptor(Descriptor&& other) noexcept : number_{std::exchange(other.number_, -1)} {}
-
-Descriptor::~Descriptor() {
-  if (number_ >= 0) close(number_);
-}
-
 Result<> prepare_state_dir(const fs::path& state_dir) {
   std::error_code error;
   fs::create_directories(state_dir, error);
@@ -57,7 +50,7 @@ Result<> prepare_state_dir(const fs::path& state_dir) {
 }
 
 Result<StateLock> StateLock::take(const fs::path& state_dir) {
-  Descriptor file{open(lock_file(state_dir).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)};
+  os::Descriptor file{open(lock_file(state_dir).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)};
   if (file.number() < 0) return unusable(state_dir, std::strerror(errno));
   if (!lock_soon(file.number())) {
     if (errno != EWOULDBLOCK) return unusable(state_dir, std::strerror(errno));
@@ -77,7 +70,7 @@ void StateLock::announce() {
 }
 
 bool daemon_is_running(const fs::path& state_dir) {
-  const Descriptor file{open(lock_file(state_dir).c_str(), O_RDONLY | O_CLOEXEC)};
+  const os::Descriptor file{open(lock_file(state_dir).c_str(), O_RDONLY | O_CLOEXEC)};
   auto mark = running_mark();
   return fcntl(file.number(), F_OFD_GETLK, &mark) == 0 && mark.l_type != F_UNLCK;
 }

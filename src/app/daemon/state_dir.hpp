@@ -4,20 +4,9 @@
 #include <string>
 
 #include "superagent/base/error.hpp"
+#include "superagent/os/descriptor.hpp"
 
 namespace superagent::app {
-
-class Descriptor {
- public:
-  explicit Descriptor(int number) : number_{number} {}
-  Descriptor(Descriptor&& other) noexcept;
-  ~Descriptor();
-
-  int number() const { return number_; }
-
- private:
-  int number_;
-};
 
 // Creates the directory if need be, and closes it to other users.
 Result<> prepare_state_dir(const std::filesystem::path& state_dir);
@@ -35,8 +24,8 @@ class StateLock {
   void announce();
 
  private:
-  explicit StateLock(Descriptor file) : file_{std::move(file)} {}
-  Descriptor file_;
+  explicit StateLock(os::Descriptor file) : file_{std::move(file)} {}
+  os::Descriptor file_;
 };
 
 // Takes no lock, so it never gets in the way of a daemon that is starting.
@@ -50,7 +39,7 @@ class SocketPath {
   std::string str() const;
 
  private:
-  Descriptor directory_;
+  os::Descriptor directory_;
 };
 
 }  // namespace superagent::app

@@ -21,17 +21,17 @@ namespace {
 constexpr int exit_wait_ms = 10'000;
 
 // Unlike a process id, this cannot come to mean another process. Invalid unless it is the daemon.
-Descriptor handle_of(const std::filesystem::path& state_dir, pid_t process) {
-  Descriptor handle{static_cast<int>(syscall(SYS_pidfd_open, process, 0))};
-  if (Presence::holder(daemon_mark(state_dir)) != process) return Descriptor{-1};
+os::Descriptor handle_of(const std::filesystem::path& state_dir, pid_t process) {
+  os::Descriptor handle{static_cast<int>(syscall(SYS_pidfd_open, process, 0))};
+  if (Presence::holder(daemon_mark(state_dir)) != process) return os::Descriptor{-1};
   return handle;
 }
 
-bool send(const Descriptor& process, int signal) {
+bool send(const os::Descriptor& process, int signal) {
   return syscall(SYS_pidfd_send_signal, process.number(), signal, nullptr, 0) == 0;
 }
 
-bool ends_soon(const Descriptor& process) {
+bool ends_soon(const os::Descriptor& process) {
   pollfd ending{.fd = process.number(), .events = POLLIN};
   return poll(&ending, 1, exit_wait_ms) > 0;
 }
@@ -45,7 +45,7 @@ void kill_daemon(const std::filesystem::path& state_dir, pid_t process) {
 Result<std::string> stop_daemon(const std::filesystem::path& state_dir) {
   const auto holder = Presence::holder(daemon_mark(state_dir));
   if (holder == 0) return refuse("The daemon runs in another container.", "Stop it there.");
-  const auto process = holder ? handle_of(state_dir, *holder) : Descriptor{-1};
+  const auto process = holder ? handle_of(state_dir, *holder) : os::Descriptor{-1};
   record_clean_stop(state_dir);
   if (!send(process, SIGTERM)) return "superagent is not running.";
   send(process, SIGCONT);
@@ -67,8 +67,8 @@ Result<std::unique_ptr<Replacement>> Replacement::start(const std::filesystem::p
   // The daemon also logs to its file, so it may lose what it prints but must never wait for us.
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) != 0) return failure(errno);
-  Descriptor reading{ends[0]};
-  const Descriptor writing{ends[1]};
+  os::Descriptor reading{ends[0]};
+  const os::Descriptor writing{ends[1]};
 
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);

@@ -22,7 +22,8 @@ class Replacement {
  public:
   static Result<std::unique_ptr<Replacement>> start(const std::filesystem::path& program,
                                                     const std::filesystem::path& config_file);
-  Replacement(pid_t process, Descriptor errors) : process_{process}, errors_{std::move(errors)} {}
+  Replacement(pid_t process, os::Descriptor errors)
+      : process_{process}, errors_{std::move(errors)} {}
 
   bool has_ended();
   // What it has printed since the last call, which says why if it could not start.
@@ -30,7 +31,7 @@ class Replacement {
 
  private:
   pid_t process_;
-  Descriptor errors_;
+  os::Descriptor errors_;
   bool ended_ = false;
 };
 

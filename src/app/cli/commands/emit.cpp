@@ -144,8 +144,8 @@ class Emitter {
 
 Result<Exit> emit_lines(Invocation& invocation) {
   const auto file = invocation["FILE"];
-  const Descriptor input{file.empty() || file == "-" ? dup(STDIN_FILENO)
-                                                     : open(file.c_str(), O_RDONLY | O_CLOEXEC)};
+  const os::Descriptor input{
+      file.empty() || file == "-" ? dup(STDIN_FILENO) : open(file.c_str(), O_RDONLY | O_CLOEXEC)};
   if (input.number() < 0) {
     return complain(Exit::bad_usage,
                     {.cause = fmt::format("Cannot read {}: {}.", file, std::strerror(errno))});

@@ -11,12 +11,12 @@
 namespace superagent::os {
 
 // A non-blocking descriptor that the loop watches. Destroying it closes it.
-class Descriptor {
+class WatchedDescriptor {
  public:
   enum class Event { readable, writable };
 
-  Descriptor(Loop& loop, int number);
-  ~Descriptor();
+  WatchedDescriptor(Loop& loop, int number);
+  ~WatchedDescriptor();
 
   int number() const;  // Negative once closed.
   // `ready` also runs, later, if the descriptor is closed, released or destroyed.
