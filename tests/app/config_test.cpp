@@ -222,6 +222,21 @@ TEST_F(ConfigFile, NamesTheLineCauseAndRemedyOfEachMistake) {
   EXPECT_THAT(load_config(folder / "none").error().message(), HasSubstr("superagent init"));
 }
 
+TEST_F(ConfigFile, NamesWhatPastingAndEditorsLeaveBehind) {
+  const std::vector<std::pair<std::string, std::string>> slips{
+      {"```toml\n" + minimal + "```", ":1: This is the fence of a Markdown code block."},
+      {boost::replace_all_copy(minimal, "\n", "\r"), "lone carriage return"},
+      {std::string{"[\0m\0", 4}, "UTF-16"},
+      {minimal + "label\u00A0= 'a'", ":9: This line has a no-break"},
+      {minimal + "label = “a”", ":9: This line has curly quotes."},
+      {minimal + "allow = ['a'，'b']", ":9: This line has full-width punctuation."}};
+  for (const auto& [text, cause] : slips) EXPECT_THAT(refusal(text), HasSubstr(cause));
+
+  const auto pasted = accepted(minimal + "label = 'agent\u00A0 '\nallow = ['\u200B@Mona']");
+  EXPECT_EQ(pasted.github.label, "agent");
+  EXPECT_THAT(pasted.github.allow, ElementsAre("mona"));
+}
+
 TEST_F(ConfigFile, NeverRepeatsAPastedSecret) {
   for (const std::string secret :
        {"sk-0123456789abcdef", "ghp_0123456789abcdefABCDEF", "AIzaSyOnlyLettersInMixedCase"}) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <string>
 
@@ -8,6 +9,9 @@
 namespace superagent::app {
 
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+// No-break, zero-width and ideographic spaces, which look like an ordinary one or like nothing.
+inline constexpr std::array<std::string_view, 4> odd_spaces{"\u00A0", "\u200B", "\u3000",
+                                                            byte_order_mark};
 
 // Empty if the variable is not set.
 std::string environment(const std::string& variable);

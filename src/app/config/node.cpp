@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "config/files.hpp"
 #include "superagent/base/text.hpp"
 
 namespace superagent::app {
@@ -24,6 +25,41 @@ Result<> check_dots(std::string_view text, Node root) {
     }
   }
   return {};
+}
+
+struct Slip {
+  std::vector<std::string_view> signs;
+  const char* cause;
+  const char* remedy;
+};
+
+// What editors, web pages and input methods leave in a line. The parser names only the symptom.
+Error explain_syntax(std::string_view line, std::string_view complaint) {
+  using namespace std::string_view_literals;
+  const std::vector<Slip> slips{
+      {{"\0"sv}, "The text has NUL bytes, as UTF-16 has.", "Save it as UTF-8."},
+      {{"\r"}, "Lines end in a lone carriage return.", "Save it with Unix or Windows line ends."},
+      {{"```"}, "This is the fence of a Markdown code block.", "Remove both fences."},
+      {{odd_spaces.begin(), odd_spaces.end()},
+       "This line has a no-break, wide or invisible space.",
+       "Type it again."},
+      {{"“", "”", "‘", "’"}, "This line has curly quotes.", R"(Use straight ones: ".)"},
+      {{"，", "＝", "［", "］"},
+       "This line has full-width punctuation.",
+       "Type it again in ASCII."},
+  };
+  for (const auto& [signs, cause, remedy] : slips) {
+    if (std::ranges::any_of(signs, [&](auto sign) { return line.contains(sign); })) {
+      return {.cause = fmt::format("{} {}.", cause, complaint), .remedy = remedy};
+    }
+  }
+  return {.cause = fmt::format("{}.", complaint),
+          .remedy = "The file must be TOML in UTF-8, with text in straight double quotes."};
+}
+
+std::string_view line_of(std::string_view text, int number) {
+  while (--number > 0 && text.contains('\n')) text.remove_prefix(text.find('\n') + 1);
+  return text.substr(0, text.find('\n'));
 }
 
 Result<> fill(Node& node, const toml::node& source, int depth);
@@ -120,8 +156,7 @@ Result<Node> parse_toml(std::string_view text, const std::filesystem::path& file
     }
   } catch (const toml::parse_error& error) {
     root.line = static_cast<int>(error.source().begin.line);
-    return root.reject(fmt::format("{}.", error.description()),
-                       "The file must be TOML in UTF-8, with text in straight double quotes.");
+    return root.reject(explain_syntax(line_of(text, root.line), error.description()));
   }
   return root;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "config/files.hpp"
 #include "config/spelling.hpp"
@@ -21,6 +22,18 @@ Type<T> renamed(std::string name, Type<T> type) {
 std::string folded(std::string_view word) {
   auto text = lowercase(trim(word));
   std::ranges::replace_if(text, [](char letter) { return letter == '-' || letter == ' '; }, '_');
+  return text;
+}
+
+// What is copied from a web page often has an invisible character at one end.
+std::string_view without_margins(std::string_view text) {
+  for (std::size_t before = 0; std::exchange(before, text.size()) != text.size();) {
+    text = trim(text);
+    for (const std::string_view space : odd_spaces) {
+      if (text.starts_with(space)) text.remove_prefix(space.size());
+      if (text.ends_with(space)) text.remove_suffix(space.size());
+    }
+  }
   return text;
 }
 
@@ -53,7 +66,7 @@ Type<std::string> scalar() {
 
 Type<std::string> spelt(std::string name, Spelling spell) {
   const auto respell = [spell](const Node& node, std::string& value) -> Result<> {
-    auto spelling = spell(value);
+    auto spelling = spell(without_margins(value));
     if (!spelling) return node.reject(spelling.error());
     value = std::move(*spelling);
     return {};
