@@ -1,11 +1,27 @@
 #include <fmt/core.h>
 
+#include <array>
+
 #include "services.hpp"
 #include "superagent/base/text.hpp"
 #include "urls.hpp"
 
 namespace superagent::github {
 namespace {
+
+// Each takes `write_interval`, which would add up to many minutes.
+constexpr int max_tried_for_writing = 10;
+
+struct Permission {
+  const char* name;  // As a token's and an App's settings call it.
+  const char* path;
+  bool on_gitea;
+};
+
+// A POST with no field makes nothing. GitHub checks the permission first, and then answers 422.
+constexpr std::array write_permissions{Permission{"Contents", "/git/refs", false},
+                                       Permission{"Issues", "/issues", true},
+                                       Permission{"Pull requests", "/pulls", true}};
 
 class Diagnosis : public std::enable_shared_from_this<Diagnosis> {
  public:
@@ -53,21 +69,64 @@ class Diagnosis : public std::enable_shared_from_this<Diagnosis> {
 
   void examine_pattern(const std::string& pattern, const Done<>& done) {
     services_.repositories.expand(
-        pattern, then(noting(pattern, done), [=, this](const std::vector<std::string>& names) {
-          add(pattern, fmt::format("{} repositories; the first is tried", names.size()));
-          examine(names.front(), done);
-        }));
+        pattern, [=, this](const Result<std::vector<std::string>>& names) {
+          if (!names) return noting(pattern, done)(std::unexpected{names.error()});
+          add(pattern, fmt::format("{} repositories; the first is tried", names->size()));
+          examine(names->front(), done);
+        });
   }
 
   void examine(const std::string& name, const Done<>& done) {
-    const Done<> examined = noting(name, done);
-    services_.repositories.open(name, then(examined, [=, this](const RepoPtr& repo) {
-                                  add(name, access_to(*repo));
-                                  services_.api.get(repo->at("/issues?state=all&per_page=1"),
-                                                    then(examined, [=, this](const Reply& issues) {
-                                                      probe_features(repo, issues.body, examined);
-                                                    }));
-                                }));
+    services_.repositories.open(name, [=, this](const Result<RepoPtr>& repo) {
+      if (!repo) return noting(name, done)(std::unexpected{repo.error()});
+      const auto access = access_to(**repo);
+      add(name, access);
+      std::vector<Step> steps{std::bind_front(&Diagnosis::try_reading, this, *repo)};
+      if (access && tried_for_writing_++ < max_tried_for_writing) {
+        steps.emplace_back(std::bind_front(&Diagnosis::try_writing, this, *repo));
+      }
+      in_turn(std::move(steps), noting(name, done));
+    });
+  }
+
+  void try_reading(const RepoPtr& repo, const Done<>& done) {
+    services_.api.get(
+        repo->at("/issues?state=all&per_page=1"),
+        then(done, [=, this](const Reply& issues) { probe_features(repo, issues.body, done); }));
+  }
+
+  // The account's role does not tell what its token may do.
+  void try_writing(const RepoPtr& repo, const Done<>& done) {
+    const auto granted = std::make_shared<std::vector<std::string>>();
+    const auto refused = std::make_shared<std::vector<std::string>>();
+    std::vector<Step> steps;
+    for (const Permission& permission : write_permissions) {
+      if (services_.api.is_gitea() && !permission.on_gitea) continue;
+      Request request = repo->at(permission.path);
+      // 404 is a refusal too; 409 is a repository without commits, and 410 one without issues.
+      request.tolerate = {403, 404, 409, 410, 422};
+      steps.emplace_back([=, this](const Done<>& tried) {
+        services_.api.write("POST", request, Json::object(), then(tried, [=](const Reply& reply) {
+                              (reply.status == 403 || reply.status == 404 ? refused : granted)
+                                  ->emplace_back(permission.name);
+                              tried({});
+                            }));
+      });
+    }
+    in_turn(std::move(steps), then(done, [=, this] {
+              add(repo->name + " permissions", verdict_on(*granted, *refused));
+              done({});
+            }));
+  }
+
+  Result<std::string> verdict_on(const std::vector<std::string>& granted,
+                                 const std::vector<std::string>& refused) const {
+    if (refused.empty()) return "may write " + join(granted, ", ");
+    return fail(ErrorKind::needs_operator, "The agent may not write " + join(refused, ", ") + ".",
+                services_.options.app
+                    ? "Grant that in the App's settings, and accept it for the installation."
+                    : "Grant that to its token for this repository; a classic token needs the "
+                      "`repo` scope.");
   }
 
   Result<std::string> access_to(const Repo& repo) const {
@@ -125,6 +184,7 @@ class Diagnosis : public std::enable_shared_from_this<Diagnosis> {
 
   Services& services_;
   std::vector<Finding> findings_;
+  int tried_for_writing_ = 0;
 };
 
 }  // namespace

@@ -415,15 +415,23 @@ TEST_F(Calls, AnAppWritesWithItsInstallationsTokenAndRenewsIt) {
                                                     Field(&Trigger::role, Role::self)));
 }
 
-TEST_F(Calls, DiagnoseNamesMissingFeaturesAndWritesNothing) {
+TEST_F(Calls, DiagnoseNamesMissingFeaturesAndPermissionsAndMakesNothing) {
   options.repositories.emplace_back("acme/gone");
   open_issue(1, "maya", "");
   stub.documents[widgets + "/commits/trunk/status"] = Json::object();
+  stub.answers("POST " + widgets + "/git/refs", answer(422, {{"message", "Invalid request."}}));
+  stub.answers("POST " + widgets + "/issues",
+               answer(403, {{"message", "Resource not accessible"}}));
+  stub.answers(post_pull, answer(422, {{"message", "Invalid request."}}));
   EXPECT_THAT(diagnosis(),
-              AllOf(HasSubstr("acme/widgets: public, default branch trunk"),
+              AllOf(HasSubstr("permissions: FAULT The agent may not write Issues."),
+                    HasSubstr("acme/widgets: public, default branch trunk"),
                     HasSubstr("off: check runs (no such endpoint); requests by assignment"),
                     HasSubstr("acme/gone: FAULT")));
-  EXPECT_THAT(stub.calls, Each(Field(&Stub::Call::line, StartsWith("GET "))));
+  for (const auto& call : stub.calls) {
+    if (call.line.starts_with("GET ")) continue;
+    EXPECT_EQ(call.request.body, "{}") << call.line;
+  }
 }
 
 }  // namespace

@@ -91,3 +91,12 @@ def reference(call: Call) -> Json:
     name = call.names["ref"]
     sha = found(call.repository.git.branches().get(name))
     return {"ref": f"refs/heads/{name}", "object": {"type": "commit", "sha": sha}}
+
+
+@route("POST", "~/git/refs")
+def add_reference(call: Call) -> Response:
+    if not call.repository.allows(call.user, "write"):
+        raise Refusal(404, "Not Found")
+    name, sha = call.required("ref"), call.required("sha")
+    call.repository.git.run("update-ref", name, sha, "")
+    return json_response({"ref": name, "object": {"type": "commit", "sha": sha}}, 201)
