@@ -68,6 +68,20 @@ std::string folder_name(std::string_view repository) {
   return name + ".git";
 }
 
+std::string repository_of(const fs::path& mirror) {
+  const std::string name = mirror.stem();
+  std::string repository;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    if (name[at] == '=') {
+      repository += static_cast<char>(std::strtol(name.substr(at + 1, 2).c_str(), nullptr, 16));
+      at += 2;
+    } else {
+      repository += name[at] == '+' ? '/' : name[at];
+    }
+  }
+  return repository;
+}
+
 void ensure_mirror(const fs::path& mirror, const std::string& default_branch) {
   if (fs::exists(mirror)) return point_head(mirror, default_branch);
   const fs::path draft = mirror.string() + ".new";

@@ -10,6 +10,8 @@ namespace superagent::git {
 
 // One path component, different for each repository.
 std::string folder_name(std::string_view repository);
+// The way back.
+std::string repository_of(const std::filesystem::path& mirror);
 
 // Makes an empty bare repository, all at once, unless it exists, and points HEAD at the branch.
 void ensure_mirror(const std::filesystem::path& mirror, const std::string& default_branch);
