@@ -13,6 +13,7 @@
 #include "tickets/follow_through.hpp"
 #include "tickets/followers.hpp"
 #include "tickets/lifecycle.hpp"
+#include "tickets/takeover.hpp"
 
 namespace superagent::engine {
 namespace {
@@ -29,9 +30,10 @@ bool spend_bot_round(Context& context, const Ticket& ticket) {
 void explain_hold(Context& context, const Ticket& ticket, ThreadId thread) {
   if (!context.first_time(ticket.id.str() + "/held " + thread.str())) return;
   say(context, thread,
-      fmt::format("I have kept this for {}, which is paused. To go on, mention me with just the "
-                  "word `continue`.",
-                  label_of(ticket)),
+      fmt::format("I have kept this for {}, which is paused{}", label_of(ticket),
+                  is_taken_over(context, ticket.id)
+                      ? " while the operator has a shell in its workspace."
+                      : ". To go on, mention me with just the word `continue`."),
       ticket.id);
 }
 

@@ -17,6 +17,7 @@
 #include "superagent/base/text.hpp"
 #include "superagent/domain/audience.hpp"
 #include "tickets/lifecycle.hpp"
+#include "tickets/takeover.hpp"
 
 namespace superagent::engine {
 namespace {
@@ -91,6 +92,22 @@ Said note(Context& context, const Json& arguments) {
             fmt::format("From {}: {}", from.empty() ? "the operator" : from,
                         string_at(arguments, "text")));
   return fmt::format("Passed on to {}.", label_of(*ticket));
+}
+
+Said take_over_command(Context& context, const Json& arguments) {
+  const auto ticket = open_ticket_in(context, arguments);
+  if (!ticket) return std::unexpected{ticket.error()};
+  const auto taken =
+      take_over(context, *ticket, string_at(arguments, "mark"), string_at(arguments, "message"));
+  if (!taken) return std::unexpected{taken.error()};
+  return fmt::format("Paused {}.", label_of(*ticket));
+}
+
+Said give_back_command(Context& context, const Json& arguments) {
+  const auto ticket = open_ticket_in(context, arguments);
+  if (!ticket) return std::unexpected{ticket.error()};
+  return give_back(context, ticket->id, string_at(arguments, "changes"),
+                   string_at(arguments, "message"));
 }
 
 Said accept(Context& context, const Json& arguments) {
@@ -225,6 +242,8 @@ std::function<Result<std::string>()> prepare_command(Context& context, const std
       {"pause", pause},
       {"resume", resume},
       {"note", note},
+      {"take_over", take_over_command},
+      {"give_back", give_back_command},
       {"retry", retry},
       {"accept", accept},
       {"say", say_command},

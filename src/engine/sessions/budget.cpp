@@ -8,6 +8,7 @@
 #include "sessions/session.hpp"
 #include "sessions/window.hpp"
 #include "tickets/lifecycle.hpp"
+#include "tickets/takeover.hpp"
 
 namespace superagent::engine {
 namespace {
@@ -143,6 +144,10 @@ void review_budgets(Context& context) {
 }
 
 Result<> renew_ticket(Context& context, TicketId id) {
+  if (is_taken_over(context, id)) {
+    return refuse(label_of(context.store.get<Ticket>(id)) +
+                  " cannot go on while the operator has a shell in its workspace.");
+  }
   const auto ticket = context.change<Ticket>(id, [](Ticket& stored) {
     stored.requests = 0;
     stored.usd = 0;

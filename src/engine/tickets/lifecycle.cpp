@@ -12,6 +12,7 @@
 #include "sessions/session.hpp"
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
+#include "tickets/takeover.hpp"
 #include "worker/jobs.hpp"
 
 namespace superagent::engine {
@@ -202,6 +203,7 @@ void requeue_ticket(Context& context, TicketId id, const std::string& why) {
 }
 
 void park_ticket(Context& context, TicketId id, WaitReason reason, const std::string& detail) {
+  if (postpone_move(context, id, {TicketState::waiting, reason}, detail)) return;
   suspend(context, id, TicketState::waiting, reason, detail);
   set_alarm(context, {AlarmKind::evict, id.value()}, context.now() + context.settings.evict_after);
 }
@@ -220,6 +222,7 @@ void hold_back(Context& context, TicketId id, WaitReason reason, const std::stri
 }
 
 void end_ticket(Context& context, TicketId id, TicketState state, const std::string& detail) {
+  if (postpone_move(context, id, {state}, detail)) return;
   halt(context, context.store.get<Ticket>(id), "the ticket ended");
   clear_alarm(context, {AlarmKind::show_progress, id.value()});
   const Ticket ticket = move_to(context, id, state, WaitReason::none, detail);

@@ -67,14 +67,19 @@ auto fails_ticket(Context& context, TicketId id, const char* what) {
 
 }  // namespace
 
+Workspace workspace_of(const Settings& settings, const Ticket& ticket) {
+  return {ticket.id,          ticket.repository,   ticket.mirror,
+          ticket.branch,      ticket.commit,       ticket.trusted_commit,
+          ticket.author_name, ticket.author_email, settings.of(ticket.repository).recipe,
+          ticket.machine};
+}
+
 Workspace workspace_of(Context& context, const Ticket& ticket) {
-  Recipe recipe = context.settings.of(ticket.repository).recipe;
+  Workspace workspace = workspace_of(context.settings, ticket);
   if (const Agent* agent = agent_of(context, ticket)) {
-    std::ranges::copy(agent->mounts(), std::back_inserter(recipe.mounts));
+    std::ranges::copy(agent->mounts(), std::back_inserter(workspace.recipe.mounts));
   }
-  return {ticket.id,         ticket.repository,     ticket.mirror,      ticket.branch,
-          ticket.commit,     ticket.trusted_commit, ticket.author_name, ticket.author_email,
-          std::move(recipe), ticket.machine};
+  return workspace;
 }
 
 bool in_place(const Ticket& ticket) {

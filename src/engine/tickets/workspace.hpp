@@ -4,6 +4,8 @@
 
 namespace superagent::engine {
 
+Workspace workspace_of(const Settings& settings, const Ticket& ticket);
+// The same, with what its outside agent needs mounted.
 Workspace workspace_of(Context& context, const Ticket& ticket);
 
 // Whether the ticket's branch is that of the pull request which it was asked about.
