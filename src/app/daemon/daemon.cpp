@@ -15,6 +15,7 @@
 #include "daemon/refusals.hpp"
 #include "daemon/state_dir.hpp"
 #include "daemon/store_reader.hpp"
+#include "daemon/takeover.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/engine/relocation.hpp"
 #include "web/token.hpp"
@@ -81,12 +82,14 @@ class Daemon {
                   .reader = reader_,
                   .changes = changes_,
                   .reload = [this] { return reload(); }},
+        takeovers_{{loop, store, *engine_, adapters_.machine(), controls_.settings}},
         socket_path_{config.state_dir},
         sandbox_timer_{loop} {}
 
   Result<> run(StateLock& lock) {
     if (auto listening = listen(); !listening) return listening;
     if (auto started = adapters_.start(*engine_); !started) return started;
+    takeovers_.take_up();
     check_sign_in();
     check_sandbox();
     loop_.on_signal(SIGHUP, [this] { std::ignore = reload(); });
@@ -123,9 +126,14 @@ class Daemon {
     return {};
   }
 
+  void serve_control(const os::ServerRequest& request, os::HttpServer::Respond respond) {
+    if (takeovers_.serve(request)) return;
+    serve_operation(controls_, Door::socket, request, std::move(respond));
+  }
+
   Result<> listen() {
     auto control = listen_on("unix:" + socket_path_.str(), max_request_bytes,
-                             std::bind_front(serve_operation, std::ref(controls_), Door::socket));
+                             std::bind_front(&Daemon::serve_control, this));
     if (!control || config_.http_listen.empty()) return control;
     // For scripts, which may come before anybody has asked for a link.
     if (const auto token = web::Token::read_or_create(config_.state_dir); !token) {
@@ -191,6 +199,7 @@ class Daemon {
   StoreReader reader_;
   Changes changes_;
   Controls controls_;
+  Takeovers takeovers_;
   SocketPath socket_path_;
   std::vector<std::unique_ptr<os::HttpServer>> servers_;
   os::Timer sandbox_timer_;
