@@ -66,7 +66,7 @@ class Projects(Story):
             "init", "--yes", "--repository", self.repository.full_name,
             "--github-api-url", self.github.api_url, "--state-dir", str(self.daemon.state),
             "--base-url", f"{self.model.url}/v1", "--model", "stand-in",
-            "--api-key-env", MODEL_KEY_VARIABLE)
+            "--api-key-env", MODEL_KEY_VARIABLE, "--listen", "127.0.0.1:0")
         self.assertEqual(done.returncode, 0, done)
         self.assertNotIn(PASSWORD, done.stdout)
         quick = {table: self.rig.config[table] for table in ("github", "timing")}

@@ -1,16 +1,13 @@
 """Setting the daemon up, checking it, and changing its config while it runs."""
 
 import json
-import os
-import pty
 import signal
-import subprocess
 import tomllib
 import urllib.request
+from pathlib import Path
 
 from kit import sample
-from kit.daemon import PROGRAM
-from kit.rig import MODEL_KEY_VARIABLE
+from kit.rig import MODEL_KEY_VARIABLE, TOKEN_VARIABLE
 from kit.story import Story
 from kit.waiting import PATIENCE
 from kit.web import unused_port
@@ -37,22 +34,86 @@ class Init(Story):
         done = self.daemon.cli("doctor", "acme/gears")
         self.assertEqual(done.returncode, 0, done)
 
+    def flags(self, *more):
+        return ["init", "--force", "--github-api-url", self.github.api_url, "--model", "stand-in",
+                "--base-url", f"{self.model.url}/v1", "--api-key-env", MODEL_KEY_VARIABLE, *more]
+
+    def interview_as_maya(self):
+        """gh is signed in as the operator."""
+        self.daemon.environment[TOKEN_VARIABLE] = self.github.token_for("maya")
+        terminal = self.on_terminal(*self.flags("--repository", "acme/widgets",
+                                                "--api", "openai-chat", "--state-dir",
+                                                str(self.daemon.state)))
+        terminal.answer("per million", "")
+        terminal.answer("Your own GitHub login", "@Maya")
+        terminal.answer("alerts", "")
+        terminal.expect("signed in as maya, which is yours")
+        return terminal
+
     def test_on_a_terminal_it_asks_again_after_a_bad_answer(self):
         self.daemon.config_file.unlink()
+        alerts = self.maya.open_issue(self.repository, "Alerts").url
         answers = ["", "nowhere", f"{self.model.url}/v1", "stand-in", self.rig.model_key,
-                   MODEL_KEY_VARIABLE, "1, 0.1, 2", "$5", "Acme/Widgets", ""]
-        keyboard, terminal = pty.openpty()
-        self.addCleanup(os.close, keyboard)
-        self.addCleanup(os.close, terminal)
-        os.write(keyboard, "".join(f"{answer}\n" for answer in answers).encode())
-        done = subprocess.run([PROGRAM, "init", "--github-api-url", self.github.api_url],
-                              stdin=terminal, env=self.daemon.environment, text=True,
-                              capture_output=True, timeout=PATIENCE)
+                   MODEL_KEY_VARIABLE, "1, 0.1, 2", "$5", "Acme/Widgets", "", "", "maya",
+                   "the ops issue", alerts]
+        terminal = self.on_terminal("init", "--github-api-url", self.github.api_url)
+        for answer in answers:
+            terminal.answer("\n> ", answer)
 
-        self.assertEqual(done.returncode, 0, done)
-        self.assertNotIn(self.rig.model_key, done.stdout + done.stderr)
-        self.assertEqual(self.written()["github"]["repositories"], ["acme/widgets"])
-        self.assertEqual(self.written()["budget"], {"daily_usd": 5})
+        self.assertEqual(terminal.wait(), 0, terminal.output)
+        self.assertEqual(terminal.output.count(self.rig.model_key), 1)  # As it was typed.
+        self.assertIn("by mentioning @agent.", terminal.output)
+        written = self.written()
+        self.assertEqual(written["github"]["repositories"], ["acme/widgets"])
+        self.assertEqual(written["budget"], {"daily_usd": 5})
+        self.assertEqual(written["watchdog"], {"alert_thread": alerts})
+        self.assertRegex(written["http"]["listen"], r"^127\.0\.0\.1:\d+$")
+
+    def test_it_guides_from_the_operators_login_to_an_account_of_the_agents(self):
+        terminal = self.interview_as_maya()
+        terminal.answer("> ", "account")
+        terminal.answer("Press Enter when done", "")
+        terminal.expect("gh is not logged in")
+        terminal.answer("> ", "account")
+        wrapper = Path(terminal.expect(r'"(.*)" auth login')[1])
+        # What `auth login` leaves; the command itself speaks only HTTPS.
+        host = self.github.api_url.removeprefix("http://")
+        (wrapper.parent / "hosts.yml").write_text("".join(
+            f'"{name}":\n  user: agent\n  oauth_token: {self.rig.token}\n'
+            for name in (host, "127.0.0.1")))
+        terminal.answer("Press Enter when done", "")
+        self.assertEqual(terminal.wait(), 0, terminal.output)
+        self.assertIn("by mentioning @agent.", terminal.output)
+
+        self.rig.configure(github={"cli": self.written()["github"]["cli"]})
+        self.rig.start()
+        self.assert_fixed_once(self.rig.mention())
+
+    def test_it_guides_to_an_app(self):
+        app = self.github.install_app("helper")
+        terminal = self.interview_as_maya()
+        terminal.answer("> ", "App")
+        terminal.answer("The App's id", str(app.id))
+        terminal.answer("The file with its private key", str(app.private_key))
+        self.assertEqual(terminal.wait(), 0, terminal.output)
+        self.assertIn("by mentioning @helper.", terminal.output)
+        self.assertEqual(self.written()["github"]["app_id"], app.id)
+
+    def test_by_flags_it_refuses_the_operators_login_and_writes_nothing(self):
+        def init(*more):
+            return self.daemon.cli(*self.flags(*more))
+
+        self.github.add_repository("agent/own", sample.FILES, {"agent": "admin"})
+        before = self.written()
+        refused = [init("--repository", "acme/widgets", "--operator", "Agent"),
+                   init("--repository", "agent/own")]
+        (self.daemon.home / ".gitconfig").write_text(
+            "[user]\nemail = 7+agent@users.noreply.github.com\n")
+        for done in [*refused, init("--repository", "acme/widgets")]:
+            self.assertEqual(done.returncode, 3, done)
+            self.assertIn("would never hear you", done.stderr)
+        self.assertEqual(self.written(), before)
+        self.assertEqual(init("--repository", "agent/own", "--operator", "maya").returncode, 0)
 
 
 class Doctor(Story):
@@ -60,6 +121,21 @@ class Doctor(Story):
         done = self.daemon.cli("doctor", *arguments, "--json")
         self.assertEqual(done.returncode, 3, done)
         return [each for each in json.loads(done.stdout) if not each["ok"]]
+
+    def test_it_tries_each_permission_and_leaves_no_trace(self):
+        branches = self.repository.git.branches()
+        self.assertIn("may write Contents, Issues, Pull requests", self.daemon.cli("doctor").stdout)
+        self.assertEqual([each.status for each in self.github.requests("^POST")], [422] * 3)
+        self.assertEqual((self.repository.issues, self.repository.git.branches()), ({}, branches))
+
+        self.github.faults.fail("POST .*/pulls", 403, body={
+            "message": "Resource not accessible by personal access token"})
+        [failure] = self.failures()
+        self.assertEqual(failure["text"], "The agent may not write Pull requests.")
+
+    def test_an_alert_thread_that_is_out_of_reach(self):
+        self.rig.configure(watchdog={"alert_thread": f"{self.github.url}/other/place/issues/1"})
+        self.assertEqual([each["subject"] for each in self.failures()], ["alerts"])
 
     def test_a_refused_key(self):
         self.daemon.environment[MODEL_KEY_VARIABLE] = "not-the-key"

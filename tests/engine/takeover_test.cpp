@@ -23,6 +23,7 @@ TEST_F(TakeOver, PausesTheWorkerAndTellsItWhatChanged) {
   run_until_idle();
   EXPECT_EQ(machine.running_jobs(), 0U);
   EXPECT_TRUE(takeover()->quiet);
+  worker.will({start("git commit"), publish()});
   EXPECT_THAT(give_back("M parser.c"), HasSubstr("goes on"));
   run_until_idle();
   EXPECT_TRUE(saw(worker, "M parser.c"));

@@ -11,6 +11,7 @@ from kit.model import ScriptedModel, report_pull, steps
 from kit.model.router import ACKNOWLEDGEMENT
 from kit.model.worker import Step
 from kit.rig import Rig
+from kit.terminal import Terminal
 
 
 class Story(unittest.TestCase):
@@ -63,6 +64,10 @@ class Story(unittest.TestCase):
         request = self.maya.open_issue(self.repository, "A request", "@agent add a file")
         self.rig.wait_for_reply(request, "See http")
         return self.rig.wait_for_pull()
+
+    def on_terminal(self, *arguments: str, columns: int = 100) -> Terminal:
+        """Starts a command of the CLI."""
+        return self.enterContext(Terminal([PROGRAM, *arguments], self.daemon.environment, columns))
 
     def results(self, tool: str) -> list[str]:
         """What the latest worker has got from this tool."""

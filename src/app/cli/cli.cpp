@@ -235,7 +235,8 @@ Commands all_commands() {
   using Group = Commands (*)();
   const std::vector<std::pair<const char*, std::vector<Group>>> topics{
       {"Setting up", {commands::init, commands::doctor, commands::run}},
-      {"Looking", {commands::status, commands::reading}},
+      {"Looking", {commands::status, commands::reading, commands::overview, commands::logs}},
+      {"One ticket", {commands::follow, commands::takeover, commands::work}},
       {"Operating", {commands::ask, commands::emit, commands::operating}},
       {"Upkeep", {commands::dashboard, commands::service}},
       {"Reference", {commands::completion, commands::manual}},

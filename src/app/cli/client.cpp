@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "daemon/operations.hpp"
+#include "superagent/adapters/git/clones.hpp"
 #include "superagent/base/json.hpp"
 
 namespace superagent::app {
@@ -58,9 +61,18 @@ Result<Json> Client::send(std::string_view operation, std::string arguments, Dur
   });
 }
 
+Result<Json> Client::look(std::string_view operation, const Json& arguments) {
+  const auto known = std::ranges::find(all_operations(), operation, &Operation::name);
+  const bool is_view = known != all_operations().end() && known->read;
+  return is_view ? read_view(state_dir_, operation, arguments) : call(operation, arguments, 1min);
+}
+
 Result<Json> read_status(const std::filesystem::path& state_dir) {
   auto status = read_view(state_dir, "status", Json::object());
   if (!status || !flag_at(*status, "running")) return status;
+  for (const auto& [repository, bytes] : git::first_clones(state_dir / "mirrors")) {
+    (*status)["clones"].push_back({{"repository", repository}, {"bytes", bytes}});
+  }
   const auto health = Client{state_dir}.call("health", Json::object(), 3s);
   Json& problems = (*status)["problems"];
   if (health) {

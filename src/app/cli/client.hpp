@@ -9,10 +9,12 @@
 
 namespace superagent::app {
 
+inline constexpr const char* interrupted_cause = "Interrupted.";
+
 // Calls `start` with a Done, and runs the loop until that has come or something else stops it.
 template <class T = void, class Start>
 Result<T> wait_for(os::Loop& loop, Start start) {
-  const auto outcome = std::make_shared<Result<T>>(refuse("Interrupted."));
+  const auto outcome = std::make_shared<Result<T>>(refuse(interrupted_cause));
   start(Done<T>{[outcome, &loop](Result<T> result) {
     *outcome = std::move(result);
     loop.stop();
@@ -46,6 +48,8 @@ class Client {
 
   Result<Json> call(std::string_view operation, const Json& arguments, Duration timeout = 5min);
   Result<Json> send(std::string_view operation, std::string arguments, Duration timeout = 5min);
+  // The same, but reads the store itself where that is all that the operation does.
+  Result<Json> look(std::string_view operation, const Json& arguments);
 
  private:
   std::filesystem::path state_dir_;
@@ -53,7 +57,7 @@ class Client {
   ControlSocket socket_;
 };
 
-// The `status` view, with the problems that only a running daemon knows.
+// The `status` view, with the problems that only a running daemon knows, and its first `clones`.
 Result<Json> read_status(const std::filesystem::path& state_dir);
 
 }  // namespace superagent::app

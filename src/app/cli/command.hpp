@@ -71,6 +71,9 @@ struct Command {
 };
 
 inline const Parameter json_flag{"--json", Takes::nothing, "Print JSON"};
+inline const Parameter limit_option{"--limit", Takes::value,
+                                    "How many; 50 by default, at most 200"};
+inline const Parameter before_option{"--before", Takes::value, "Only those older than this id"};
 inline const Parameter config_option{
     "--config", Takes::value, "Default: $SUPERAGENT_CONFIG, else ~/.config/superagent/config.toml",
     Offer::files};
@@ -95,6 +98,11 @@ Commands reading();
 Commands ask();
 Commands emit();
 Commands operating();
+Commands overview();
+Commands work();
+Commands logs();
+Commands follow();
+Commands takeover();
 Commands service();
 Commands dashboard();
 Commands completion();

@@ -50,10 +50,14 @@ std::string to_toml(const Draft& draft) {
               text("state_dir", draft.state_dir) + section("models.router", model) +
               section("models.worker", model) +
               section("github", list("repositories", draft.github_repositories) +
-                                    text("api_url", draft.github_api_url)) +
+                                    text("api_url", draft.github_api_url) +
+                                    text("cli", draft.github_cli) + line("app_id", draft.app_id) +
+                                    text("app_key_file", draft.app_key_file)) +
               section("local", list("repositories", draft.local_repositories)) +
               section("workers", line("max", draft.max_workers)) +
-              section("budget", line("daily_usd", draft.daily_usd));
+              section("budget", line("daily_usd", draft.daily_usd)) +
+              section("http", text("listen", draft.listen)) +
+              section("watchdog", text("alert_thread", draft.alert_thread));
   for (const auto& [name, values] : draft.channels) {
     std::string lines;
     for (const auto& [key, value] : values) lines += line(key, value);

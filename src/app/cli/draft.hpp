@@ -19,6 +19,12 @@ struct Draft {
   std::string prices;  // A TOML table.
   std::string daily_usd;
   std::string github_api_url;
+  std::string github_cli;
+  std::string app_id;
+  std::string app_key_file;
+  std::string operator_login;  // Only checked against the agent's.
+  std::string alert_thread;
+  std::string listen;
   std::vector<std::string> github_repositories;
   std::vector<std::string> local_repositories;
   std::map<std::string, std::map<std::string, std::string>> channels;  // Section, key, TOML value.

@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <charconv>
-#include <iostream>
 
 #include "channels/channels.hpp"
-#include "cli/terminal.hpp"
+#include "cli/prompt.hpp"
 #include "config/files.hpp"
 #include "config/spelling.hpp"
 #include "config/types.hpp"
@@ -48,7 +47,7 @@ Result<std::string> folder(std::string_view typed) {
   return refuse(fmt::format("There is no folder {}.", path), "Give a git repository's path.");
 }
 
-enum class Need { never_asked, optional, required };
+enum class Need { never_asked, optional, required_if_asked, required };
 
 struct Question {
   std::string flag;
@@ -56,7 +55,18 @@ struct Question {
   Spelling spell;
   std::string Draft::* answer;
   Need need;
+  Offer offer = Offer::nothing;
 };
+
+Result<std::string> program(std::string_view typed) {
+  return typed.contains('/') ? existing_file(typed) : as_typed(typed);
+}
+
+Result<std::string> thread(std::string_view typed) {
+  if (typed.contains("://") || ThreadId::parse(typed)) return as_typed(typed);
+  return refuse("This is not the address of a thread.",
+                "Write it like https://github.com/acme/widgets/issues/7.");
+}
 
 std::vector<Question> questions() {
   using enum Need;
@@ -76,21 +86,27 @@ std::vector<Question> questions() {
       {"--github-api-url", "For GitHub Enterprise", spell::url, &Draft::github_api_url,
        never_asked},
       {"--state-dir", "Where to keep the store and workspaces", absolute, &Draft::state_dir,
-       never_asked},
+       never_asked, Offer::files},
+      {"--listen", "The dashboard's address; by default a free port from 127.0.0.1:8470 on",
+       spell::listen_address, &Draft::listen, never_asked},
+      {"--gh", "A gh, or a wrapper of it, that is signed in as the agent", program,
+       &Draft::github_cli, never_asked, Offer::files},
+      {"--app-id", "To act as a GitHub App: its id", whole_number, &Draft::app_id, never_asked},
+      {"--app-key-file", "The file with that App's private key", existing_file,
+       &Draft::app_key_file, never_asked, Offer::files},
   };
 }
 
-// Asks until `spell` takes the answer. An empty one will do unless it is `needed`.
-Result<std::string> prompt(const std::string& text, const Spelling& spell, bool needed) {
-  while (true) {
-    print_raw(fmt::format("{}{}\n> ", text, needed ? "" : " (Enter to skip)"));
-    std::string line;
-    if (!std::getline(std::cin, line)) return refuse("The input ended.", "Nothing was written.");
-    if (trim(line).empty() && needed) continue;
-    auto answer = trim(line).empty() ? "" : spell(trim(line));
-    if (answer) return answer;
-    print(answer.error().message(), Colour::red);
-  }
+// These follow the repositories, on which they depend.
+std::vector<Question> last_questions(const Draft& draft) {
+  using enum Need;
+  const bool on_github = !draft.github_repositories.empty();
+  return {
+      {"--operator", "Your own GitHub login, which the agent must not share", spell::login,
+       &Draft::operator_login, on_github && draft.app_id.empty() ? required_if_asked : never_asked},
+      {"--alert-thread", "The address of an issue or chat thread where alerts should go", thread,
+       &Draft::alert_thread, on_github || !draft.channels.empty() ? optional : never_asked},
+  };
 }
 
 Result<std::string> from_flag(const std::string& flag, std::string_view typed,
@@ -104,11 +120,10 @@ Result<std::string> answer_to(const Question& question, const Invocation& invoca
                               bool may_ask) {
   const auto typed = invocation[question.flag];
   if (!trim(typed).empty()) return from_flag(question.flag, typed, question.spell);
-  const bool needed = question.need == Need::required;
   if (may_ask && question.need != Need::never_asked) {
-    return prompt(question.text, question.spell, needed);
+    return prompt(question.text, question.spell, question.need != Need::optional);
   }
-  if (!needed) return "";
+  if (question.need != Need::required) return "";
   return refuse(fmt::format("{} is missing.", question.flag),
                 "Give it, or run `superagent init` on a terminal to be asked.");
 }
@@ -169,8 +184,11 @@ std::vector<Parameter> interview_flags() {
       {"--repository", Takes::values, "owner/name on GitHub; may be repeated"},
       {"--local", Takes::values, "The path of a repository on this machine; may be repeated",
        Offer::files}};
-  for (const auto& question : questions())
-    flags.push_back({question.flag, Takes::value, question.text});
+  for (const auto& some : {questions(), last_questions({})}) {
+    for (const auto& question : some) {
+      flags.push_back({question.flag, Takes::value, question.text, question.offer});
+    }
+  }
   for (const ChannelKind& kind : channel_kinds()) {
     for (const InitFlag& flag : kind.init_flags) {
       flags.push_back({flag.flag, flag.is_list ? Takes::values : Takes::value, flag.help});
@@ -191,6 +209,11 @@ Result<Draft> interview(const Invocation& invocation, bool may_ask) {
   if (auto added = add_channels(invocation, draft); !added) return std::unexpected{added.error()};
   if (auto added = add_repositories(invocation, may_ask, draft); !added) {
     return std::unexpected{added.error()};
+  }
+  for (const auto& question : last_questions(draft)) {
+    const auto answer = answer_to(question, invocation, may_ask);
+    if (!answer) return std::unexpected{answer.error()};
+    draft.*question.answer = *answer;
   }
   return draft;
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
@@ -40,27 +41,6 @@ bool is_list_of_objects(const Json& value) {
   return value.is_array() && !value.empty() && value.front().is_object();
 }
 
-// A column for each member: the id first, and last the text, which may run long.
-void print_list(const Json& objects) {
-  std::vector<std::string> keys;
-  for (const Json& object : objects) {
-    for (const auto& [key, value] : object.items()) {
-      if (std::ranges::count(keys, key) == 0) keys.push_back(key);
-    }
-  }
-  std::ranges::sort(keys, {},
-                    [](const auto& key) { return std::tuple{key != "id", key == "text", key}; });
-  std::vector<Row> rows{Row(keys.begin(), keys.end())};
-  for (const Json& object : objects) {
-    auto& row = rows.emplace_back();
-    for (const auto& key : keys) {
-      const auto text = text_at(object, key);
-      row.emplace_back(is_time(key) ? relative_time(text) : first_words(text, 120));
-    }
-  }
-  print_table(rows);
-}
-
 }  // namespace
 
 void print_json(const Json& value) { print_raw(printable_json(dump_json(value)) + "\n"); }
@@ -80,6 +60,34 @@ std::string describe_spend(const Json& spend) {
                      requests == 1 ? "" : "s", rounded(input),
                      input > 0 ? integer_at(spend, "cached_tokens") * 100 / input : 0,
                      rounded(integer_at(spend, "output_tokens")));
+}
+
+std::string describe_wait(const Json& milliseconds) {
+  if (!milliseconds.is_number()) return {};
+  const Duration wait{milliseconds.get<std::int64_t>()};
+  return wait < 10s ? fmt::format("{:.1f}s", static_cast<double>(wait.count()) / 1000)
+                    : format_duration(wait);
+}
+
+void print_list(const Json& objects) {
+  std::vector<std::string> keys;
+  for (const Json& object : objects) {
+    for (const auto& [key, value] : object.items()) {
+      if (std::ranges::count(keys, key) == 0) keys.push_back(key);
+    }
+  }
+  std::ranges::sort(keys, {},
+                    [](const auto& key) { return std::tuple{key != "id", key == "text", key}; });
+  std::vector<Row> rows(1);
+  for (const auto& key : keys) rows[0].emplace_back(boost::to_upper_copy(key));
+  for (const Json& object : objects) {
+    auto& row = rows.emplace_back();
+    for (const auto& key : keys) {
+      const auto text = text_at(object, key);
+      row.emplace_back(is_time(key) ? relative_time(text) : first_words(text, 120));
+    }
+  }
+  print_table(rows);
 }
 
 void print_tickets(const Json& tickets) {

@@ -72,6 +72,10 @@ void print_raw(std::string_view bytes) {
   std::fflush(stdout);
 }
 
+bool is_output_terminal() { return isatty(STDOUT_FILENO) != 0; }
+
+bool is_output_closed() { return std::ferror(stdout) != 0; }
+
 void print(std::string_view text, Colour colour) { print_raw(painted(safe(text), colour) + "\n"); }
 
 void print_note(std::string_view text) { std::fputs((safe(text) + "\n").c_str(), stderr); }

@@ -20,6 +20,10 @@ void print_note(std::string_view text);  // To standard error.
 // Exactly these bytes.
 void print_raw(std::string_view bytes);
 
+bool is_output_terminal();
+// Nobody reads standard output any more.
+bool is_output_closed();
+
 // "3m ago" or "in 2h", for an RFC 3339 time. Anything else is given back.
 std::string relative_time(const std::string& time, Time now = system_now());
 

@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "cli/client.hpp"
+#include "cli/progress.hpp"
 #include "cli/terminal.hpp"
 #include "superagent/base/text.hpp"
 
@@ -42,6 +43,13 @@ Trial::Trial(const Config& config)
 
 Result<Checkout> Trial::checkout(const std::string& repository) {
   print_note(fmt::format("Fetching {} ...", repository));
+  CloneProgress progress{directory.path()};
+  os::Timer timer{loop};
+  std::function<void()> tick = [&] {
+    progress.update();
+    timer.start(200ms, tick);
+  };
+  tick();
   return wait_for<Checkout>(loop, [&](auto done) {
     adapters.forge_of(repository).checkout(repository, std::nullopt, std::move(done));
   });

@@ -7,6 +7,7 @@
 
 #include "cli/client.hpp"
 #include "cli/command.hpp"
+#include "cli/progress.hpp"
 #include "cli/terminal.hpp"
 #include "daemon/operations.hpp"
 #include "superagent/base/json.hpp"
@@ -24,11 +25,14 @@ std::string user_name() {
 }
 
 // Says, once each, what may be holding the answer up.
-void note_hindrances(const std::filesystem::path& state_dir, std::set<std::string>& noted) {
+void note_hindrances(const std::filesystem::path& state_dir, std::set<std::string>& noted,
+                     CloneProgress& progress) {
   const auto status = read_view(state_dir, "status", Json::object());
   if (!status) return;
   const auto note = [&](const std::string& text) {
-    if (noted.insert(text).second) print_note("Note: " + first_words(text, 400));
+    if (!noted.insert(text).second) return;
+    progress.erase();
+    print_note("Note: " + first_words(text, 400));
   };
   if (flag_at(*status, "paused")) note("All work is paused; see `superagent resume`.");
   for (const Json& problem : member(*status, "problems")) note(string_at(problem, "text"));
@@ -39,11 +43,13 @@ void note_hindrances(const std::filesystem::path& state_dir, std::set<std::strin
 
 Result<> print_replies(const Invocation& invocation, const Json& request, std::size_t earlier) {
   std::set<std::string> noted;
+  CloneProgress progress{invocation.state_dir};
   std::size_t printed = earlier;
   for (int polls = 1;; ++polls) {
     const auto conversation = read_view(invocation.state_dir, "conversation", request);
     if (!conversation) return std::unexpected{conversation.error()};
     for (const Json& replies = member(*conversation, "replies"); printed < replies.size();) {
+      progress.erase();
       print((printed > earlier ? "\n" : "") + replies[printed].get<std::string>());
       ++printed;
     }
@@ -52,7 +58,10 @@ Result<> print_replies(const Invocation& invocation, const Json& request, std::s
     if (!daemon_is_running(invocation.state_dir)) {
       return refuse("The daemon has stopped.", "The work goes on when it is started again.");
     }
-    if (polls % polls_between_hindrances == 0) note_hindrances(invocation.state_dir, noted);
+    if (polls % polls_between_hindrances == 0) {
+      note_hindrances(invocation.state_dir, noted, progress);
+    }
+    progress.update();
     std::this_thread::sleep_for(poll_interval);
   }
 }

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "cli/checkup.hpp"
@@ -103,6 +104,27 @@ void check_channels(Trial& trial, const Config&, Findings& findings) {
 void check_tools(Trial& trial, const Config& config, Findings& findings) {
   for (const auto& found : try_tool_servers(trial, config))
     findings.add(found.subject, found.result);
+}
+
+// After the sources, which by then know their repositories and channels.
+void check_alert_thread(Trial& trial, const Config& config, Findings& findings) {
+  const auto& address = config.watchdog.alert_thread;
+  if (address.empty()) return;
+  std::vector<Channel*> channels;
+  if (auto* github = trial.adapters.github()) channels.push_back(&github->channel());
+  for (const auto& entry : trial.adapters.sources()) channels.push_back(entry.second->channel());
+  const auto leads_there = [&](Channel* channel) { return channel && channel->thread_at(address); };
+  // Of "owner/*" only one repository has been read.
+  const auto may_hold = [&](const std::string& name) {
+    return name.ends_with("/*") &&
+           lowercase(address).contains("/" + name.substr(0, name.size() - 1));
+  };
+  const bool known = !address.contains("://") || std::ranges::any_of(channels, leads_there) ||
+                     std::ranges::any_of(config.github.repositories, may_hold);
+  findings.add("alerts",
+               known ? Answer{"They go to " + address}
+                     : refuse(address + " is in no repository or channel that could be reached.",
+                              "Correct `watchdog.alert_thread`."));
 }
 
 void check_sandbox(Trial& trial, const Config&, Findings& findings) {
@@ -227,8 +249,8 @@ Result<Exit> run_checkup(Config config, const std::string& repository, bool as_j
   if (!findings.add("state", check_state_dir(config))) return findings.finish();
 
   Trial trial{config};
-  for (const auto check :
-       {check_git, check_github, check_channels, check_tools, check_sandbox, check_models}) {
+  for (const auto check : {check_git, check_github, check_channels, check_alert_thread, check_tools,
+                           check_sandbox, check_models}) {
     if (!trial.interrupted) check(trial, config, findings);
   }
   if (!repository.empty() && !trial.interrupted) {

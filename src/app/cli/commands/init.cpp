@@ -4,6 +4,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "cli/account.hpp"
 #include "cli/checkup.hpp"
 #include "cli/client.hpp"
 #include "cli/interview.hpp"
@@ -12,6 +13,7 @@
 #include "superagent/adapters/survey/survey.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/os/process.hpp"
+#include "superagent/os/tcp.hpp"
 
 namespace superagent::app {
 namespace {
@@ -51,25 +53,22 @@ Result<> add_recipe(Trial& trial, const Config& config, const std::string& repos
   return {};
 }
 
-void print_handle(const std::string& login) {
-  print(
-      fmt::format("On GitHub, ask the agent by mentioning @{0}. It ignores what @{0} writes, so "
-                  "if that account is yours, sign gh in to one of the agent's own (`gh auth "
-                  "login`), or set github.app_id.",
-                  login));
+std::string free_address() {
+  constexpr int first_port = 8470;
+  os::Loop loop;
+  const auto address = [](int port) { return fmt::format("127.0.0.1:{}", port); };
+  for (int port = first_port; port < first_port + 100; ++port) {
+    if (os::Listener::open(loop, address(port), [](const os::StreamPtr&) {})) return address(port);
+  }
+  return address(first_port);
 }
 
-Result<> add_proposals(const Config& config, Draft& draft) {
+Result<> add_proposals(const Config& config, bool reaches_github, Draft& draft) {
   draft.max_workers = std::to_string(survey::propose_max_workers(config.machine.job_memory_mb));
-  if (auto prepared = prepare_state_dir(config.state_dir); !prepared) return prepared;
+  if (draft.listen.empty()) draft.listen = free_address();
   Trial trial{config};
   std::vector<std::string> repositories;
-  if (auto* github = trial.adapters.github()) {
-    // `doctor` explains a failure in a moment.
-    const auto login = wait_for<std::string>(trial.loop, [&](auto done) { github->sign_in(done); });
-    if (login) print_handle(*login);
-    if (login) repositories = config.github.repositories;
-  }
+  if (reaches_github) repositories = config.github.repositories;
   for (const auto& local : config.local_repositories) repositories.push_back(local.first);
   for (const auto& repository : repositories) {
     if (repository.ends_with("/*") || trial.interrupted) continue;
@@ -89,16 +88,45 @@ Result<> write_config(const fs::path& file, const std::string& text) {
                 "Name another place with --config.");
 }
 
+// Gives the handle to mention on GitHub, if there is one.
+Result<std::string> complete_draft(Draft& draft, const Config& bare, bool may_ask) {
+  if (auto ready = prepare_state_dir(bare.state_dir); !ready) return std::unexpected{ready.error()};
+  auto handle = draft.github_repositories.empty() ? "" : settle_account(draft, bare.file, may_ask);
+  if (!handle) return handle;
+  const auto config = parse_config(to_toml(draft), bare.file);
+  if (!config) return std::unexpected{config.error()};
+  const auto added = add_proposals(*config, !handle->empty(), draft);
+  if (!added) return std::unexpected{added.error()};
+  return handle;
+}
+
+void print_next_steps(const Draft& draft, const std::string& handle, Exit checkup) {
+  print(
+      checkup == Exit::fine
+          ? "\nStart it with `superagent run`; `superagent dashboard` then prints a sign-in link.\n"
+            "`superagent doctor REPO` tries a repository's recipe."
+          : "\nThe config is written. Mend what failed, and check again with `superagent doctor`.");
+  if (handle.empty()) return;
+  print(fmt::format("On GitHub, ask the agent by mentioning @{}.", handle), Colour::bold);
+  if (!draft.operator_login.empty() || !draft.app_id.empty()) return;
+  print(
+      fmt::format("It ignores what @{} writes, so that must not be your own account; "
+                  "--operator LOGIN checks that.",
+                  handle));
+}
+
 Result<Exit> initialise(Invocation& invocation) {
   const auto& file = invocation.config_file;
   if (exists(file) && !invocation.has("--force")) {
     return refuse(fmt::format("{} exists.", file.string()), "Edit it, or replace it with --force.");
   }
-  auto draft = interview(invocation, isatty(STDIN_FILENO) && !invocation.has("--yes"));
+  const bool may_ask = isatty(STDIN_FILENO) && !invocation.has("--yes");
+  auto draft = interview(invocation, may_ask);
   if (!draft) return complain(Exit::bad_usage, draft.error());
   const auto bare = parse_config(to_toml(*draft), file);
   if (!bare) return complain(Exit::bad_usage, bare.error());
-  if (auto added = add_proposals(*bare, *draft); !added) return std::unexpected{added.error()};
+  const auto handle = complete_draft(*draft, *bare, may_ask);
+  if (!handle) return std::unexpected{handle.error()};
 
   const auto text = to_toml(*draft);
   if (auto written = write_config(file, text); !written) return std::unexpected{written.error()};
@@ -107,9 +135,7 @@ Result<Exit> initialise(Invocation& invocation) {
   const auto config = load_config(file);
   if (!config) return complain(Exit::bad_usage, config.error());
   const auto exit = run_checkup(*config, "", /*as_json=*/false);
-  if (exit == Exit::fine) {
-    print("Try a recipe with `superagent doctor REPO`, and start with `superagent run`.");
-  }
+  if (exit) print_next_steps(*draft, *handle, *exit);
   return exit;
 }
 

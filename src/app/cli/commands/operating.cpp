@@ -2,6 +2,7 @@
 
 #include "cli/client.hpp"
 #include "cli/command.hpp"
+#include "cli/showing.hpp"
 #include "cli/terminal.hpp"
 #include "daemon/operations.hpp"
 #include "superagent/base/json.hpp"
@@ -12,16 +13,15 @@
 namespace superagent::app {
 namespace {
 
-// Passes each parameter under its name in lower case, without dashes.
 auto calling(const char* operation) {
   return [operation](Invocation& invocation) -> Result<Exit> {
-    auto arguments = Json::object();
     for (const auto& [name, values] : invocation.values) {
       // An unset shell variable must not turn `pause "$TICKET"` into `pause`.
       if (trim(values[0]).empty()) return complain(Exit::bad_usage, {.cause = name + " is empty."});
-      arguments[lowercase(name.substr(name.find_first_not_of('-')))] = trim(values[0]);
     }
-    const auto result = Client{invocation.state_dir}.call(operation, arguments);
+    const auto arguments = arguments_of(invocation);
+    if (!arguments) return complain(Exit::bad_usage, arguments.error());
+    const auto result = Client{invocation.state_dir}.call(operation, *arguments);
     if (!result) return std::unexpected{result.error()};
     print(string_at(*result, "message"));
     return Exit::fine;
@@ -80,8 +80,8 @@ Commands commands::operating() {
        {"superagent memory add --scope acme/widgets \"Run make check before publishing\""},
        calling("remember")},
       {"memory forget",
-       "Forget a memory",
-       {{"ID", Takes::argument, "From `memory list`", Offer::memories}},
+       "Forget a memory, or cancel a reminder",
+       {{"ID", Takes::argument, "From `memory list` or `schedules`", Offer::memories}},
        {"superagent memory forget mm3"},
        calling("forget")},
       {"stop", "Stop a ticket", {open_ticket}, {"superagent stop tk12"}, calling("stop")},

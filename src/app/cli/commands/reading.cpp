@@ -2,32 +2,13 @@
 
 #include "cli/command.hpp"
 #include "cli/render.hpp"
-#include "daemon/operations.hpp"
+#include "cli/showing.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
 
 // The commands that show one view of the store.
 namespace superagent::app {
 namespace {
-
-// Passes the command's one argument, if it has one, under its name in lower case.
-auto showing(const char* view, void (*print_view)(const Json&), const char* when_empty = "") {
-  return [=](Invocation& invocation) -> Result<Exit> {
-    auto arguments = Json::object();
-    for (const auto& [name, values] : invocation.values)
-      arguments[lowercase(name)] = trim(values[0]);
-    const auto result = read_view(invocation.state_dir, view, arguments);
-    if (!result) return std::unexpected{result.error()};
-    if (invocation.has("--json")) {
-      print_json(*result);
-    } else if (result->empty()) {
-      print(when_empty);
-    } else {
-      print_view(*result);
-    }
-    return Exit::fine;
-  };
-}
 
 void print_matches(const Json& matches) {
   std::vector<Row> rows{{"ID", "TYPE", "TEXT"}};

@@ -1,7 +1,4 @@
 #include <fmt/core.h>
-#include <unistd.h>
-
-#include <cstring>
 
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
@@ -48,14 +45,6 @@ Result<Exit> shut_down(Invocation& invocation) {
   if (!stopped) return std::unexpected{stopped.error()};
   print(*stopped);
   return Exit::fine;
-}
-
-Result<Exit> show_log(Invocation& invocation) {
-  const auto file = invocation.state_dir / "logs" /
-                    (invocation.has("--watchdog") ? "watchdog.log" : "superagent.log");
-  if (!exists(file)) return refuse(fmt::format("There is no log at {} yet.", file.string()));
-  execlp("tail", "tail", "-n", "200", file.c_str(), invocation.has("-f") ? "-F" : nullptr, nullptr);
-  return refuse(fmt::format("Cannot run tail: {}.", std::strerror(errno)));
 }
 
 Result<Exit> back_up(Invocation& invocation) {
@@ -135,12 +124,6 @@ Commands commands::service() {
        inquire,
        Needs::config},
       {"shutdown", "Stop the daemon, whoever started it", {}, {"superagent shutdown"}, shut_down},
-      {"logs",
-       "Print the end of the log",
-       {{"-f", Takes::nothing, "Go on printing as it grows"},
-        {"--watchdog", Takes::nothing, "The Watchdog's log"}},
-       {"superagent logs -f"},
-       show_log},
       {"backup",
        "Copy the store, also while the daemon runs",
        {{"FILE", Takes::argument, "A new file", Offer::files}},

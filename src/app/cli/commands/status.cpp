@@ -4,6 +4,7 @@
 
 #include "cli/client.hpp"
 #include "cli/command.hpp"
+#include "cli/progress.hpp"
 #include "cli/render.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
@@ -66,6 +67,10 @@ void print_totals(const Json& status) {
       {"Spent today", describe_spend(member(spend, "today"))},
       {"This month", describe_spend(member(spend, "month"))},
   };
+  for (const Json& clone : member(status, "clones")) {
+    rows.insert(rows.begin(), Row{"Cloning", describe_clone(text_at(clone, "repository"),
+                                                            integer_at(clone, "bytes"))});
+  }
   add_spenders(rows, "By repository", member(spend, "by_repository"));
   add_spenders(rows, "By requester", member(spend, "by_requester"));
   print_table(rows, /*headed=*/false);
