@@ -16,10 +16,11 @@ from typing import Iterator
 from figures import cpu_seconds, judge, p95, pid_of, scripted_rig, show, spread_ms, timed
 from goals import Goal
 from history import fill_with_tickets
+from intake import SAMPLE, emit_seconds
 from kit.messages import Json
 from kit.rig import Rig
 from kit.web import Web
-from recall import SAMPLE, TRIGGERS, emit_seconds
+from recall import TRIGGERS
 
 TICKETS = 10_000
 LIMIT_SECONDS = 0.1
