@@ -17,8 +17,8 @@ from stepper import Stepper
 from steps import wait_until
 
 LATENCY_SECONDS = 2
-MENTIONS = 6
-GAP_SECONDS = 3.3
+MENTIONS = 5
+GAP_SECONDS = 4  # The writes for one mention are then over before the next.
 LONG_STEPS = 8
 LONG_STEP_BYTES = 20_000
 
