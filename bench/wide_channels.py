@@ -34,7 +34,7 @@ def answer(trigger: Json) -> Json:
 
 def watch(rig: Rig, condition: Callable[[], object]) -> None:
     """Looks more often than Rig.wait does."""
-    deadline = time.monotonic() + 600
+    deadline = time.monotonic() + 300
     while not condition():
         assert time.monotonic() < deadline, rig.diagnosis()
         rig.check_fakes()
@@ -103,8 +103,8 @@ def measure_mail(imap: Dovecot, smtp: Smtp, scales: list[int]) -> None:
             show(f"mail: the same with {1.5 * scale:g} MB attached", meter.reading())
             rig.wait("the daemon to be idle", rig.daemon.is_idle)
             rig.daemon.stop()
-            for n in range(100 * scale):
-                imap.deliver(letter("Our news. " * 500, f"list{n}@example.org").as_bytes())
+            imap.deliver_all(letter("Our news. " * 500, f"list{n}@example.org").as_bytes()
+                             for n in range(100 * scale))
             time_backlog(rig, "mail", 100 * scale, ask())
 
 

@@ -120,6 +120,19 @@ class Faults(MailStory):
         self.rig.start()
         self.assertEqual(self.sent_by_now(), ["Heard: One", "Heard: Two"])
 
+    def test_a_long_backlog_behind_deleted_mail_is_all_taken(self):
+        def news():
+            return (letter("News", "list@example.org").as_bytes() for _ in range(160))
+        self.rig.start()
+        self.daemon.kill()
+        self.imap.deliver_all(news())
+        self.imap.empty_inbox()
+        self.imap.deliver_all(news())
+        self.receive(letter("Behind them"))
+        self.rig.start()
+        self.wait_for_mail("Heard: Behind them")
+        self.assertEqual(self.daemon.status()["triggers"]["total"], 161)
+
     def test_mail_after_a_first_start_that_reaches_no_server_is_answered(self):
         self.receive_old("This came before the first start.")
         self.imap.stop()

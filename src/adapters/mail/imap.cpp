@@ -14,6 +14,10 @@
 namespace superagent::mail {
 namespace {
 
+// libcurl counts an answer's unread rest again for each line, against its limit on headers, and so
+// fails on about a hundred lines.
+constexpr std::int64_t safe_stride = 50;
+
 // What follows `label` in `text`. Empty if it is not there.
 std::string_view after(std::string_view text, std::string_view label) {
   const auto at = text.find(label);
@@ -77,10 +81,25 @@ void Imap::open(const std::string& mailbox, Done<Place> done) {
 
 void Imap::list(const std::string& mailbox, Place first, Place end,
                 Done<std::vector<Arrival>> done) {
-  client_.send(
-      {.url = url_of(mailbox),
-       .command = fmt::format("UID FETCH {}:{} (INTERNALDATE)", first.uid, end.uid - 1)},
-      then(done, [=](const std::string& answer) { done(arrivals_in(answer, first, end)); }));
+  list_on(mailbox, first, end, safe_stride, {}, std::move(done));
+}
+
+// The stride grows across gaps that deleted mail has left, so the next part may be too long.
+void Imap::list_on(const std::string& mailbox, Place first, Place end, std::int64_t stride,
+                   std::vector<Arrival> found, Done<std::vector<Arrival>> done) {
+  const Place next{end.validity, std::min(end.uid, first.uid + stride)};
+  client_.send({.url = url_of(mailbox),
+                .command = fmt::format("UID FETCH {}:{} (INTERNALDATE)", first.uid, next.uid - 1)},
+               [=, this, found = std::move(found)](const Result<std::string>& answer) mutable {
+                 if (!answer && stride == safe_stride) return done(std::unexpected{answer.error()});
+                 if (!answer)
+                   return list_on(mailbox, first, end, safe_stride, std::move(found), done);
+                 const auto part = arrivals_in(*answer, first, next);
+                 found.insert(found.end(), part.begin(), part.end());
+                 if (next.uid == end.uid) return done(std::move(found));
+                 list_on(mailbox, next, end, part.empty() ? 2 * stride : safe_stride,
+                         std::move(found), done);
+               });
 }
 
 void Imap::fetch(const std::string& mailbox, Place place, std::size_t max_bytes,

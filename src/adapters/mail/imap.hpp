@@ -41,6 +41,8 @@ class Imap {
 
  private:
   std::string url_of(const std::string& mailbox) const;
+  void list_on(const std::string& mailbox, Place first, Place end, std::int64_t stride,
+               std::vector<Arrival> found, Done<std::vector<Arrival>> done);
 
   os::MailClient client_;
   std::string url_;

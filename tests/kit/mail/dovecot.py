@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from email import message_from_bytes, policy
 from email.message import Message
 from pathlib import Path
-from typing import Iterator
+from typing import Iterable, Iterator
 
 from kit.mail.service import ACCOUNT, PASSWORD, Service
 
@@ -76,6 +76,17 @@ class Dovecot(Service):
             imap.create(mailbox)
             arrived = imaplib.Time2Internaldate(time.time() - age_seconds)
             assert imap.append(mailbox, "", arrived, message)[0] == "OK"
+
+    def deliver_all(self, messages: Iterable[bytes]) -> None:
+        with self._session() as imap:
+            for message in messages:
+                assert imap.append("INBOX", "", "", message)[0] == "OK"
+
+    def empty_inbox(self) -> None:
+        with self._session() as imap:
+            imap.select()
+            imap.store("1:*", "+FLAGS.SILENT", r"\Deleted")
+            imap.expunge()
 
     def messages(self, mailbox: str) -> list[Message]:
         with self._session() as imap:
