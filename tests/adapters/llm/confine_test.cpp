@@ -22,7 +22,7 @@ TEST(Confine, NamesOurModelAndDropsWhatCouldChooseAnother) {
 
 TEST(Confine, KeepsASchemaAsItIsWritten) {
   const std::string tools =
-      R"("tools":[{"type":"function","parameters":{"old":1,"new":0.1,"url":"x","tools":[7]}}])";
+      R"("tools":[{"type":"function","parameters":{"old":1,"new":-1.50e-7,"text":"é\n","none":null,"yes":true,"url":"x","tools":[7]}}])";
   EXPECT_THAT(confined("{" + tools + "}"), HasSubstr(tools));
 }
 
@@ -63,7 +63,13 @@ TEST(Confine, AppliesTheOperatorsSettings) {
               HasSubstr(R"("include_usage":true)"));
 }
 
-TEST(Confine, RefusesDeepNestingWithoutRecursing) {
+TEST(Confine, RefusesWhatIsNoObjectOrIsTooLarge) {
+  for (const char* body : {"", "7", "{", "{} {}", "{\"input\":\"\xf0"}) {
+    EXPECT_THAT(confined(body), HasSubstr("is not")) << body;
+  }
+  std::string wide = R"({"input":[0)";
+  while (wide.size() < 1'100'000) wide += ",0";
+  EXPECT_THAT(confined(wide + "]}"), HasSubstr("too many values"));
   const std::size_t depth = 200'000;
   EXPECT_THAT(confined(R"({"input":)" + std::string(depth, '[') + std::string(depth, ']') + "}"),
               HasSubstr("too deeply"));
