@@ -281,12 +281,14 @@ class ChatStories:
     def test_init_and_doctor_need_no_repository(self):
         name, given = self.chat.name, self.chat.config()
         flags = [f"--{name}-api-url", given["api_url"], f"--{name}-allow", self.chat.maya]
+        flags += ["--listen", "127.0.0.1:0", "--alert-thread", f"{name}:{self.chat.team}"]
         flags += ["--slack-channel", self.chat.team] if name == "slack" else [
             "--feishu-chat", self.chat.team, "--feishu-app-id", given["app_id"]]
         done = self.daemon.cli("init", "--yes", "--force", "--base-url", f"{self.model.url}/v1",
                                "--model", "stand-in", "--api-key-env", "MODEL_API_KEY", *flags)
         self.assertEqual(done.returncode, 0, done)
         self.assertIn(f"{name} {self.chat.team}: It can be read.", done.stdout)
+        self.assertIn(f"alerts: They go to {name}:", done.stdout)
         self.rig.start()
         self.rig.wait_for_answer(self.chat, self.ask("hello"), "Heard hello")
 

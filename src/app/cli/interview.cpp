@@ -63,9 +63,11 @@ Result<std::string> program(std::string_view typed) {
 }
 
 Result<std::string> thread(std::string_view typed) {
-  if (typed.contains("://") || ThreadId::parse(typed)) return as_typed(typed);
+  if ((typed.contains(':') && !typed.contains(' ')) || ThreadId::parse(typed)) {
+    return as_typed(typed);
+  }
   return refuse("This is not the address of a thread.",
-                "Write it like https://github.com/acme/widgets/issues/7.");
+                "Write it like https://github.com/acme/widgets/issues/7 or slack:C0123.");
 }
 
 std::vector<Question> questions() {

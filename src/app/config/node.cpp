@@ -43,7 +43,7 @@ Error explain_syntax(std::string_view line, std::string_view complaint) {
       {{odd_spaces.begin(), odd_spaces.end()},
        "This line has a no-break, wide or invisible space.",
        "Type it again."},
-      {{"“", "”", "‘", "’"}, "This line has curly quotes.", R"(Use straight ones: ".)"},
+      {{"“", "”", "‘", "’"}, "This line has curly quotes.", "Use straight double quotes."},
       {{"，", "＝", "［", "］"},
        "This line has full-width punctuation.",
        "Type it again in ASCII."},

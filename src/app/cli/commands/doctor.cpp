@@ -119,8 +119,10 @@ void check_alert_thread(Trial& trial, const Config& config, Findings& findings) 
     return name.ends_with("/*") &&
            lowercase(address).contains("/" + name.substr(0, name.size() - 1));
   };
-  const bool known = !address.contains("://") || std::ranges::any_of(channels, leads_there) ||
+  const bool known = std::ranges::any_of(channels, leads_there) ||
                      std::ranges::any_of(config.github.repositories, may_hold);
+  // An id or a key may name a thread that only the store knows.
+  if (!known && !address.contains("://")) return;
   findings.add("alerts",
                known ? Answer{"They go to " + address}
                      : refuse(address + " is in no repository or channel that could be reached.",
