@@ -15,5 +15,6 @@ CREATE INDEX posts_by_ticket ON posts (ticket) WHERE ticket > 0;
 CREATE INDEX queues ON tickets (repository, machine, launched, priority = 'speculative',
   priority = 'upkeep', updated_at) WHERE state = 'queued';
 -- Merging the index in larger, rarer steps keeps a write almost as cheap in a large store.
-INSERT INTO search (search, rank) VALUES ('automerge', 16), ('crisismerge', 64);
+INSERT INTO search (search, rank)
+  VALUES ('automerge', 32), ('crisismerge', 128), ('hashsize', 4194304);
 CREATE INDEX slots ON tickets (machine, state) WHERE state = 'working';
