@@ -110,8 +110,10 @@ void scan_issue(Api& api, const BatchPtr& batch, const Json& issue, Done<> done)
     scan_state(api, batch, pull.body, kinds, done);
   };
   const auto path = fmt::format("/pulls/{}", integer_at(issue, "number"));
+  // Callbacks are copied often, so they must not hold JSON by value.
+  const auto kept = std::make_shared<const Json>(issue);
   scan_reviews(api, batch, {batch->thread_of(issue)}, then(done, [=, &api](const std::string&) {
-                 if (says_all) return scan_state(api, batch, issue, {}, done);
+                 if (says_all) return scan_state(api, batch, *kept, {}, done);
                  api.get(batch->repo()->maybe_at(path), then(done, scan_pull));
                }));
 }
