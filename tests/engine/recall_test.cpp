@@ -214,6 +214,7 @@ TEST_F(Retention, ErasesTheCursorsThatLapseAndNoOthers) {
     delivery.cursors[key] = "c";
     delivery.lapsing.insert(key);
   }
+  run_until_idle();
   engine().receive(delivery, {});
   run_until_idle();
   timeline.skip(lapsing_cursor_life - 24h);

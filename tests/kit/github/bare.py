@@ -110,7 +110,7 @@ class BareRepository:
         sections = ("\n" + self.run("diff", *span).removesuffix("\n")).split("\ndiff --git ")[1:]
         # A file that changes its type has two sections with the same heading.
         by_file = itertools.groupby(sections, lambda section: section.partition("\n")[0])
-        for summary, path, (_heading, parts) in zip(fields[::2], fields[1::2], by_file, strict=True):
+        for summary, path, (_, parts) in zip(fields[::2], fields[1::2], by_file, strict=True):
             *_modes, blob, letter = summary.split()
             _, found, hunks = "\n".join(parts).partition("\n@@")
             yield ChangedFile(path, {"A": "added", "D": "removed"}.get(letter, "modified"), blob,
