@@ -6,7 +6,7 @@ runs the code of the `read` tool.
 
 from statistics import median
 
-from figures import judge, scripted_rig, show, spread_ms, timed
+from figures import cpu_seconds, judge, pid_of, scripted_rig, show, spread_ms, timed
 from goals import Goal
 from intake import SAMPLE, emit_seconds
 from kit.rig import Rig
@@ -27,15 +27,21 @@ def restart_seconds(rig: Rig) -> float:
     return median(durations)
 
 
-def cost_against_empty(full: Rig) -> float:
+def sample_cost(rig: Rig, first: int) -> tuple[float, float]:
+    """In time, and in the daemon's CPU."""
+    before = cpu_seconds(pid_of(rig))
+    return emit_seconds(rig, first, SAMPLE), cpu_seconds(pid_of(rig)) - before
+
+
+def cost_against_empty(full: Rig) -> list[float]:
     """The two take turns. Sums are compared, since the index is merged in occasional bursts."""
-    on_empty = on_full = 0.0
+    on_empty, on_full = [], []
     for first in range(TRIGGERS, TRIGGERS + ROUNDS * SAMPLE, SAMPLE):
         with scripted_rig() as (_, empty):
             empty.start()
-            on_empty += emit_seconds(empty, first, SAMPLE)
-        on_full += emit_seconds(full, first, SAMPLE)
-    return on_full / on_empty
+            on_empty.append(sample_cost(empty, first))
+        on_full.append(sample_cost(full, first))
+    return [sum(later) / sum(early) for later, early in zip(zip(*on_full), zip(*on_empty))]
 
 
 def main() -> None:
@@ -47,9 +53,9 @@ def main() -> None:
         rig.start()
         restart_empty = restart_seconds(rig)
         emit_seconds(rig, 0, TRIGGERS)
-        cost = cost_against_empty(rig)
+        cost, cpu = cost_against_empty(rig)
         judge(Goal.MILLION, "Cost per event with a million stored",
-              f"{cost:.2f} of an empty store's", "within 1.2", cost <= 1.2)
+              f"{cost:.2f} of an empty store's (CPU: {cpu:.2f})", "within 1.2", cost <= 1.2)
         restart = restart_seconds(rig)
         judge(Goal.MILLION, "Restart to ready with a million stored",
               f"{restart * 1000:.0f} ms (empty: {restart_empty * 1000:.0f})", "under 1 s",

@@ -171,7 +171,8 @@ def backlog(_model: ScriptedModel, rig: Rig, scale: int) -> None:
     # Each has its opening, two reviews and 20 comments, and three in four their closing.
     expected = pulls * 23 + pulls * 3 // 4
     with measured(rig, "The same: from then until all is stored"):
-        rig.wait("the rest", lambda: rig.daemon.status()["triggers"]["total"] > expected, PATIENCE)
+        rig.wait("the rest", lambda: int(rig.daemon.status()["triggers"]["total"]) > expected,
+                 PATIENCE)
 
 
 CASES: list[Callable[[ScriptedModel, Rig, int], None]] = [
