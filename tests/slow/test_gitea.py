@@ -82,6 +82,7 @@ class RealGitea(Story):
     def test_doctor_names_what_is_off_and_a_review_is_posted(self):
         findings = self.daemon.cli("doctor").stdout
         self.assertRegex(findings, "off, since Gitea lacks their endpoints: check runs")
+        self.assertIn("permissions: may write Issues, Pull requests", findings)
 
         self.model.worker = steps(
             call("review", text="Fine.", comments=[{"path": "notes", "line": 2, "text": "Why?"}]),
