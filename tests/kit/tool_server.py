@@ -220,6 +220,8 @@ class Endpoint(BaseHTTPRequestHandler):
             self.reply(400)
         elif needs_session and session not in core.sessions:
             self.reply(404)
+        elif message.get("params", {}).get("arguments") == {"text": "too often"}:
+            self.reply(429)
         else:
             return False
         return True

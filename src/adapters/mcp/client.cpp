@@ -87,10 +87,13 @@ class Servers final : public Client {
       if (serves(server.options(), user) && server.has_failed_for(options_.recheck))
         server.look({});
     }
-    if (on_problem_ && tools_of(user, max_tools + 1).size() > max_tools) {
-      on_problem_("(all)",
-                  Error{.cause = fmt::format("A ticket gets only the first {} tools.", max_tools),
-                        .remedy = "Choose with `allow` or `repositories`."});
+    if (const auto count = tools_of(user).size();
+        on_problem_ && count < all_tools_of(user).size()) {
+      on_problem_(
+          "(all)",
+          Error{.cause = fmt::format(
+                    "A ticket gets only the first {} tools: more would crowd out its work.", count),
+                .remedy = "Choose with `allow` or `repositories`."});
     }
     if (!lacks_list(user)) return false;
     waiters_.emplace_back(user, std::move(resume));
@@ -118,14 +121,27 @@ class Servers final : public Client {
 
  private:
   // With their servers' names.
-  std::vector<std::pair<std::string, const Tool*>> tools_of(const ToolUser& user,
-                                                            std::size_t most = max_tools) const {
-    std::vector<std::pair<std::string, const Tool*>> tools;
+  using Offer = std::vector<std::pair<std::string, const Tool*>>;
+
+  Offer all_tools_of(const ToolUser& user) const {
+    Offer tools;
     for (const auto& [name, server] : servers_) {
       if (!serves(server.options(), user)) continue;
       for (const Tool& tool : server.catalog().tools) tools.emplace_back(name, &tool);
     }
-    tools.resize(std::min(tools.size(), most));
+    return tools;
+  }
+
+  // As many as leave the model room to work.
+  Offer tools_of(const ToolUser& user) const {
+    Offer tools = all_tools_of(user);
+    tools.resize(std::min(tools.size(), max_tools));
+    std::size_t bytes = 0;
+    std::erase_if(tools, [&](const auto& entry) {
+      const ToolSpec& spec = entry.second->spec;
+      bytes += spec.name.size() + spec.description.size() + spec.parameters.size();
+      return bytes > options_.max_bytes;
+    });
     return tools;
   }
 

@@ -83,7 +83,10 @@ void Connection::open(Done<Json> done) {
 void Connection::take_discovery(const Result<Json>& response) {
   silence_.cancel();
   discovery_.reset();
-  if (!response && response.error().kind != ErrorKind::uncertain) return end_opening(response);
+  if (!response && response.error().kind != ErrorKind::uncertain &&
+      response.error().kind != ErrorKind::permanent) {
+    return end_opening(response);
+  }
   if (!response) {
     // Some older servers end at any first message but `initialize`.
     connect();

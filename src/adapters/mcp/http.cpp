@@ -40,7 +40,7 @@ std::unexpected<Error> no_answer(const os::HttpResponse& head, const std::string
   }
   if (is_event_stream(head))
     return fail(ErrorKind::uncertain, "It ended its stream without an answer.");
-  return fail(ErrorKind::uncertain,
+  return fail(head.status / 100 == 4 ? ErrorKind::permanent : ErrorKind::uncertain,
               fmt::format("It sent HTTP {} and no answer: \"{}\".", head.status,
                           first_words(valid_utf8(log::redact(body)), 200)));
 }

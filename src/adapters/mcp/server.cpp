@@ -153,10 +153,15 @@ void Server::send(EffectId id, const Json& state) {
 void Server::answered(EffectId id, Result<Json> response) {
   Call& call = calls_.at(id);
   if (!response) {
-    const bool was_sent = response.error().kind != ErrorKind::transient || call.rounds > 0;
+    const ErrorKind kind = response.error().kind;
+    const bool was_sent = kind == ErrorKind::uncertain || call.rounds > 0;
+    // One refused call says nothing of the session, which other tickets share.
+    if (!options_.url.empty() && kind == ErrorKind::permanent) {
+      return finish(id, failed_call(name_, response.error(), was_sent));
+    }
     drop(std::exchange(call.connection, nullptr), response.error());
     tidy();
-    if (was_sent || !std::exchange(call.may_redial, false)) {
+    if (was_sent || kind != ErrorKind::transient || !std::exchange(call.may_redial, false)) {
       return finish(id, failed_call(name_, response.error(), was_sent));
     }
     return call.deadline.start(0ms, [this, id] { dispatch(id); });

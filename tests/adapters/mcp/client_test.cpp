@@ -250,6 +250,24 @@ TEST_F(Mcp, AForgottenSessionIsOpenedAgainAndAnIdleOneIsEnded) {
   EXPECT_EQ(logged("\"initialize\""), 3);
 }
 
+TEST_F(Mcp, AThrottledCallCostsNobodyTheSession) {
+  over_http("legacy");
+  start();
+  await_log("deleted");
+  EXPECT_THAT(call("pages_find", {{"text", "too often"}}), HasSubstr("was not made"));
+  EXPECT_EQ(call("pages_find", {{"text", "more"}}), "Found: more");
+  EXPECT_EQ(logged("\"initialize\""), 2);
+}
+
+TEST_F(Mcp, DefinitionsThatWouldCrowdTheWindowAreLeftOutAndNamed) {
+  over_stdio();
+  options.max_bytes = 400;
+  start();
+  EXPECT_FALSE(client->await_lists(widgets, [] {}));
+  EXPECT_THAT(names(), AllOf(Contains("docs__ask"), Not(Contains("docs__resume"))));
+  EXPECT_THAT(problems["(all)"], HasSubstr("crowd out"));
+}
+
 TEST_F(Mcp, NoProcessIsLeftWhileIdle) {
   over_stdio().idle = 20ms;
   start();

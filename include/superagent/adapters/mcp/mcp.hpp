@@ -36,6 +36,7 @@ struct ServerOptions {
 struct Options {
   std::map<std::string, ServerOptions> servers;  // By a name that passes `check_server_name`.
   std::filesystem::path directory;               // Where tool lists outlast a restart.
+  std::size_t max_bytes = SIZE_MAX;              // Of all the definitions that one ticket is shown.
   Duration first_wait = 10s;  // How long a list that was never seen holds up model requests.
   Duration recheck = 1min;    // The least time between tries of a failed server, apart from calls.
 };
