@@ -11,6 +11,7 @@
 #include "sessions/session.hpp"
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
+#include "tickets/pool.hpp"
 #include "tickets/relocation.hpp"
 #include "tickets/slots.hpp"
 #include "worker/outside_tools.hpp"
@@ -103,6 +104,7 @@ class Turns final : public Engine {
     }
     adopt_configured_schedules(context_);
     review_budgets(context_);
+    reconsider_placements(context_);
   }
 
   void become_ready() {

@@ -115,7 +115,12 @@ TEST_F(Subagents, CannotOvershootTheTicketsBudgetTogether) {
   give(three);
   EXPECT_LE(calls["worker"], 3);
   EXPECT_EQ(state(), "waiting budget");
-  EXPECT_EQ(store().count_running_jobs(), 0);
+
+  settings.budget.ticket_requests = 100;
+  reload();
+  run_until_idle();
+  EXPECT_EQ(answers.size(), 3U);
+  EXPECT_THAT(answers, Each(StartsWith("Found by")));
 }
 
 }  // namespace

@@ -33,7 +33,10 @@ TriggerId trigger_behind(const Effect& effect) {
 }  // namespace
 
 void report_delay(Context& context, const EffectRecord& record, const Error& error) {
-  if (error.kind == ErrorKind::offline && record.ticket) {
+  const bool is_broken = error.kind == ErrorKind::needs_operator &&
+                         std::holds_alternative<effect::OpenWorkspace>(record.effect);
+  if ((error.kind == ErrorKind::offline || is_broken) && record.ticket &&
+      !context.store.get<Ticket>(record.ticket).machine.empty()) {
     return lose_machine(context, record.ticket, error);
   }
   // Someone's computer may be off for days, and they have been told.

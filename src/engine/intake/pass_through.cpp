@@ -10,6 +10,7 @@
 #include "sessions/window.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/domain/policy.hpp"
+#include "tickets/directors.hpp"
 #include "tickets/follow_through.hpp"
 #include "tickets/followers.hpp"
 #include "tickets/lifecycle.hpp"
@@ -63,6 +64,7 @@ void deliver(Context& context, TicketId id, const TriggerRecord& trigger, bool w
       stored.subject = brief->brief.pull;
     }
   });
+  add_director(context.store, id, trigger);
   // Dozens of asides can wait for one request.
   const auto room = inline_bytes(context, SessionRole::worker) / (wakes ? 1 : 12);
   Json line = describe_trigger(context.store, trigger, room);

@@ -3,6 +3,7 @@
 #include "core/attempt.hpp"
 #include "core/queue.hpp"
 #include "intake/intake.hpp"
+#include "tickets/directors.hpp"
 #include "worker/jobs.hpp"
 
 namespace superagent::engine {
@@ -35,6 +36,7 @@ bool erase_transcripts(Context& context, Time before) {
       if (job.subagent) store.erase_transcript(job.subagent);
     }
     store.erase_transcript(ticket.session);
+    forget_directors(store, ticket.id);
     context.change<Ticket>(ticket.id, [](Ticket& stored) { stored.tidied = 2; });
   }
   bool more = tickets.size() == tickets_per_batch;

@@ -6,6 +6,7 @@
 #include "recall/describe.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/domain/audience.hpp"
+#include "tickets/directors.hpp"
 
 namespace superagent::engine {
 namespace {
@@ -90,6 +91,7 @@ Json describe_ticket(Store& store, const Ticket& ticket, const std::string& audi
   if (ticket.open()) put(object, "progress", ticket.progress);
   for (const Report& report : store.latest_reports(ticket.id, nearby))
     object["reports"].push_back(sketch_report(report));
+  if (!audience.empty() && has_visited(store, ticket.id)) return object;
   for (const Job& job : store.latest_jobs(ticket.id, nearby))
     object["jobs"].push_back(sketch_job(job));
   return object;

@@ -6,6 +6,7 @@
 #include "recall/memory.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/domain/audience.hpp"
+#include "tickets/directors.hpp"
 
 namespace superagent::engine {
 namespace {
@@ -72,8 +73,9 @@ bool Reader::may_see(const Report& report) const {
 }
 
 bool Reader::may_see(const Job& job) const {
-  return (ticket_ && ticket_->id == job.ticket) ||
-         (may_see(store_.get<Ticket>(job.ticket)) && may_read_work(store_, job.ticket, audience_));
+  return audience_.empty() || (ticket_ && ticket_->id == job.ticket) ||
+         (may_see(store_.get<Ticket>(job.ticket)) && may_read_work(store_, job.ticket, audience_) &&
+          !has_visited(store_, job.ticket));
 }
 
 bool Reader::may_see(const Schedule& schedule) const {

@@ -10,6 +10,7 @@
 #include "superagent/base/text.hpp"
 #include "superagent/domain/audience.hpp"
 #include "superagent/domain/style.hpp"
+#include "tickets/directors.hpp"
 #include "tickets/lifecycle.hpp"
 #include "tickets/reports.hpp"
 
@@ -110,6 +111,11 @@ ToolResult note_tool(Context& context, const Call& call) {
     return refuse(
         fmt::format("{} has other readers than this conversation, so it takes no note from here.",
                     ticket->id.str()));
+  if (report) {
+    inherit_directors(context.store, ticket->id, context.store.get<Ticket>(report->ticket));
+  } else {
+    add_director(context.store, ticket->id, *trigger);
+  }
   give_note(context, ticket->id, call.text("cause"), "From the Router: " + call.text("text"));
   return answer("delivered");
 }

@@ -31,7 +31,7 @@ Ticket move_to(Context& context, TicketId id, TicketState state, WaitReason reas
   });
 }
 
-void halt(Context& context, const Ticket& ticket, const std::string& why) {
+void halt(Context& context, const Ticket& ticket, const std::string& why, Subagents subagents) {
   for (const EffectRecord& record : context.store.effects_of(ticket.id)) {
     // A pull request that may already exist must still be found and followed.
     const bool under_way = std::holds_alternative<effect::Propose>(record.effect) &&
@@ -41,7 +41,7 @@ void halt(Context& context, const Ticket& ticket, const std::string& why) {
   for (const SessionId session : sessions_at_work(context, ticket)) {
     interrupt_session(context, session, why);
   }
-  abandon_jobs(context, ticket, why);
+  abandon_jobs(context, ticket, why, subagents);
   clear_alarm(context, {AlarmKind::evict, ticket.id.value()});
 }
 
@@ -51,7 +51,9 @@ void suspend(Context& context, TicketId id, TicketState state, WaitReason reason
   // A job on someone's computer may have begun while the ticket still waited for a slot.
   const bool was_active =
       ticket.state == TicketState::working || !context.store.effects_of(id).empty();
-  halt(context, ticket, "the ticket was put on hold");
+  const bool has_reported = reason == WaitReason::review || reason == WaitReason::blocked;
+  halt(context, ticket, "the ticket was put on hold",
+       has_reported ? Subagents::ended : Subagents::kept);
   if (was_active) {
     enqueue(context, session_lane(ticket.session), effect::CloseWorkspace{id});
   }
@@ -223,7 +225,7 @@ void hold_back(Context& context, TicketId id, WaitReason reason, const std::stri
 
 void end_ticket(Context& context, TicketId id, TicketState state, const std::string& detail) {
   if (postpone_move(context, id, {state}, detail)) return;
-  halt(context, context.store.get<Ticket>(id), "the ticket ended");
+  halt(context, context.store.get<Ticket>(id), "the ticket ended", Subagents::ended);
   clear_alarm(context, {AlarmKind::show_progress, id.value()});
   const Ticket ticket = move_to(context, id, state, WaitReason::none, detail);
   enqueue(context, session_lane(ticket.session), effect::RemoveWorkspace{id, ticket.machine});

@@ -16,10 +16,10 @@ std::string probe_lane(const std::string& machine) { return "machine " + machine
 
 void regain_machine(Context& context, const std::string& machine) {
   for (const Ticket& ticket : context.store.tickets_in(TicketState::waiting)) {
-    if (ticket.reason == WaitReason::machine && (ticket.machine == machine || !ticket.launched)) {
+    if (ticket.reason == WaitReason::machine && ticket.machine == machine)
       release_ticket(context, ticket.id);
-    }
   }
+  reconsider_placements(context);
 }
 
 }  // namespace
@@ -48,10 +48,17 @@ void lose_machine(Context& context, TicketId id, const Error& error) {
   log::warning("{} is offline: {}", ticket.machine, error.message());
   if (!is_offline(context, ticket.machine)) {
     enqueue_later(context, probe_lane(ticket.machine), effect::Probe{ticket.machine},
-                  context.now() + context.settings.retry_base);
+                  context.now() + retry_delay(error, 1, context.settings.retry_base, 0));
   }
   if (!ticket.launched) context.change<Ticket>(id, [](Ticket& stored) { stored.machine.clear(); });
   requeue_ticket(context, id, fmt::format("the machine {} went offline", ticket.machine));
+}
+
+void reconsider_placements(Context& context) {
+  for (const Ticket& ticket : context.store.tickets_in(TicketState::waiting)) {
+    if (ticket.reason == WaitReason::machine && !ticket.launched)
+      release_ticket(context, ticket.id);
+  }
 }
 
 void wait_for_pool(Context& context, const Ticket& ticket) {

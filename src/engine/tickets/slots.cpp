@@ -34,27 +34,35 @@ bool make_room(Context& context, const Ticket& next, const std::string& machine)
   return make_room(context, next, machine);
 }
 
+// It only waited for someone's computer, and nothing was interrupted.
+bool has_dozed(Context& context, const Ticket& ticket) {
+  const auto is_calling = [&](SessionId id) {
+    return context.store.get<Session>(id).state == SessionState::calling;
+  };
+  const auto is_command = [](const Job& job) { return !job.subagent; };
+  return std::ranges::any_of(sessions_at_work(context, ticket), is_calling) ||
+         std::ranges::any_of(context.store.running_jobs(ticket.id), is_command);
+}
+
 void go_on_working(Context& context, const Ticket& ticket, const char* rebuilt_because) {
   stir_ticket(context, ticket);
-  // It only waited for someone's computer, and nothing was interrupted.
-  if (context.store.get<Session>(ticket.session).state == SessionState::calling ||
-      !context.store.running_jobs(ticket.id).empty()) {
-    return;
-  }
-  // A ticket that was paused while it rested has nothing to wake it, yet must not keep the slot.
-  context.change<Session>(ticket.session,
-                          [&](Session& session) { session.state = SessionState::due; });
-  if (rebuilt_because) {
-    add_notice(context, ticket.session, ticket.id.str(),
-               std::string{rebuilt_because} +
-                   ", and the workspace was rebuilt from your last published commit, or else from "
-                   "where you started. All other work is gone.",
-               false);
-  } else if (!context.store.has_waking_input(ticket.session)) {
-    add_notice(
-        context, ticket.session, ticket.id.str(),
-        "The ticket was on hold and now goes on. Its sandbox was restarted, with its files kept.",
-        false);
+  if (has_dozed(context, ticket)) return;
+  for (const SessionId id : sessions_at_work(context, ticket)) {
+    // A ticket that was paused while it rested has nothing to wake it, yet must not keep the slot.
+    context.change<Session>(id, [&](Session& session) { session.state = SessionState::due; });
+    if (rebuilt_because) {
+      add_notice(
+          context, id, ticket.id.str(),
+          std::string{rebuilt_because} +
+              ", and the workspace was rebuilt from your last published commit, or else from "
+              "where you started. All other work is gone.",
+          false);
+    } else if (!context.store.has_waking_input(id)) {
+      add_notice(
+          context, id, ticket.id.str(),
+          "The ticket was on hold and now goes on. Its sandbox was restarted, with its files kept.",
+          false);
+    }
   }
 }
 

@@ -120,7 +120,9 @@ void end_wait(Context& context, SessionId id) {
   Json line = describe_job(job, room);
   if (stranded_in(context, job_lane(job.id))) {
     line["waiting"] =
-        "The machine is offline. The job starts when it is back, however long that takes.";
+        "The machine is offline. The job starts when it is back, however long that takes. To wait, "
+        "reply with a word and no tool call: the system tells the requester why. A final `report` "
+        "would cancel the job.";
   }
   finish_call(context, {id, session.serial}, dump_json(line));
 }
@@ -143,11 +145,12 @@ Job record_outcome(Context& context, JobId id, const JobOutcome& outcome) {
   return job;
 }
 
-void abandon_jobs(Context& context, const Ticket& ticket, const std::string& why) {
+void abandon_jobs(Context& context, const Ticket& ticket, const std::string& why,
+                  Subagents subagents) {
   for (const Job& running : context.store.running_jobs(ticket.id)) {
+    if (running.subagent && subagents == Subagents::kept) continue;
     const Job job = record_outcome(context, running.id, {.ending = "killed, because " + why});
-    if (job.session != ticket.session) continue;
-    add_input(context, {.session = ticket.session,
+    add_input(context, {.session = job.session,
                         .kind = InputKind::job,
                         .wakes = false,
                         .line = dump_json(describe_job(job, 0))});

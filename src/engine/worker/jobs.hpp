@@ -6,6 +6,8 @@
 
 namespace superagent::engine {
 
+enum class Subagents { ended, kept };
+
 // Lets `start` or `stop` answer with its job as it is now, still running.
 void end_wait(Context& context, SessionId id);
 
@@ -16,7 +18,8 @@ std::string searchable_text(const Job& job);
 Job record_outcome(Context& context, JobId id, const JobOutcome& outcome);
 
 // Ends the ticket's running jobs in the store, for a sandbox that is about to close.
-void abandon_jobs(Context& context, const Ticket& ticket, const std::string& why);
+void abandon_jobs(Context& context, const Ticket& ticket, const std::string& why,
+                  Subagents subagents);
 
 // Records the outcome and gives it to the session that started the job.
 void finish_job(Context& context, JobId id, const JobOutcome& outcome);

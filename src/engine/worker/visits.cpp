@@ -10,6 +10,7 @@
 #include "sessions/inbox.hpp"
 #include "sessions/session.hpp"
 #include "superagent/base/text.hpp"
+#include "tickets/directors.hpp"
 #include "tickets/lifecycle.hpp"
 #include "tickets/workspace.hpp"
 #include "worker/jobs.hpp"
@@ -18,32 +19,19 @@
 namespace superagent::engine {
 namespace {
 
-bool allows(const Settings& settings, const MachineSettings& machine,
-            const TriggerRecord& request) {
-  const std::string person = settings.person(request.source, request.sender);
-  return request.role == Role::allowed &&
-         std::ranges::any_of(machine.allow, [&](const Account& account) {
-           return settings.person(account.source, account.login) == person;
-         });
+bool allows(const Settings& settings, const MachineSettings& machine, const Account& who) {
+  return std::ranges::any_of(machine.allow, [&](const Account& listed) {
+    return settings.person(listed.source, listed.login) == settings.person(who.source, who.login);
+  });
 }
 
-// The message whose sender stands behind an instruction. The operator's notes have none, and nor
-// have checks and review bots.
-std::optional<TriggerRecord> author_of(Store& store, const Ticket& ticket, const Input& input) {
-  if (input.kind == InputKind::mandate) return store.get<TriggerRecord>(ticket.origin);
-  if (input.kind == InputKind::trigger) {
-    const auto trigger = store.get<TriggerRecord>(input.trigger);
-    const bool automatic = trigger.role == Role::system || trigger.role == Role::review_bot;
-    return automatic ? std::nullopt : std::optional{trigger};
-  }
-  const std::string cause = string_at(parse_json(input.line), "id");
-  if (const auto report = ReportId::parse(cause)) {
-    return store.get<TriggerRecord>(store.get<Ticket>(store.get<Report>(*report).ticket).origin);
-  }
-  if (const auto trigger = TriggerId::parse(cause)) {
-    return store.find<TriggerRecord>(*trigger).value_or(TriggerRecord{.sender = "someone"});
-  }
-  return std::nullopt;
+bool owes_an_answer(Store& store, const Ticket& ticket) {
+  return std::ranges::any_of(
+      store.inputs(ticket.session, InputState::open), [&](const Input& input) {
+        if (input.kind == InputKind::mandate)
+          return store.get<TriggerRecord>(ticket.origin).is_explicit();
+        return input.trigger && store.get<TriggerRecord>(input.trigger).role == Role::allowed;
+      });
 }
 
 // A model can be talked into anything by whoever it has listened to, so all of them must be listed.
@@ -54,19 +42,17 @@ Result<> check_visit(Context& context, const Ticket& ticket, const std::string& 
     return refuse(fmt::format("there is no machine `{}`.", clip(name, 40)),
                   "Name one of the mandate's `machines`, or leave `machine` out.");
   }
-  bool asked = false;
-  for (const Input& input : read_inputs(context, ticket.session)) {
-    const auto author = author_of(context.store, ticket, input);
-    if (!author) continue;
-    if (!allows(context.settings, machine->second, *author)) {
-      return refuse(fmt::format("{} has directed this ticket and may not use the machine `{}`.",
-                                author->sender, name),
-                    "Someone who may use it must ask for that part as a new task.");
-    }
-    asked |= input.state == InputState::open &&
-             (author->is_explicit() || input.kind == InputKind::trigger);
+  for (const Account& director : directors_of(context.store, ticket)) {
+    if (allows(context.settings, machine->second, director)) continue;
+    return refuse(
+        fmt::format("{} has directed this ticket and may not use the machine `{}`.",
+                    director.source.empty()
+                        ? "an unverified or edited message in the name of " + director.login
+                        : director.login,
+                    name),
+        "Someone who may use it must ask for that part as a new task, in a new comment.");
   }
-  if (asked) return {};
+  if (owes_an_answer(context.store, ticket)) return {};
   return refuse(
       fmt::format("the machine `{}` may be used only for an unanswered request from "
                   "someone on its `allow` list.",
@@ -88,7 +74,7 @@ bool is_at_rest(Context& context, SessionId id) {
 Json visitable_machines(Context& context, const Ticket& ticket) {
   Json machines = Json::array();
   if (!ticket.agent.empty()) return machines;  // Its own tools cannot leave the sandbox.
-  const auto request = context.store.get<TriggerRecord>(ticket.origin);
+  const Account request = author_of(context.store.get<TriggerRecord>(ticket.origin));
   for (const auto& [name, machine] : context.settings.machines) {
     if (!allows(context.settings, machine, request)) continue;
     machines.push_back({{"name", name}});
@@ -153,14 +139,22 @@ void perform(Context& context, const Attempt& attempt, const effect::Reach& effe
   const Ticket ticket = effect.job
                             ? context.store.get<Ticket>(context.store.get<Job>(effect.job).ticket)
                             : ticket_of(context, effect.call);
-  const auto conclude = [&context, effect, id = ticket.id](const Result<>& reached) -> Next {
+  const auto conclude = [&context, effect, id = ticket.id,
+                         waited = attempt.failures() > 0](const Result<>& reached) -> Next {
     const auto now = context.store.get<Ticket>(id);
     const ErrorKind kind = reached ? ErrorKind::permanent : reached.error().kind;
     if (kind == ErrorKind::offline || kind == ErrorKind::uncertain) {
       context.stirred.insert(now.session);
       return fail(ErrorKind::transient, reached.error().cause, reached.error().remedy);
     }
+    // What was said during the wait may call it off.
+    if (reached && waited &&
+        (has_unread_words(context, now.session) || context.store.fact(fact::paused))) {
+      context.stirred.insert(now.session);
+      return fail(ErrorKind::transient, "The machine is back, but its worker cannot go on yet.");
+    }
     if (now.reason == WaitReason::machine) release_ticket(context, id);
+    if (reached) mark_visited(context.store, id);
     if (reached && effect.job) return go_on(effect::RunJob{effect.job});
     if (reached) return go_on(effect::UseFile{effect.call});
     if (effect.job) {
