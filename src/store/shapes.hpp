@@ -43,8 +43,8 @@ inline constexpr const char* table_of = nullptr;
 // clang-format off
 TABLE(threads, ThreadRecord, id, source, key, audience, repository, title, url)
 TABLE(triggers, TriggerRecord, id, thread, source, key, kind, sender, role, addressee, words, item,
-      version, url, at, verdict, commit, given, received_at, standing, fate, reason, ticket,
-      reacted, returned, decision, name, mandate, comments, text)
+      version, url, at, edited, verdict, commit, given, received_at, standing, fate, reason,
+      ticket, reacted, returned, decision, repository, name, mandate, comments, text)
 TABLE(briefs, BriefRecord, id, brief)
 TABLE(posts, PostRecord, id, thread, ticket, text, reply_to, item, at)
 TABLE(repositories, RepositoryRecord, name, forge, is_public, listed)

@@ -67,7 +67,8 @@ struct Trigger {
   std::string item;     // The channel's name for the message, as in Note::item and Channel::react.
   std::string version;  // A digest of the item's content, as in Note::version.
   std::string url;
-  Time at{};  // When this version was written, by the source's clock.
+  Time at{};            // When this version was written, by the source's clock.
+  bool edited = false;  // Someone other than `sender` may have changed the text before we saw it.
   Verdict verdict = Verdict::none;
   std::string commit;  // The head that a review, check or conflict is about.
   std::vector<InlineComment> comments;

@@ -49,6 +49,7 @@ struct TriggerRecord {
   std::string version;
   std::string url;
   Time at{};
+  bool edited = false;
   Verdict verdict = Verdict::none;
   std::string commit;
   std::optional<Standing> given;
@@ -60,7 +61,8 @@ struct TriggerRecord {
   TicketId ticket;
   bool reacted = false;
   std::string returned;  // Why a ticket gave it back to the Router.
-  std::string decision;  // The Router's, with the two below.
+  std::string decision;  // The Router's, with the three below.
+  std::string repository;
   std::string name;
   std::string mandate;
 

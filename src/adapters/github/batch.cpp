@@ -123,6 +123,7 @@ bool Batch::may_be_forgotten(Time created_at) const {
 
 void Batch::add_text(const Note& note, Trigger trigger, Past past) {
   const std::string& item = note.item;
+  trigger.edited = note.changed_at > note.created_at;
   const auto before = memo(item);
   if (before) {
     if (trigger.at < before->at || trigger.version == before->version) return;

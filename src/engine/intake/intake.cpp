@@ -28,6 +28,7 @@ TriggerRecord record_of(const Trigger& trigger, ThreadId thread, Time now) {
           .version = trigger.version,
           .url = trigger.url,
           .at = trigger.at == Time{} ? now : trigger.at,
+          .edited = trigger.edited,
           .verdict = trigger.verdict,
           .commit = trigger.commit,
           .given = trigger.standing,

@@ -18,7 +18,7 @@ void add(Store& store, TicketId id, const Account& account) {
 }  // namespace
 
 Account author_of(const TriggerRecord& trigger) {
-  return {trigger.role == Role::allowed ? trigger.source : "", trigger.sender};
+  return {trigger.role == Role::allowed && !trigger.edited ? trigger.source : "", trigger.sender};
 }
 
 std::vector<Account> directors_of(Store& store, const Ticket& ticket) {
