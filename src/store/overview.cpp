@@ -12,6 +12,7 @@ BOOST_DESCRIBE_STRUCT(TicketLine, (),
                       (id, name, state, reason, silent, repository, requester, detail, updated_at,
                        pulls))
 BOOST_DESCRIBE_STRUCT(Moment, (), (kind, number))
+BOOST_DESCRIBE_STRUCT(SentNote, (), (sender, text, at))
 BOOST_DESCRIBE_STRUCT(Waits, (), (asked_at, acknowledgement, result))
 BOOST_DESCRIBE_STRUCT(SourceTraffic, (), (source, last_at))
 
@@ -91,9 +92,21 @@ std::vector<Moment> Overview::timeline(TicketId ticket, std::int64_t skipped, in
           WHERE id = (SELECT origin FROM tickets WHERE id = ?1)
         UNION ALL SELECT 'job', 1, id, started_at FROM jobs WHERE ticket = ?1
         UNION ALL SELECT 'report', 2, id, at FROM reports WHERE ticket = ?1
-        UNION ALL SELECT 'post', 3, id, at FROM posts WHERE ticket = ?1 AND ticket > 0)
+        UNION ALL SELECT 'post', 3, id, at FROM posts WHERE ticket = ?1 AND ticket > 0
+        UNION ALL SELECT 'note', 0, id, at FROM notes WHERE ticket = ?1)
       ORDER BY at DESC, rank DESC, id DESC LIMIT ?2 OFFSET ?3)",
                    read_record<Moment>, ticket, limit, skipped);
+}
+
+void Overview::add_note(TicketId ticket, const SentNote& note) {
+  execute(database_, "INSERT INTO notes (ticket, sender, text, at) VALUES (?, ?, ?, ?)", ticket,
+          note.sender, note.text, note.at);
+}
+
+SentNote Overview::note(std::int64_t number) {
+  return read_rows(database_, "SELECT sender, text, at FROM notes WHERE id = ?",
+                   read_record<SentNote>, number)
+      .at(0);
 }
 
 std::vector<Job> Overview::jobs(TicketId ticket, JobId before, int limit) {

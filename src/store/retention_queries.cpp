@@ -20,6 +20,8 @@ void Store::erase_transcript(SessionId session) {
           "DELETE FROM messages WHERE session = ? AND id < (SELECT max(id) FROM messages)",
           session);
   execute(*database_, "DELETE FROM inputs WHERE session = ?", session);
+  execute(*database_, "DELETE FROM notes WHERE ticket = (SELECT ticket FROM sessions WHERE id = ?)",
+          session);
 }
 
 int Store::erase_old_messages(const Session& session, Time before, int limit) {

@@ -24,7 +24,8 @@ struct Page {
 Page page_in(const Json& arguments);
 
 Json json_of_spend(const Spend& spend);
-// {id, command, started_at, running or exit_code and ms, ending?, machine?, subagent?: a session}
+// {id, ticket, command, started_at, running or exit_code and ms, ending?, machine?,
+//  subagent?: a session}
 Json row_of(const Job& job);
 Result<Ticket> ticket_named(Store& store, const std::string& id);
 bool has_published(const Ticket& ticket);
@@ -47,10 +48,11 @@ Result<Json> browse(Store& store, const std::string& group, const std::string& t
                     const Page& page);
 
 // As in `tickets`, with {mandate, session, created_at, spend, pull_requests, threads, branch?,
-// machine?, agent?, published?: a commit, retried_as?}
+// machine?, agent?, published?: a commit, retry?: its request as in `why`, once that has been tried
+// again, retried_as?: the ticket that came of it}
 Result<Json> ticket(Store& store, const std::string& id);
 
-// {entries: [{type: trigger, job, report or post, id, at, ...}], more}, newest first.
+// {entries: [{type: trigger, job, report, post or note, id, at, ...}], more}, newest first.
 Result<Json> timeline(Store& store, const std::string& id, const Page& page);
 
 // {jobs, more}, newest first.
@@ -104,7 +106,7 @@ Json observed(Store& store);
 // [{id, scope, text, cause?, at}]
 Json memories(Store& store);
 
-// [{id, text, thread, sender, next_at, cron?, time_zone?}]
+// [{id, text, thread, sender, next_at, cron?, time_zone?, name?: of one from the config}]
 Json schedules(Store& store);
 
 // What a judge of progress needs, for each working ticket:

@@ -21,12 +21,19 @@ struct TicketLine {
   std::string pulls;  // Their addresses, one a line.
 };
 
-BOOST_DEFINE_ENUM_CLASS(MomentKind, trigger, job, report, post)
+BOOST_DEFINE_ENUM_CLASS(MomentKind, trigger, job, report, post, note)
 
 // One entry of a ticket's timeline.
 struct Moment {
   MomentKind kind = MomentKind::trigger;
   std::int64_t number = 0;
+};
+
+// A copy of what `note` passed to a worker, for the timeline.
+struct SentNote {
+  std::string sender;
+  std::string text;
+  Time at{};
 };
 
 // The time from a request's arrival to each answer, if that has come.
@@ -71,6 +78,8 @@ class Overview {
   std::vector<TicketLine> find_tickets(std::optional<TicketGroup> group, const std::string& text,
                                        TicketId before, int limit);
   std::vector<Moment> timeline(TicketId ticket, std::int64_t skipped, int limit);
+  void add_note(TicketId ticket, const SentNote& note);
+  SentNote note(std::int64_t number);
   std::vector<Job> jobs(TicketId ticket, JobId before, int limit);
   std::vector<Job> subagent_jobs(SessionId parent, TicketId ticket, int limit);
 

@@ -9,6 +9,7 @@
 #include "intake/intake.hpp"
 #include "intake/routing.hpp"
 #include "recall/memory.hpp"
+#include "router/placement.hpp"
 #include "router/schedules.hpp"
 #include "router/tools.hpp"
 #include "sessions/budget.hpp"
@@ -16,6 +17,7 @@
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/domain/audience.hpp"
+#include "superagent/store/overview.hpp"
 #include "tickets/lifecycle.hpp"
 #include "tickets/takeover.hpp"
 
@@ -23,6 +25,9 @@ namespace superagent::engine {
 namespace {
 
 using Said = Result<std::string>;
+
+constexpr int searched_tickets = 50;
+constexpr std::size_t kept_note_bytes = 4000;
 
 template <class Record>
 std::optional<Record> named(Context& context, const Json& arguments, const char* key) {
@@ -87,10 +92,12 @@ Said note(Context& context, const Json& arguments) {
   const auto ticket = open_ticket_in(context, arguments);
   if (!ticket) return std::unexpected{ticket.error()};
   const std::string from = string_at(arguments, "from");
-  if (trim(string_at(arguments, "text")).empty()) return refuse("The note is empty.");
-  give_note(context, ticket->id, ticket->id.str(),
-            fmt::format("From {}: {}", from.empty() ? "the operator" : from,
-                        string_at(arguments, "text")));
+  const std::string sender = from.empty() ? "the operator" : from;
+  const std::string text = string_at(arguments, "text");
+  if (trim(text).empty()) return refuse("The note is empty.");
+  give_note(context, ticket->id, ticket->id.str(), fmt::format("From {}: {}", sender, text));
+  Overview{context.store}.add_note(ticket->id,
+                                   {sender, clip(text, kept_note_bytes), context.now()});
   return fmt::format("Passed on to {}.", label_of(*ticket));
 }
 
@@ -110,6 +117,36 @@ Said give_back_command(Context& context, const Json& arguments) {
                    string_at(arguments, "message"));
 }
 
+// A ticket that has taken up the trigger's thread since, and has not given up.
+std::optional<Ticket> overtaker_of(Context& context, const TriggerRecord& trigger) {
+  for (const Ticket& ticket : context.store.latest_tickets_of(trigger.thread, searched_tickets)) {
+    if (ticket.created_at >= trigger.received_at &&
+        (ticket.open() || ticket.state == TicketState::done)) {
+      return ticket;
+    }
+  }
+  return std::nullopt;
+}
+
+// Starts what the Router proposed and may not start by itself.
+Said start_unasked(Context& context, const TriggerRecord& trigger, const std::string& wanted,
+                   const std::string& reason) {
+  if (const auto other = overtaker_of(context, trigger)) {
+    return refuse(fmt::format("{} has since been opened on the thread of {}.", label_of(*other),
+                              trigger.id.str()),
+                  other->open() ? "If it misses something, send it a note."
+                                : "It is done. If more is needed, ask in that thread.");
+  }
+  const auto repository = repository_for(context, trigger, wanted);
+  if (!repository) {
+    return refuse(fmt::format("{} names no repository that its thread can use now{}.",
+                              trigger.id.str(), wanted.empty() ? "" : ", only " + wanted),
+                  "Ask for the work with `superagent ask --repository NAME`.");
+  }
+  const Ticket ticket = open_ticket(context, trigger, *repository, reason);
+  return fmt::format("Started {}, which stays silent until it has a result.", label_of(ticket));
+}
+
 Said accept(Context& context, const Json& arguments) {
   auto trigger = named<TriggerRecord>(context, arguments, "id");
   if (!trigger || trigger->fate != Fate::observed) {
@@ -118,15 +155,7 @@ Said accept(Context& context, const Json& arguments) {
   }
   if (trigger->decision != "accept")
     return refuse("The Router proposed no new ticket for " + trigger->id.str() + ".");
-  const auto thread = context.store.get<ThreadRecord>(trigger->thread);
-  const auto choices = repositories_open_to(context, thread.audience);
-  const Ticket ticket = open_ticket(
-      context, *trigger,
-      thread.repository.empty() && choices.size() == 1 && trigger->kind != TriggerKind::calendar
-          ? choices.front()
-          : thread.repository,
-      "accepted by the operator");
-  return fmt::format("Started {}, which stays silent until it has a result.", label_of(ticket));
+  return start_unasked(context, *trigger, trigger->repository, "accepted by the operator");
 }
 
 Said say_command(Context& context, const Json& arguments) {
@@ -140,6 +169,7 @@ Said say_command(Context& context, const Json& arguments) {
   if (!thread)
     return refuse(fmt::format("There is no thread \"{}\".", name),
                   "Give the address of one in a configured repository or channel.");
+  if (trim(string_at(arguments, "text")).empty()) return refuse("The text is empty.");
   if (!context.first_time("operator/" + string_at(arguments, "key"))) return "Already said.";
   say(context, thread->id, fitted(context, thread->id, string_at(arguments, "text"), "it"));
   return "Queued.";
@@ -183,6 +213,11 @@ Said retry(Context& context, const Json& arguments) {
     trigger = context.store.get<TriggerRecord>(ticket->origin);
     if (trigger->ticket != ticket->id)
       return refuse(label_of(*ticket) + " has already been tried again.");
+    // The Router could only observe it once more.
+    if (is_only_observed(context, *trigger)) {
+      return start_unasked(context, *trigger, as_wanted(ticket->repository),
+                           "tried again by the operator");
+    }
   } else if (!trigger || (trigger->fate != Fate::undecided && trigger->fate != Fate::set_aside)) {
     return refuse(fmt::format("\"{}\" is no failing effect, failed ticket or undecided trigger.",
                               string_at(arguments, "id")),
@@ -224,13 +259,17 @@ Said forget_command(Context& context, const Json& arguments) {
     forget(context, *memory);
     return fmt::format("Forgot {}.", memory->id.str());
   }
-  if (const auto schedule = named<Schedule>(context, arguments, "id");
-      schedule && schedule->name.empty()) {
+  if (const auto schedule = named<Schedule>(context, arguments, "id")) {
+    if (!schedule->name.empty()) {
+      return refuse(fmt::format("{} is the schedule \"{}\" of the config.", schedule->id.str(),
+                                schedule->name),
+                    "Remove it there, then run `superagent reload`.");
+    }
     cancel_schedule(context, schedule->id);
     return fmt::format("Cancelled {}.", schedule->id.str());
   }
-  return refuse(fmt::format("There is no memory \"{}\".", string_at(arguments, "id")),
-                "`superagent memory list` shows their ids.");
+  return refuse(fmt::format("There is no memory or reminder \"{}\".", string_at(arguments, "id")),
+                "`superagent memory list` and `superagent schedules` show their ids.");
 }
 
 }  // namespace

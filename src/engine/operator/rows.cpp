@@ -50,12 +50,14 @@ Json row_of(const TriggerRecord& trigger) {
   put(row, "decision", trigger.decision);
   put(row, "name", trigger.name);
   put(row, "mandate", trigger.mandate);
+  put(row, "repository", trigger.repository);
   return row;
 }
 
 Json row_of(const Job& job) {
   Json row = engine::sketch_job(job);
   row["command"] = clip(job.command, command_bytes);
+  row["ticket"] = job.ticket.str();
   row["started_at"] = format_time(job.started_at);
   if (!job.running) row["ms"] = (job.ended_at - job.started_at).count();
   if (job.subagent) row["subagent"] = job.subagent.str();

@@ -149,7 +149,13 @@ Json observed(Store& store) { return rows(store.latest_observed(explained_trigge
 
 Json memories(Store& store) { return rows(store.memories(), describe_memory); }
 
-Json schedules(Store& store) { return rows(store.schedules(), describe_schedule); }
+Json schedules(Store& store) {
+  return rows(store.schedules(), [](const Schedule& schedule) {
+    Json row = describe_schedule(schedule);
+    put(row, "name", schedule.name);
+    return row;
+  });
+}
 
 Json activity(Store& store) {
   return snapshot(store, [&] {

@@ -56,9 +56,17 @@ Json entry_numbered(Store& store, std::int64_t number) {
   return entry_of(store, store.get<Record>(decltype(Record::id){number}));
 }
 
+Json note_numbered(Store& store, std::int64_t number) {
+  const SentNote note = Overview{store}.note(number);
+  return {{"id", fmt::format("note-{}", number)},
+          {"at", format_time(note.at)},
+          {"sender", note.sender},
+          {"text", note.text}};
+}
+
 Json entry_at(Store& store, const Moment& moment) {
   constexpr std::array readers{entry_numbered<TriggerRecord>, entry_numbered<Job>,
-                               entry_numbered<Report>, entry_numbered<PostRecord>};
+                               entry_numbered<Report>, entry_numbered<PostRecord>, note_numbered};
   Json entry = readers.at(static_cast<std::size_t>(moment.kind))(store, moment.number);
   entry["type"] = name_of(moment.kind);
   return entry;
@@ -134,8 +142,10 @@ Result<Json> ticket(Store& store, const std::string& id) {
     put(view, "machine", ticket.machine);
     put(view, "agent", ticket.agent);
     if (has_published(ticket)) view["published"] = ticket.commit;
-    const TicketId successor = store.get<TriggerRecord>(ticket.origin).ticket;
-    if (successor && successor != ticket.id) view["retried_as"] = successor.str();
+    if (const auto origin = store.get<TriggerRecord>(ticket.origin); origin.ticket != ticket.id) {
+      view["retry"] = row_of(origin);
+      if (origin.ticket) view["retried_as"] = origin.ticket.str();
+    }
     return view;
   });
 }

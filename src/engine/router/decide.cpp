@@ -1,13 +1,12 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "core/attempt.hpp"
 #include "core/outbox.hpp"
 #include "core/queue.hpp"
 #include "intake/lookups.hpp"
 #include "intake/pass_through.hpp"
 #include "intake/routing.hpp"
+#include "router/placement.hpp"
 #include "router/tools.hpp"
 #include "sessions/inbox.hpp"
 #include "superagent/base/text.hpp"
@@ -35,19 +34,6 @@ struct Decision {
   bool has_spoken() const { return trigger.fate == Fate::answered; }
 };
 
-Result<std::string> repository_for(Context& context, const Decision& decision) {
-  // Anyone can put an invitation into a calendar.
-  if (decision.trigger.kind == TriggerKind::calendar) return "";
-  const auto choices = repositories_open_to(context, decision.thread.audience);
-  std::string name = decision.repository.empty() ? decision.thread.repository : decision.repository;
-  if (name == "none" || (name.empty() && choices.empty())) return "";
-  if (name.empty() && choices.size() == 1) name = choices.front();
-  if (std::ranges::count(choices, name) > 0) return name;
-  return refuse(
-      fmt::format("`repository` must be one of: {}; or `none`.", clip(join(choices, ", "), 1000)),
-      "If it is unclear which, ask with `reply`.");
-}
-
 void acknowledge_once(Context& context, const Decision& decision, TicketId ticket) {
   if (!decision.trigger.is_explicit()) return;
   if (decision.has_spoken()) return end_silence(context, ticket, decision.trigger);
@@ -55,18 +41,11 @@ void acknowledge_once(Context& context, const Decision& decision, TicketId ticke
 }
 
 Result<std::string> accept(Context& context, const Decision& decision) {
-  const auto repository = repository_for(context, decision);
+  const auto repository = repository_for(context, decision.trigger, decision.repository);
   if (!repository) return std::unexpected{repository.error()};
   const TriggerRecord& trigger = decision.trigger;
   const bool elsewhere = !decision.thread.repository.empty() && !repository->empty() &&
                          *repository != decision.thread.repository;
-  if (elsewhere && !trigger.is_explicit())
-    return refuse("work that nobody asked for stays in its trigger's repository.");
-  // The worker is shown the thread, and what it knows can end up in its repository.
-  if (elsewhere && !may_read(context.audience_of(*repository), decision.thread.audience)) {
-    return refuse(fmt::format("more people can read {} than this thread.", *repository),
-                  "Use `reply` to have the sender ask there.");
-  }
   const Time midnight = std::chrono::floor<std::chrono::days>(context.now());
   if (!trigger.is_explicit() && context.store.count_speculative_tickets(midnight) >=
                                     context.settings.budget.daily_silent_tickets) {
@@ -133,12 +112,21 @@ Result<std::string> ignore(Context& context, const Decision& decision) {
   return replies ? "answered" : "ignored";
 }
 
-Result<std::string> carry_out(Context& context, const Decision& decision) {
-  if (is_only_observed(context, decision.trigger)) {
-    seal(context, decision.trigger.id, decision.kind == "ignore" ? Fate::ignored : Fate::observed,
-         decision.reason);
-    return "recorded only: the operator has not turned on acting unasked";
+Result<std::string> observe(Context& context, const Decision& decision) {
+  if (decision.kind == "accept") {
+    const auto repository = repository_for(context, decision.trigger, decision.repository);
+    if (!repository) return std::unexpected{repository.error()};
+    context.change<TriggerRecord>(decision.trigger.id, [&](TriggerRecord& stored) {
+      stored.repository = as_wanted(*repository);
+    });
   }
+  seal(context, decision.trigger.id, decision.kind == "ignore" ? Fate::ignored : Fate::observed,
+       decision.reason);
+  return "recorded only: the operator has not turned on acting unasked";
+}
+
+Result<std::string> carry_out(Context& context, const Decision& decision) {
+  if (is_only_observed(context, decision.trigger)) return observe(context, decision);
   if (decision.kind == "accept") return accept(context, decision);
   if (decision.kind == "attach") return attach(context, decision);
   if (decision.kind == "stop") return stop(context, decision);

@@ -14,6 +14,8 @@ CREATE INDEX triggers_by_ticket ON triggers (ticket) WHERE ticket > 0;
 CREATE INDEX decided_triggers ON triggers (fate)
   WHERE fate NOT IN ('pending', 'offered', 'filtered');
 CREATE INDEX posts_by_ticket ON posts (ticket) WHERE ticket > 0;
+CREATE TABLE notes (id INTEGER PRIMARY KEY, ticket INT, sender TEXT, at INT, text TEXT);
+CREATE INDEX notes_by_ticket ON notes (ticket);
 CREATE INDEX queues ON tickets (repository, machine, launched, priority = 'speculative',
   priority = 'upkeep', updated_at) WHERE state = 'queued';
 -- Merging the index in larger, rarer steps keeps a write almost as cheap in a large store.
