@@ -1,9 +1,10 @@
 // From a request to its operation, and from the result to a response.
+#include "daemon/dispatch.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "daemon/operations.hpp"
 #include "daemon/state_dir.hpp"
 #include "daemon/store_reader.hpp"
 #include "superagent/base/json.hpp"
@@ -13,7 +14,8 @@ namespace superagent::app {
 namespace {
 
 constexpr std::array number_arguments{"limit", "offset", "days"};
-constexpr std::array text_arguments{"id", "ticket", "job", "after", "before", "text", "scope"};
+// These say what is acted on, so they are never blank.
+constexpr std::array naming_arguments{"id", "ticket", "job", "thread", "key"};
 
 const Operation* find_operation(std::string_view name) {
   const auto operations = all_operations();
@@ -21,23 +23,37 @@ const Operation* find_operation(std::string_view name) {
   return found == operations.end() ? nullptr : &*found;
 }
 
-// Else a misspelt or mistyped "ticket" would turn the pause of one into a pause of all.
+bool among(const auto& names, const std::string& name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+Result<> check_value(const std::string& name, const Json& value) {
+  const auto must_be = [&](bool is, const char* what) -> Result<> {
+    if (is) return {};
+    return refuse(fmt::format("\"{}\" must be {}.", name, what));
+  };
+  if (among(number_arguments, name)) return must_be(value.is_number_integer(), "a whole number");
+  if (name == "triggers") return must_be(value.is_array(), "a list");
+  if (!among(naming_arguments, name)) return must_be(value.is_string(), "a string");
+  return must_be(value.is_string() && !trim(value.get_ref<const std::string&>()).empty(),
+                 "a string that is not empty");
+}
+
+// Else a misspelt, mistyped or empty "ticket" would turn the pause of one into a pause of all.
 Result<> check_arguments(const Operation& operation, const Json& arguments) {
   if (!arguments.is_object()) return refuse("The body is not a JSON object.");
   const auto known = split(operation.arguments, ' ');
-  const auto among = [](const auto& names, const std::string& name) {
-    return std::ranges::find(names, name) != names.end();
-  };
+  const auto usage = fmt::format("It takes: {}.", known.empty() ? "none" : join(known, ", "));
   for (const auto& [name, value] : arguments.items()) {
-    if (!among(known, name) && !among(known, name + "?")) {
+    if (name.ends_with('?') || (!among(known, name) && !among(known, name + "?"))) {
       return refuse(fmt::format("{} has no argument \"{}\".", operation.name, clip(name, 40)),
-                    fmt::format("It takes: {}.", known.empty() ? "none" : join(known, ", ")));
+                    usage);
     }
-    if (among(number_arguments, name) && !value.is_number_integer()) {
-      return refuse(fmt::format("\"{}\" must be a whole number.", name));
-    }
-    if (among(text_arguments, name) && !value.is_string()) {
-      return refuse(fmt::format("\"{}\" must be a string.", name));
+    if (auto fits = check_value(name, value); !fits) return fits;
+  }
+  for (const std::string& name : known) {
+    if (!name.ends_with('?') && !arguments.contains(name)) {
+      return refuse(fmt::format("{} needs \"{}\".", operation.name, name), usage);
     }
   }
   return {};
@@ -90,6 +106,23 @@ Result<Json> read_view(const std::filesystem::path& state_dir, std::string_view 
   return reading_safely([&] { return operation->read({**store, arguments, state_dir, running}); });
 }
 
+std::expected<Json, os::HttpResponse> admit(const Operation& operation, Door door,
+                                            const os::ServerRequest& request) {
+  if (operation.socket_only && door != Door::socket) {
+    return std::unexpected{error_response(403, {.cause = "Only the control socket serves this."})};
+  }
+  if (request.method != "POST") {
+    auto response = error_response(405, {.cause = "Operations take POST."});
+    response.headers["allow"] = "POST";
+    return std::unexpected{std::move(response)};
+  }
+  Json arguments = request.body.empty() ? Json::object() : parse_json(request.body);
+  if (const auto fit = check_arguments(operation, arguments); !fit) {
+    return std::unexpected{error_response(400, fit.error())};
+  }
+  return arguments;
+}
+
 void serve_operation(Controls& controls, Door door, const os::ServerRequest& request,
                      os::HttpServer::Respond respond) {
   const bool addressed = request.target.starts_with(operation_prefix);
@@ -99,20 +132,10 @@ void serve_operation(Controls& controls, Door door, const os::ServerRequest& req
     return respond(error_response(404, {.cause = "The daemon has no such operation.",
                                         .remedy = "If it is an older version, restart it."}));
   }
-  if (operation->socket_only && door != Door::socket) {
-    return respond(error_response(403, {.cause = "Only the control socket serves this."}));
-  }
-  if (request.method != "POST") {
-    auto response = error_response(405, {.cause = "Operations take POST."});
-    response.headers["allow"] = "POST";
-    return respond(std::move(response));
-  }
-  Json arguments = request.body.empty() ? Json::object() : parse_json(request.body);
-  if (const auto fit = check_arguments(*operation, arguments); !fit) {
-    return respond(error_response(400, fit.error()));
-  }
+  auto arguments = admit(*operation, door, request);
+  if (!arguments) return respond(std::move(arguments.error()));
   run_operation(
-      controls, *operation, std::move(arguments),
+      controls, *operation, std::move(*arguments),
       [respond = std::move(respond)](Result<std::string> body) {
         respond(body ? json_response(200, std::move(*body)) : error_response(422, body.error()));
       });

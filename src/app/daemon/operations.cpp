@@ -7,6 +7,7 @@
 #include "channels/channels.hpp"
 #include "daemon/changes.hpp"
 #include "daemon/own_sources.hpp"
+#include "daemon/store_reader.hpp"
 #include "daemon/work_products.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
@@ -99,16 +100,27 @@ void changes(const Call& call) {
       [done = call.done](const std::string& version) { done(Json{{"version", version}}); });
 }
 
+// For a view that needs something of the daemon's, of which `view` must hold a copy.
+void answer_from_reader(const Call& call, std::function<Json(Store&)> view) {
+  call.daemon.reader.read([view = std::move(view)](Store& store) { return dump_json(view(store)); },
+                          [done = call.done](const Result<std::string>& text) {
+                            if (!text) return done(std::unexpected{text.error()});
+                            done(parse_json(*text));
+                          });
+}
+
 void sources(const Call& call) {
   const Config& config = call.daemon.config;
   std::vector<std::string> names;
   if (!config.github.repositories.empty()) names.emplace_back(github::source_name);
   for (const auto& channel : config.channels) names.push_back(channel->source);
-  call.done(views::sources(call.daemon.store, names));
+  answer_from_reader(call, [names](Store& store) { return views::sources(store, names); });
 }
 
 void machines(const Call& call) {
-  call.done(views::machines(call.daemon.store, call.daemon.settings));
+  answer_from_reader(call, [settings = call.daemon.settings](Store& store) {
+    return views::machines(store, settings);
+  });
 }
 
 void budget(const Call& call) {
@@ -144,7 +156,7 @@ constexpr auto operations = std::to_array<Operation>({
     {"ticket", "ticket", "One ticket with its mandate, threads, pull requests and spend.",
      [](In in) { return views::ticket(in.store, in["ticket"]); }},
     {"timeline", "ticket offset? limit?",
-     "A ticket's triggers, jobs, reports and posts, newest first.",
+     "A ticket's triggers, jobs, reports, posts and notes, newest first.",
      [](In in) { return views::timeline(in.store, in["ticket"], page(in)); }},
     {"jobs", "ticket before? limit?", "A ticket's jobs, newest first.",
      [](In in) { return views::jobs(in.store, in["ticket"], page(in)); }},
