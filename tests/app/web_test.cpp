@@ -1,7 +1,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "daemon/operations.hpp"
+#include "daemon/dispatch.hpp"
+#include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
 #include "support/files.hpp"
 #include "web/guard.hpp"
@@ -16,18 +17,40 @@ const Token token{std::string(64, 'a')};
 constexpr Time noon{1'800'000'000s};
 
 os::ServerRequest following(const std::string& link) {
-  return {.target = link.substr(link.find(sign_in_prefix)), .headers = {{"host", "localhost:1"}}};
+  return {.method = "GET",
+          .target = link.substr(link.find(sign_in_prefix)),
+          .headers = {{"host", "localhost:1"}}};
 }
 
 TEST(SignIn, LinksAndSessionsExpire) {
+  const testing::TemporaryDirectory folder;
+  const auto state = folder / ".";
   auto request = following(sign_in_link("127.0.0.1:1", token, noon).value());
-  EXPECT_FALSE(sign_in(request, token, noon + link_life));
-  EXPECT_FALSE(sign_in(request, Token{std::string(64, 'b')}, noon));
-  const auto session = sign_in(request, token, noon).value();
+  EXPECT_FALSE(sign_in(request, token, state, noon + link_life).value());
+  EXPECT_FALSE(sign_in(request, Token{std::string(64, 'b')}, state, noon).value());
+  const auto session = sign_in(request, token, state, noon).value().value();
   request.headers["cookie"] = "other=1; " + split(session.set_cookie, ';').front();
   request.headers["x-session-key"] = session.key;
   EXPECT_EQ(access_of(request, token, noon + session_life - 1s), Access::full);
   EXPECT_EQ(access_of(request, token, noon + session_life), Access::none);
+}
+
+TEST(SignIn, ALinkIsRememberedAsSpentUntilItExpires) {
+  const testing::TemporaryDirectory folder;
+  const auto follow = [&](Time issued, Time now) {
+    return sign_in(following(sign_in_link("127.0.0.1:1", token, issued).value()), token,
+                   folder / ".", now);
+  };
+  testing::write_file(folder / "dashboard.spent", "in the way");
+  EXPECT_FALSE(follow(noon, noon));
+  remove(folder / "dashboard.spent");
+
+  EXPECT_TRUE(follow(noon, noon).value());
+  EXPECT_TRUE(follow(noon + 1s, noon + 1s).value());
+  EXPECT_FALSE(follow(noon, noon + link_life - 1s).value());
+  EXPECT_TRUE(follow(noon + 1h, noon + 1h).value());
+  EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator{folder / "dashboard.spent"}),
+            1);
 }
 
 TEST(SignIn, APassServesOnePurposeAndTakesNoChange) {
@@ -75,6 +98,38 @@ TEST(Metrics, ALabelCannotEndItsLine) {
   store->put_problem({.part = "a\"} 1\nb\\"});
   EXPECT_THAT(metrics(*store, folder / "state"),
               HasSubstr(R"(superagent_problem{part="a\"} 1\nb\\"} 1)"));
+}
+
+int status_for(const Operation& operation, const Json& arguments, Door door = Door::web) {
+  const auto admitted = admit(operation, door, {.method = "POST", .body = dump_json(arguments)});
+  return admitted ? 200 : admitted.error().status;
+}
+
+TEST(Dispatch, WhatIsForTheSocketIsRefusedOnTheWeb) {
+  EXPECT_EQ(status_for({.socket_only = true}, Json::object(), Door::web), 403);
+  EXPECT_EQ(status_for({.socket_only = true}, Json::object(), Door::socket), 200);
+  EXPECT_EQ(status_for({}, Json::object(), Door::web), 200);
+}
+
+TEST(Dispatch, EachArgumentOfEachOperationIsChecked) {
+  const Json not_text{{"limit", 1}, {"offset", 1}, {"days", 1}, {"triggers", Json::array()}};
+  for (const Operation& operation : all_operations()) {
+    const auto listed = split(operation.arguments, ' ');
+    const auto bare = [](const std::string& name) { return name.substr(0, name.find('?')); };
+    auto right = Json::object();
+    for (const auto& name : listed) right[bare(name)] = not_text.value(bare(name), Json("x"));
+    EXPECT_EQ(status_for(operation, right), 200) << operation.name;
+    for (const auto& name : listed) {
+      SCOPED_TRACE(fmt::format("{} {}", operation.name, name));
+      Json wrong = right;
+      for (const Json& value : {Json(), Json(true), Json(1.5), Json::object()}) {
+        wrong[bare(name)] = value;
+        EXPECT_EQ(status_for(operation, wrong), 400);
+      }
+      wrong.erase(bare(name));
+      EXPECT_EQ(status_for(operation, wrong), name.ends_with('?') ? 200 : 400);
+    }
+  }
 }
 
 std::string row_for(const Operation& operation) {

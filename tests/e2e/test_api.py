@@ -6,7 +6,10 @@ import stat
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-from kit.model import call, once_told, publish, report, report_pull, run, say, steps
+from kit import sample
+from kit.model import (accept, call, once_told, publish, report, report_pull, router,
+                       run, say, steps, wait)
+from kit.rig import ROLES
 from kit.story import Story
 from kit.web import Web
 
@@ -61,6 +64,30 @@ class Guards(Served):
                           for each in (cookie | key, self.web.bearer)], [401, 401])
         self.assertEqual(self.status_of(link), 401)
 
+    def test_a_link_signs_in_once_also_across_a_restart(self):
+        self.rig.start()
+        link = self.web.link()
+        self.assertEqual(self.status_of(link, {"Sec-Purpose": "prefetch"}), 401)
+        cookie = {"Cookie": self.web.fetch(link).headers["Set-Cookie"].partition(";")[0]}
+        self.daemon.stop()
+        self.rig.start()
+        for headers, status, words in [({}, 401, "<pre>superagent dashboard</pre>"),
+                                       (cookie, 200, '"session-key" content=""')]:
+            answer = self.web.fetch(link, headers)
+            self.assertEqual((answer.status, answer.headers["Set-Cookie"]), (status, None))
+            self.assertIn(words, answer.text)
+
+    def test_the_metrics_token_opens_nothing_else(self):
+        self.rig.start()
+        token = self.daemon.cli("dashboard", "--metrics-token").stdout.strip()
+        scraper = {"Authorization": f"Bearer {token}"}
+        self.assertEqual(self.status_of("/metrics", scraper), 200)
+        for target in ["/", "/login", "/logout", "/assets/main.js"]:
+            self.assertEqual(self.status_of(target, scraper), 401, target)
+        self.assertEqual(self.status_of("/v1/status", scraper, {}), 401)
+        self.daemon.cli("dashboard", "--reset")
+        self.assertEqual(self.status_of("/metrics", scraper), 401)
+
     def test_a_foreign_host_or_origin_is_refused_and_a_tunnel_is_not(self):
         self.rig.start()
         for foreign in [{"Origin": "https://example.org"}, {"Origin": "null"},
@@ -87,7 +114,12 @@ class Operations(Served):
                 ("pause", [], 400, "object"), ("pause", None, 405, "POST"),
                 ("nothing", {}, 404, "no such"), ("inbox", {"fate": "x"}, 422, "accepted"),
                 ("inbox", {"before": "tk1"}, 422, "tg12"), ("spend", {"days": 0}, 422, "366"),
-                ("diff", {"ticket": "tk1"}, 422, "no ticket"), ("output", {}, 422, "no job")]:
+                ("diff", {"ticket": "tk1"}, 422, "no ticket"),
+                ("output", {"job": "jb1"}, 422, "no job"), ("output", {}, 400, "needs"),
+                ("pause", {"ticket": ""}, 400, "empty"), ("resume", {"ticket": " "}, 400, "empty"),
+                ("say", {"thread": "th1", "text": "Hi"}, 400, "key"),
+                ("say", {"thread": "th1", "text": "Hi", "key": ""}, 400, "empty"),
+                ("forget", {"id": "sc9"}, 422, "no memory or reminder")]:
             answer = self.web.fetch(f"/v1/{name}", self.web.bearer, body)
             self.assertEqual(answer.status, status, answer.text)
             self.assertIn(words, answer.text)
@@ -191,3 +223,47 @@ class Operations(Served):
         self.assertEqual(sum(day["workers"]["requests"] for day in spend["days"]), requests)
         self.assertLess(spend["acknowledgement_ms"], spend["result_ms"])
         self.assertEqual([each["id"] for each in spend["tickets"]], ["tk1"])
+
+
+class Candidates(Served):
+    def setUp(self):
+        super().setUp()
+        self.rig.github.add_repository("acme/gears", sample.FILES, ROLES)
+        self.rig.configure(policy={"mode": "observe"},
+                           github={"repositories": ["acme/widgets", "acme/gears"]})
+        self.model.router = router(lambda trigger: accept(trigger, repository=trigger["text"]))
+        self.model.worker = steps(call("start", command="sleep 900"), wait())
+        self.rig.start()
+
+    def observe(self, thread, *repositories):
+        earlier = len(self.web.call("observed"))
+        self.web.call("emit", triggers=[
+            {"key": f"{thread} {each}", "thread": thread, "sender": "monitor", "text": each}
+            for each in repositories])
+        self.rig.wait("the candidates",
+                      lambda: len(self.web.call("observed")) == earlier + len(repositories))
+
+    def refusal_of(self, operation, id):
+        answer = self.web.fetch(f"/v1/{operation}", self.web.bearer, {"id": id})
+        self.assertEqual(answer.status, 422, answer.text)
+        return answer.text
+
+    def test_one_starts_where_the_router_chose_and_so_does_its_retry(self):
+        self.observe("alarm", "acme/gears")
+        self.observe("question", "none")
+        for id in ("tg1", "tg2"):
+            self.web.call("accept", id=id)
+        self.web.call("stop", ticket="tk1")
+        self.assertIn("Started tk3", self.web.call("retry", id="tk1")["message"])
+        self.assertEqual([each["repository"] for each in self.web.call("tickets")],
+                         ["acme/gears", "", "acme/gears"])
+        self.assertIn("already", self.refusal_of("retry", "tk1"))
+
+    def test_a_ticket_opened_since_on_its_thread_is_not_doubled(self):
+        self.observe("alarm", "acme/gears", "acme/widgets")
+        self.web.call("accept", id="tg2")
+        self.assertIn("tk1", self.refusal_of("accept", "tg1"))
+        self.web.call("stop", ticket="tk1")
+        self.web.call("accept", id="tg1")
+        self.assertIn("tk2", self.refusal_of("retry", "tk1"))
+        self.assertEqual(len(self.web.call("tickets")), 2)

@@ -1,6 +1,10 @@
 #include "web/guard.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstring>
 
 #include "superagent/base/text.hpp"
 #include "superagent/os/address.hpp"
@@ -30,6 +34,26 @@ std::string cookie_line(const std::string& name, const std::string& value, Durat
   return fmt::format("{}={}; Max-Age={}; Path=/; HttpOnly; SameSite=Lax", name, value, life / 1s);
 }
 
+// Says whether the pass was unspent. Its mark is an empty file, which outlasts a restart and needs
+// next to no room on a full disk.
+Result<bool> spend(const std::string& pass, const Token& token, const std::filesystem::path& folder,
+                   Time now) {
+  std::error_code ignored;
+  create_directory(folder, ignored);
+  for (const auto& mark : std::filesystem::directory_iterator{folder, ignored}) {
+    if (!token.accepts_pass("link", mark.path().filename().string(), now)) remove(mark, ignored);
+  }
+  const int mark = open((folder / pass).c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  if (mark < 0 && errno == EEXIST) return false;
+  if (mark < 0) {
+    const std::string cause = std::strerror(errno);
+    return refuse(fmt::format("Cannot record the sign-in in {}: {}.", folder.string(), cause),
+                  "Make that folder writable, then open the link again.");
+  }
+  close(mark);
+  return true;
+}
+
 }  // namespace
 
 Result<> check_addressing(const os::ServerRequest& request, const std::string& listen) {
@@ -50,9 +74,9 @@ Result<> check_addressing(const os::ServerRequest& request, const std::string& l
 
 Access access_of(const os::ServerRequest& request, const Token& token, Time now) {
   if (const auto words = split(header(request, "authorization"), ' '); !words.empty()) {
-    const bool right = words.size() == 2 && equal_ignoring_case(words[0], "bearer") &&
-                       same_secret(words[1], token.secret());
-    return right ? Access::full : Access::none;
+    if (words.size() != 2 || !equal_ignoring_case(words[0], "bearer")) return Access::none;
+    if (same_secret(words[1], token.secret())) return Access::full;
+    return same_secret(words[1], token.for_metrics()) ? Access::metrics : Access::none;
   }
   const std::string prefix = cookie_name(request, token) + "=";
   for (const std::string& cookie : split(header(request, "cookie"), ';')) {
@@ -77,12 +101,17 @@ Result<std::string> sign_in_link(const std::string& listen, const Token& token, 
                      token.issue_pass("link", now + link_life));
 }
 
-std::optional<BrowserSession> sign_in(const os::ServerRequest& request, const Token& token,
-                                      Time now) {
-  if (!request.target.starts_with(sign_in_prefix) ||
-      !token.accepts_pass("link", request.target.substr(sign_in_prefix.size()), now)) {
-    return std::nullopt;
-  }
+Result<std::optional<BrowserSession>> sign_in(const os::ServerRequest& request, const Token& token,
+                                              const std::filesystem::path& state_dir, Time now) {
+  // A browser that only looks ahead would spend the link on a page that nobody sees.
+  const bool opened = request.method == "GET" && !request.headers.contains("sec-purpose");
+  if (!opened || !request.target.starts_with(sign_in_prefix)) return std::nullopt;
+  const std::string link = request.target.substr(sign_in_prefix.size());
+  if (!token.accepts_pass("link", link, now)) return std::nullopt;
+  const auto unspent = spend(link, token, state_dir / "dashboard.spent", now);
+  if (!unspent) return std::unexpected{unspent.error()};
+  if (!*unspent) return std::nullopt;
+
   const std::string pass = token.issue_pass("session", now + session_life);
   return BrowserSession{cookie_line(cookie_name(request, token), pass, session_life),
                         token.sign("key", pass)};

@@ -10,6 +10,7 @@ namespace superagent::app::web {
 
 enum class Access {
   none,
+  metrics,
   cookie,  // The program's own files, and the metrics.
   full,
 };
@@ -29,9 +30,10 @@ Access access_of(const os::ServerRequest& request, const Token& token, Time now)
 
 // Fails if `listen` gives no address to link to.
 Result<std::string> sign_in_link(const std::string& listen, const Token& token, Time now);
-// If `request` follows a link that is still good.
-std::optional<BrowserSession> sign_in(const os::ServerRequest& request, const Token& token,
-                                      Time now);
+// If `request` follows a link that is still good, which spends it. Fails if that cannot be recorded
+// in `state_dir`.
+Result<std::optional<BrowserSession>> sign_in(const os::ServerRequest& request, const Token& token,
+                                              const std::filesystem::path& state_dir, Time now);
 // The Set-Cookie value that ends a session.
 std::string sign_out(const os::ServerRequest& request, const Token& token);
 

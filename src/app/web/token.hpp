@@ -25,6 +25,8 @@ class Token {
   static Result<Token> renew(const std::filesystem::path& state_dir);
 
   const std::string& secret() const { return secret_; }
+  // Opens /metrics and nothing else.
+  std::string for_metrics() const { return sign("metrics", ""); }
 
   // A signature for one purpose is worth nothing for another.
   std::string sign(std::string_view purpose, std::string_view text) const;

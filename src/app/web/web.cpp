@@ -76,19 +76,23 @@ HttpResponse asset(const os::ServerRequest& request, const std::string& name) {
 }
 
 HttpResponse unauthorized(const std::string& path) {
+  const auto remedy =
+      fmt::format("Send `Authorization: Bearer TOKEN`; `superagent dashboard {}` prints it.",
+                  path == "/metrics" ? "--metrics-token" : "--token");
   HttpResponse response =
       path == "/" || path == "/login"
           ? page(401, "signed-out.html")
-          : error_response(401, {.cause = "This needs the dashboard's token.",
-                                 .remedy = "Send `Authorization: Bearer TOKEN`; `superagent "
-                                           "dashboard --token` prints it."});
+          : error_response(401, {.cause = "This needs the dashboard's token.", .remedy = remedy});
   response.headers["www-authenticate"] = "Bearer";
   return response;
 }
 
-HttpResponse follow_link(const os::ServerRequest& request, const Token& token) {
-  const auto session = sign_in(request, token, system_now());
-  if (!session) return unauthorized("/login");
+HttpResponse follow_link(const os::ServerRequest& request, const Token& token,
+                         const std::filesystem::path& state_dir, bool signed_in) {
+  const auto attempt = sign_in(request, token, state_dir, system_now());
+  if (!attempt) return error_response(500, attempt.error());
+  const auto& session = *attempt;
+  if (!session) return signed_in ? dashboard("") : unauthorized("/login");
   HttpResponse response = dashboard(session->key);
   response.headers["set-cookie"] = session->set_cookie;
   return response;
@@ -120,12 +124,17 @@ void route(Controls& controls, const os::ServerRequest& request, Respond respond
     if (path == "/logout") return respond({204, {{"set-cookie", sign_out(request, *token)}}});
     return serve_operation(controls, Door::web, request, std::move(respond));
   }
-  if (path == "/login" && token) return respond(follow_link(request, *token));
-  if (access == Access::none && std::ranges::find(open_assets, path) == open_assets.end()) {
+  if (path == "/metrics" && access != Access::none) {
+    return serve_metrics(controls, std::move(respond));
+  }
+  const bool signed_in = access == Access::cookie || access == Access::full;
+  if (path == "/login" && token) {
+    return respond(follow_link(request, *token, controls.config.state_dir, signed_in));
+  }
+  if (!signed_in && std::ranges::find(open_assets, path) == open_assets.end()) {
     return respond(unauthorized(path));
   }
   if (path == "/") return respond(dashboard(""));
-  if (path == "/metrics") return serve_metrics(controls, std::move(respond));
   if (!path.starts_with(asset_prefix)) return respond(not_found());
   respond(asset(request, path.substr(asset_prefix.size())));
 }

@@ -9,6 +9,10 @@ namespace superagent::app {
 namespace {
 
 Result<Exit> print_link(Invocation& invocation) {
+  if (invocation.has("--token") && invocation.has("--metrics-token")) {
+    return complain(Exit::bad_usage, {.cause = "--token and --metrics-token are two tokens.",
+                                      .remedy = "Ask for one at a time."});
+  }
   const auto& state_dir = invocation.state_dir;
   if (auto prepared = prepare_state_dir(state_dir); !prepared) {
     return std::unexpected{prepared.error()};
@@ -17,15 +21,15 @@ Result<Exit> print_link(Invocation& invocation) {
   const auto token = resets ? web::Token::renew(state_dir) : web::Token::read_or_create(state_dir);
   if (!token) return std::unexpected{token.error()};
   if (resets) print_note("The token is new. Earlier links, sessions and tokens no longer work.");
-  if (invocation.has("--token")) {
-    print_raw(token->secret() + "\n");
+  if (invocation.has("--token") || invocation.has("--metrics-token")) {
+    print_raw((invocation.has("--token") ? token->secret() : token->for_metrics()) + "\n");
     return Exit::fine;
   }
   const auto link = web::sign_in_link(invocation.config.value().http_listen, *token, system_now());
   if (!link) return std::unexpected{link.error()};
   print(*link);
-  print_note(fmt::format("This link signs a browser in, and is good for {} minutes.",
-                         web::link_life / 1min));
+  print_note(
+      fmt::format("This link signs one browser in, within {} minutes.", web::link_life / 1min));
   if (!daemon_is_running(state_dir)) print_note("The daemon is not running; start it first.");
   return Exit::fine;
 }
@@ -37,6 +41,7 @@ Commands commands::dashboard() {
       {.name = "dashboard",
        .summary = "Print a link that signs in to the web dashboard",
        .parameters = {{"--token", Takes::nothing, "Print the token for scripts instead"},
+                      {"--metrics-token", Takes::nothing, "Print a token that opens only /metrics"},
                       {"--reset", Takes::nothing, "Make a new token, which signs everyone out"}},
        .examples = {"superagent dashboard", "superagent dashboard --token"},
        .run = print_link,

@@ -3,9 +3,8 @@ const NAME = 'session-key';
 
 export function adoptSignIn() {
   const key = document.querySelector(`meta[name="${NAME}"]`)?.getAttribute('content');
-  if (!key) return;
-  localStorage.setItem(NAME, key);
-  history.replaceState(null, '', `/${location.hash}`);
+  if (key) localStorage.setItem(NAME, key);
+  if (location.pathname !== '/') history.replaceState(null, '', `/${location.hash}`);
 }
 
 export const sessionHeaders = () => ({ 'x-session-key': localStorage.getItem(NAME) ?? '' });
