@@ -68,6 +68,7 @@ class Dashboard(Story):
         browser.type("go on")
         browser.press("Enter")
         browser.see(".toast", "Passed on to tk1")
+        browser.see(".timeline .note", "please go on")
         browser.see(".callout", "Still at it")
         browser.click(".tabs a", "Transcript")
         browser.see(".transcript .prose", "From the operator: please go on")
@@ -132,6 +133,10 @@ class Dashboard(Story):
         browser.click(".seeker a", "Start")
         browser.see("#output", "1 2 3 4")
 
+        browser.click(".output a.id", "jb1")
+        browser.see("h1", "Job jb1")
+        browser.click(".heading a", "tk1")
+
         browser.click(".tabs a", "Transcript")
         browser.click("button", "Earlier messages")
         browser.see(".input", "mandate")
@@ -142,6 +147,53 @@ class Dashboard(Story):
         browser.see(".callout", "Went on.")
         browser.see(".transcript summary", "Went on.")
         self.assertAlmostEqual(browser.evaluate(place), before, delta=2)
+
+    def test_a_second_click_does_nothing_and_a_retry_is_offered_once(self):
+        browser = self.browser
+        self.rig.configure(policy={"mode": "off"})
+        self.model.worker = _busy_until_told
+        self.sign_in()
+        self.rig.mention()
+        browser.click(".column.working .card")
+        browser.click(".heading button", "Pause")
+        browser.see(".heading button", "Resume")
+        browser.do("#resume-tk1", "dispatchEvent", "click", {"detail": 2})
+        browser.click(".heading button", "Stop")
+        browser.do("dialog .danger", "dispatchEvent", "click", {"detail": 2})
+        self.assertEqual(browser.do("dialog[open]", "count"), 1)
+        browser.click("dialog button", "Stop")
+        browser.see("h1 .badge", "stopped")
+        self.assertNotIn(f"{self.web.url}/v1/resume", browser.requests)
+
+        self.model.router = router(lambda _: {"kind": "ignore", "reason": "Not worth it."})
+        browser.click(".heading button", "Retry")
+        browser.see("aside .facts", "Not worth it.")
+        self.assertEqual(browser.do(".heading button", "count"), 0)
+
+    def test_a_page_catches_up_or_says_that_it_is_stale(self):
+        browser = self.browser
+        self.rig.configure(schedules=[{"name": "weekly", "cron": "0 9 29 2 *", "text": "Tidy up"}])
+        self.rig.start()
+        link = self.web.link()
+        for _ in range(2):  # The second time it is spent.
+            self.assertEqual(browser.open(link), 200)
+            browser.see(".empty", "No tickets yet")
+            self.assertEqual(browser.do("page", "url"), f"{self.web.url}/")
+
+        browser.open(f"{self.web.url}/#/search?q=tabs")
+        browser.see(".empty", "Nothing matches")
+        self.web.call("remember", text="We indent with tabs")
+        browser.see(".row", "We indent with tabs")
+
+        browser.open(f"{self.web.url}/#/object/mm1")
+        browser.see(".object", "We indent with tabs")
+        self.web.call("forget", id="mm1")
+        browser.see(".banner", "out of date")
+
+        browser.open(f"{self.web.url}/#/memory?show=schedules")
+        browser.see(".entry", "from the config")
+        self.assertEqual(browser.do(".entry button, .banner", "count"), 0)
+        self.assertIn("superagent reload", self.daemon.cli("memory", "forget", "sc1").stderr)
 
     def test_the_other_pages(self):
         browser = self.browser

@@ -1,7 +1,7 @@
 // What the operator does, and what came of it.
 import { call, messageOf } from './api.js';
 import { refreshAll } from './data.js';
-import { el, h } from './dom.js';
+import { el, h, onFirstClick } from './dom.js';
 import { confirmed } from './parts/dialog.js';
 import { redraw } from './screen.js';
 
@@ -50,7 +50,9 @@ export async function act(name, args) {
  * @param {{look?: 'primary' | 'danger' | 'quiet', confirm?: [string, string]}} [options]
  */
 export function actionButton(label, name, args, { look, confirm } = {}) {
-  const onClick = async () => (!confirm || (await confirmed(...confirm, label))) && act(name, args);
+  const onClick = onFirstClick(
+    async () => (!confirm || (await confirmed(...confirm, label))) && act(name, args),
+  );
   const id = [name, ...Object.values(args)].join('-');
   return el('button.button', { key: id, id, type: 'button', class: look, onClick }, label);
 }

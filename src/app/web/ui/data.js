@@ -4,6 +4,7 @@ import { call, messageOf } from './api.js';
 import { redraw } from './screen.js';
 
 const POLL_MS = 1000;
+const RETRY_MS = 3000;
 
 /**
  * @template T
@@ -19,10 +20,12 @@ export class Resource {
   value;
   error = '';
   wanted = true;
+  // Whether the drawing shows the error in the value's place.
+  explained = false;
   #loadedAt = -Infinity;
   #queue = Promise.resolve();
   #refreshDue = false;
-  #pollTimer = 0;
+  #timer = 0;
 
   /** @param {(previous: T | undefined) => Promise<T>} load @param {Options<T>} options */
   constructor(load, options) {
@@ -44,14 +47,19 @@ export class Resource {
         this.error = messageOf(error);
       }
       redraw();
-      this.#poll();
+      if (this.value === undefined) return;
+      if (this.error) this.#refreshIn(RETRY_MS);
+      else if (this.options.pollsWhile?.(this.value)) this.#refreshIn(POLL_MS);
     });
     return this.#queue;
   }
 
   refresh() {
-    const rests = performance.now() - this.#loadedAt < (this.options.restMs ?? 0);
-    if (rests || this.#refreshDue) return this.#queue;
+    const { restMs = 0 } = this.options;
+    const age = performance.now() - this.#loadedAt;
+    if (age < restMs && restMs < Infinity) this.#refreshIn(restMs - age);
+    if (age < restMs || this.#refreshDue) return this.#queue;
+    clearTimeout(this.#timer);
     this.#refreshDue = true;
     return this.change((previous) => {
       this.#refreshDue = false;
@@ -59,10 +67,10 @@ export class Resource {
     });
   }
 
-  #poll() {
-    clearTimeout(this.#pollTimer);
-    if (this.value === undefined || !this.options.pollsWhile?.(this.value)) return;
-    this.#pollTimer = setTimeout(() => this.wanted && !document.hidden && this.refresh(), POLL_MS);
+  /** @param {number} ms */
+  #refreshIn(ms) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.wanted && !document.hidden && this.refresh(), ms);
   }
 }
 
@@ -107,10 +115,14 @@ export const query = (name, args = {}, options = {}) =>
 
 /** @template T @param {() => T} draw */
 export function tracking(draw) {
-  for (const each of resources.values()) each.wanted = false;
+  for (const each of resources.values()) each.wanted = each.explained = false;
   const drawn = draw();
   for (const [key, each] of resources) if (!each.wanted) resources.delete(key);
   return drawn;
 }
+
+/** Why something drawn so far is missing or out of date, if the drawing does not say so. */
+export const hiddenError = () =>
+  [...resources.values()].find((each) => each.wanted && each.error && !each.explained)?.error;
 
 export const refreshAll = () => Promise.all([...resources.values()].map((each) => each.refresh()));

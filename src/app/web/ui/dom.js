@@ -59,5 +59,13 @@ export function prose(text) {
   );
 }
 
+/**
+ * For a control that changes something. The second half of a double click would hit whatever the
+ * first has put under the pointer.
+ * @param {() => unknown} handle
+ */
+export const onFirstClick = (handle) => (/** @type {MouseEvent} */ event) =>
+  event.detail > 1 || handle();
+
 /** @param {Event} event */
 export const valueOf = (event) => /** @type {HTMLInputElement} */ (event.target).value;

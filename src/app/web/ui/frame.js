@@ -1,6 +1,6 @@
 // What surrounds every page: navigation, search, and notices about the whole service.
 import { actionButton, toastView } from './actions.js';
-import { query } from './data.js';
+import { hiddenError, query } from './data.js';
 import { el, h, slot } from './dom.js';
 import { connection } from './live.js';
 import { dialogView } from './parts/dialog.js';
@@ -90,14 +90,17 @@ function notice(paused) {
   }
   if (connection === 'offline')
     return h('.banner.bad', 'The daemon does not answer. This page catches up when it is back.');
-  return (
+  const error = hiddenError();
+  return [
+    error && el('.banner.bad', { key: 'stale' }, `Part of this page is out of date. ${error}`),
     paused &&
-    h(
-      '.banner.warn',
-      h('span', 'All work is paused. Messages are still stored.'),
-      actionButton('Resume all', 'resume', {}),
-    )
-  );
+      el(
+        '.banner.warn',
+        { key: 'paused' },
+        h('span', 'All work is paused. Messages are still stored.'),
+        actionButton('Resume all', 'resume', {}),
+      ),
+  ];
 }
 
 /** @param {string} label @param {() => void} onClick @param {string} [look] */

@@ -22,7 +22,9 @@ async function untilVisible() {
 
 export async function stayLive() {
   let waiting = new AbortController();
-  document.addEventListener('visibilitychange', () => document.hidden && waiting.abort());
+  document.addEventListener('visibilitychange', () =>
+    document.hidden ? waiting.abort() : refreshAll(),
+  );
   let version = '';
   for (;;) {
     await untilVisible();

@@ -44,10 +44,11 @@ interface Ticket extends TicketRow {
   machine?: string;
   agent?: string;
   published?: string;
-  retried_as?: string;
+  retry?: Trigger;
 }
 interface Job {
   id: string;
+  ticket: string;
   command: string;
   started_at: string;
   running?: boolean;
@@ -58,6 +59,7 @@ interface Job {
   subagent?: string;
 }
 interface Trigger {
+  repository?: string;
   id: string;
   at: string;
   source: string;
@@ -81,6 +83,7 @@ type Entry = { id: string; at: string } & (
   | ({ type: 'trigger' } & Trigger)
   | ({ type: 'job' } & Job)
   | { type: 'report'; status: string; text: string }
+  | { type: 'note'; sender: string; text: string }
   | { type: 'post'; thread: string; text: string }
 );
 interface Message {
@@ -176,11 +179,13 @@ interface Memory {
 }
 interface Schedule {
   id: string;
+  thread: string;
   text: string;
   sender: string;
   next_at: string;
   cron?: string;
   time_zone?: string;
+  name?: string;
 }
 type ChatMessage = Partial<Trigger> & { id: string; at: string; text: string };
 

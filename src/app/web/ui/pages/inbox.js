@@ -14,12 +14,17 @@ function remedy({ id, fate, decision }) {
 }
 
 /** @param {Trigger} trigger */
-const proposal = ({ fate, decision, name, mandate }) =>
+const proposal = ({ fate, decision, name, mandate, repository }) =>
   fate === 'observed' &&
   h(
     'blockquote',
     decision === 'accept'
-      ? ['Would start ', h('strong', name), mandate && prose(mandate)]
+      ? [
+          'Would start ',
+          h('strong', name),
+          repository && (repository === 'none' ? ' without a repository' : ` in ${repository}`),
+          mandate && prose(mandate),
+        ]
       : `The Router’s decision: ${decision}`,
   );
 

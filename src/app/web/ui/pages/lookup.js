@@ -2,8 +2,8 @@
 import { query } from '../data.js';
 import { el, h, prose, slot } from '../dom.js';
 import { words } from '../format.js';
-import { badge, empty, facts, heading, idLink, loaded, meta } from '../parts/common.js';
-import { output } from '../parts/output.js';
+import { badge, empty, facts, heading, idLink, loaded, meta, when } from '../parts/common.js';
+import { output, outputOf } from '../parts/output.js';
 import { transcript, transcriptOf } from '../parts/transcript.js';
 import { hrefOf, isId } from '../route.js';
 
@@ -65,7 +65,13 @@ export function sessionPage({ id }) {
 }
 
 /** @param {Route} route */
-export const jobPage = ({ id, params }) => [
-  heading(`Job ${id}`),
-  slot('output', output(id, params.at)),
-];
+export function jobPage({ id, params }) {
+  const job = outputOf(id, params.at).value?.job;
+  return [
+    heading(
+      `Job ${id}`,
+      job && meta(['of ', idLink(job.ticket)], ['started ', when(job.started_at)]),
+    ),
+    slot('output', output(id, params.at)),
+  ];
+}

@@ -19,7 +19,7 @@ import { href } from '../route.js';
 
 const PAGE = 50;
 
-/** @param {{id: string, text: string}} kept @param {Child} details @param {string} verb */
+/** @param {{id: string, text: string}} kept @param {Child} details @param {string} [verb] */
 const entry = ({ id, text }, details, verb) =>
   el(
     'li.entry.item',
@@ -27,7 +27,8 @@ const entry = ({ id, text }, details, verb) =>
     h('.entry-body', prose(text), details),
     h(
       '.actions',
-      actionButton(verb, 'forget', { id }, { look: 'quiet', confirm: [`${verb} this?`, text] }),
+      verb &&
+        actionButton(verb, 'forget', { id }, { look: 'quiet', confirm: [`${verb} this?`, text] }),
     ),
   );
 
@@ -47,9 +48,11 @@ const scheduleEntry = (schedule) =>
       ['next ', when(schedule.next_at)],
       schedule.cron && h('code', schedule.cron),
       schedule.time_zone,
-      schedule.sender,
+      schedule.name
+        ? ['from the config, as ', h('code', schedule.name)]
+        : [`for ${schedule.sender} in `, idLink(schedule.thread)],
     ),
-    'Drop',
+    schedule.name ? undefined : 'Drop',
   );
 
 /**
@@ -93,7 +96,9 @@ export function memoryPage({ params }) {
   return [
     heading(
       'Memory',
-      'What the agent keeps in mind from one task to the next.',
+      schedules
+        ? 'What the agent will do at a set time.'
+        : 'What the agent keeps in mind from one task to the next.',
       filterField('Filter', params.q),
     ),
     tabs('Kinds', [

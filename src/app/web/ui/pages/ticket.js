@@ -6,7 +6,7 @@ import { badge, facts, heading, idLink, loaded, meta, panel, tabs, when } from '
 import { composer, draftOf } from '../parts/composer.js';
 import { diff } from '../parts/diff.js';
 import { jobsOf } from '../parts/output.js';
-import { isOpen, ticketBadge } from '../parts/states.js';
+import { fateBadge, isOpen, ticketBadge } from '../parts/states.js';
 import { timeline } from '../parts/timeline.js';
 import { transcript } from '../parts/transcript.js';
 import { href } from '../route.js';
@@ -25,7 +25,7 @@ function controls(ticket) {
   if (!isOpen(ticket)) {
     return (
       ticket.state !== 'done' &&
-      !ticket.retried_as &&
+      !ticket.retry &&
       actionButton('Retry', 'retry', { id }, { look: 'primary' })
     );
   }
@@ -82,6 +82,10 @@ const pullView = (pull) =>
     pull.evidence && prose(pull.evidence),
   );
 
+/** @param {Trigger} request */
+const retryView = ({ ticket, fate, reason }) =>
+  ticket ? idLink(ticket) : [fateBadge(fate), ' ', reason];
+
 /** @param {Ticket} ticket */
 function sidebar(ticket) {
   const { spend } = ticket;
@@ -115,7 +119,7 @@ function sidebar(ticket) {
         ['Machine', ticket.machine],
         ['Agent', ticket.agent],
         ['Threads', ticket.threads.map((thread) => h('div', outLink(thread.url, thread.key)))],
-        ['Tried again', ticket.retried_as && idLink(ticket.retried_as)],
+        ['Tried again', ticket.retry && retryView(ticket.retry)],
       ]),
     ),
   );

@@ -52,12 +52,14 @@ export const stat = (label, figure, remark) =>
   h('.stat', h('span', label), h('strong', figure), h('small', remark));
 
 /**
- * Draws a value once there is one. One that has failed to refresh stays.
+ * Draws a value once there is one. One that has failed to refresh stays, and the frame says so.
  * @template T
  * @param {import('../data.js').Resource<T>} resource @param {(value: T) => Child} draw
  */
-export function loaded({ value, error }, draw) {
+export function loaded(resource, draw) {
+  const { value, error } = resource;
   if (value !== undefined) return draw(value);
+  resource.explained = true;
   return error
     ? empty('This cannot be shown', error)
     : el('.loading', { key: 'loading' }, 'Loading…');

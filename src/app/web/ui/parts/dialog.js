@@ -1,5 +1,5 @@
 // The one modal dialog.
-import { el, h } from '../dom.js';
+import { el, h, onFirstClick } from '../dom.js';
 import { drawNow } from '../screen.js';
 
 /** @type {Child} */
@@ -11,7 +11,7 @@ const element = () => /** @type {HTMLDialogElement} */ (document.querySelector('
 const choice = (label, answer, look) =>
   el(
     'button.button',
-    { type: 'button', class: look, onClick: () => element().close(answer) },
+    { type: 'button', class: look, onClick: onFirstClick(() => element().close(answer)) },
     label,
   );
 

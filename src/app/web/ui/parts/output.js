@@ -56,15 +56,23 @@ function seeker({ job, offset, next_offset: next, total_bytes: total }, atEnd) {
   );
 }
 
-/** @param {string} job @param {string | undefined} at an offset; without one, the end */
-export function output(job, at) {
-  const offset = at === undefined ? -PAGE_BYTES : offsetIn(at);
-  const feed = resource(
+/** @param {string | undefined} at an offset; without one, the end */
+const offsetAt = (at) => (at === undefined ? -PAGE_BYTES : offsetIn(at));
+
+/** @param {string} job @param {string | undefined} at */
+export function outputOf(job, at) {
+  const offset = offsetAt(at);
+  return resource(
     `output ${job} ${offset}`,
     (/** @type {Awaited<ReturnType<typeof load>> | undefined} */ shown) => load(job, offset, shown),
     { pollsWhile: (page) => page.held || !!page.job.running },
   );
-  return loaded(feed, (page) =>
+}
+
+/** @param {string} job @param {string | undefined} at */
+export function output(job, at) {
+  const offset = offsetAt(at);
+  return loaded(outputOf(job, at), (page) =>
     el(
       'section.output',
       { key: job },

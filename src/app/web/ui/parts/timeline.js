@@ -47,6 +47,8 @@ function partsOf(entry, ticket) {
         [[h('strong', 'Reported '), badge(entry.status, REPORT_TONES[entry.status])]],
         prose(entry.text),
       ];
+    case 'note':
+      return [[h('strong', `Note from ${entry.sender}`)], prose(entry.text)];
     case 'post':
       return [[h('strong', 'Replied'), entry.thread], prose(entry.text)];
   }
