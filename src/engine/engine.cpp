@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/executor.hpp"
+#include "effects/executor.hpp"
 #include "intake/intake.hpp"
 #include "operator/commands.hpp"
 #include "operator/retention.hpp"

@@ -2,14 +2,15 @@
 
 #include <fmt/core.h>
 
+#include "core/fate.hpp"
 #include "core/outbox.hpp"
-#include "intake/routing.hpp"
 #include "router/router.hpp"
 #include "sessions/budget.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/domain/policy.hpp"
 #include "tickets/followers.hpp"
 #include "tickets/lifecycle.hpp"
+#include "tickets/telling.hpp"
 
 namespace superagent::engine {
 namespace {

@@ -2,19 +2,14 @@
 
 #include <fmt/core.h>
 
-#include "core/outbox.hpp"
-#include "intake/routing.hpp"
-#include "recall/describe.hpp"
+#include "core/fate.hpp"
 #include "router/router.hpp"
-#include "sessions/inbox.hpp"
-#include "sessions/window.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/domain/policy.hpp"
-#include "tickets/directors.hpp"
+#include "tickets/delivery.hpp"
 #include "tickets/follow_through.hpp"
 #include "tickets/followers.hpp"
 #include "tickets/lifecycle.hpp"
-#include "tickets/takeover.hpp"
 
 namespace superagent::engine {
 namespace {
@@ -26,16 +21,6 @@ bool spend_bot_round(Context& context, const Ticket& ticket) {
   if (ticket.bot_rounds >= context.settings.review_bot_rounds) return false;
   context.change<Ticket>(ticket.id, [](Ticket& stored) { ++stored.bot_rounds; });
   return true;
-}
-
-void explain_hold(Context& context, const Ticket& ticket, ThreadId thread) {
-  if (!context.first_time(ticket.id.str() + "/held " + thread.str())) return;
-  say(context, thread,
-      fmt::format("I have kept this for {}, which is paused{}", label_of(ticket),
-                  is_taken_over(context, ticket.id)
-                      ? " while the operator has a shell in its workspace."
-                      : ". To go on, mention me with just the word `continue`."),
-      ticket.id);
 }
 
 // Says whether the worker was woken.
@@ -53,32 +38,6 @@ bool pass_to(Context& context, const Ticket& ticket, const TriggerRecord& trigge
 }
 
 }  // namespace
-
-void deliver(Context& context, TicketId id, const TriggerRecord& trigger, bool wakes,
-             Priority priority) {
-  const auto brief = context.store.find<BriefRecord>(BriefId{trigger.id.value()});
-  const auto ticket = context.change<Ticket>(id, [&](Ticket& stored) {
-    if (trigger.role == Role::allowed && wakes) stored.red_pushes = 0;
-    if (stored.subject && stored.thread == trigger.thread && trigger.is_explicit() && brief &&
-        brief->brief.pull) {
-      stored.subject = brief->brief.pull;
-    }
-  });
-  add_director(context.store, id, trigger);
-  // Dozens of asides can wait for one request.
-  const auto room = inline_bytes(context, SessionRole::worker) / (wakes ? 1 : 12);
-  Json line = describe_trigger(context.store, trigger, room);
-  const bool encloses = trigger.kind == TriggerKind::mail && brief && brief->brief.notes.size() > 1;
-  if (encloses) line["context"] = describe_brief(*brief, trigger.item, room);
-  add_input(context, {.session = ticket.session,
-                      .kind = wakes ? InputKind::trigger : InputKind::notice,
-                      .wakes = wakes,
-                      .trigger = wakes ? trigger.id : TriggerId{},
-                      .line = dump_json(line),
-                      .images = encloses ? brief->brief.images : std::vector<Image>{}});
-  if (wakes) wake_ticket(context, id, priority);
-  if (trigger.is_explicit() && ticket.held_back()) explain_hold(context, ticket, trigger.thread);
-}
 
 void pass_through(Context& context, const TriggerRecord& trigger, bool wakes) {
   std::vector<std::string> woken;

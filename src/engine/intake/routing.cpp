@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/attempt.hpp"
+#include "core/fate.hpp"
 #include "core/outbox.hpp"
 #include "core/queue.hpp"
 #include "intake/keywords.hpp"
@@ -155,15 +156,6 @@ void return_to_router(Context& context, TriggerId id, const std::string& why) {
     trigger.fate = Fate::pending;
     trigger.ticket = {};
   }));
-}
-
-void seal(Context& context, TriggerId id, Fate fate, const std::string& reason, TicketId ticket) {
-  context.change<TriggerRecord>(id, [&](TriggerRecord& trigger) {
-    trigger.fate = fate;
-    trigger.reason = reason;
-    trigger.ticket = ticket;
-  });
-  log::debug("{} is {}: {}", id.str(), name_of(fate), reason);
 }
 
 void set_trigger_aside(Context& context, TriggerId id) {

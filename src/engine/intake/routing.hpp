@@ -20,8 +20,6 @@ void catch_up_thread(Context& context, ThreadId thread, TriggerId after = {});
 // Offers to the Router a trigger that workers were given.
 void return_to_router(Context& context, TriggerId id, const std::string& why);
 
-void seal(Context& context, TriggerId id, Fate fate, const std::string& reason,
-          TicketId ticket = {});
 void set_trigger_aside(Context& context, TriggerId id);
 
 }  // namespace superagent::engine

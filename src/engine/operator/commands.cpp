@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/fate.hpp"
 #include "core/outbox.hpp"
 #include "core/queue.hpp"
 #include "intake/intake.hpp"
@@ -20,6 +21,7 @@
 #include "superagent/store/overview.hpp"
 #include "tickets/lifecycle.hpp"
 #include "tickets/takeover.hpp"
+#include "tickets/telling.hpp"
 
 namespace superagent::engine {
 namespace {

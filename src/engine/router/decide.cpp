@@ -1,17 +1,19 @@
 #include <fmt/core.h>
 
 #include "core/attempt.hpp"
+#include "core/fate.hpp"
 #include "core/outbox.hpp"
 #include "core/queue.hpp"
 #include "intake/lookups.hpp"
-#include "intake/pass_through.hpp"
 #include "intake/routing.hpp"
 #include "router/placement.hpp"
 #include "router/tools.hpp"
 #include "sessions/inbox.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/domain/audience.hpp"
+#include "tickets/delivery.hpp"
 #include "tickets/lifecycle.hpp"
+#include "tickets/telling.hpp"
 
 namespace superagent::engine {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "core/fate.hpp"
 #include "core/outbox.hpp"
-#include "intake/routing.hpp"
 #include "recall/describe.hpp"
 #include "recall/memory.hpp"
 #include "recall/tools.hpp"

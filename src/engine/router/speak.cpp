@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "core/fate.hpp"
 #include "core/outbox.hpp"
-#include "intake/routing.hpp"
 #include "router/tools.hpp"
 #include "sessions/inbox.hpp"
 #include "superagent/base/text.hpp"

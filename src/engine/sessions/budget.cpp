@@ -9,6 +9,7 @@
 #include "sessions/window.hpp"
 #include "tickets/lifecycle.hpp"
 #include "tickets/takeover.hpp"
+#include "tickets/telling.hpp"
 
 namespace superagent::engine {
 namespace {

@@ -7,11 +7,12 @@
 #include "core/attempt.hpp"
 #include "core/outbox.hpp"
 #include "core/queue.hpp"
-#include "intake/pass_through.hpp"
 #include "router/router.hpp"
 #include "sessions/inbox.hpp"
 #include "superagent/base/text.hpp"
+#include "tickets/delivery.hpp"
 #include "tickets/lifecycle.hpp"
+#include "tickets/telling.hpp"
 #include "tickets/workspace.hpp"
 
 namespace superagent::engine {
@@ -106,7 +107,7 @@ void follow_closing(Context& context, const Ticket& ticket, const TriggerRecord&
 
 void follow_inherited(Context& context, const PullRecord& pull, const TriggerRecord& check) {
   context.change<Ticket>(pull.ticket, [](Ticket& ticket) { ticket.red_pushes = 0; });
-  if (!context.first_time(pull.ticket.str() + "/inherited")) return;
+  if (!first_time_for(context, pull.ticket, "inherited")) return;
   say(context, pull.thread,
       "I am leaving these red checks alone, since this change did not cause them or I am set to "
       "ignore them:\n\n" +
@@ -157,7 +158,7 @@ void perform(Context& context, const Attempt& attempt, const effect::Merge& effe
   forge_of(context, pull.repository)
       .merge(pull.repository, pull.number, effect.commit, settings.merge_max_lines,
              attempt.done([&context, pull, effect](const Error& error) {
-               if (!context.first_time(pull.ticket.str() + "/merge " + effect.commit)) return;
+               if (!first_time_for(context, pull.ticket, "merge " + effect.commit)) return;
                say(context, pull.thread, "I am leaving the merge to you. " + error.cause,
                    pull.ticket);
              }));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/fate.hpp"
 #include "core/outbox.hpp"
 #include "core/queue.hpp"
 #include "intake/routing.hpp"
@@ -13,6 +14,7 @@
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
 #include "tickets/takeover.hpp"
+#include "tickets/telling.hpp"
 #include "worker/jobs.hpp"
 
 namespace superagent::engine {
@@ -100,16 +102,6 @@ void end_and_tell(Context& context, TicketId id, TicketState state, const std::s
 }
 
 }  // namespace
-
-std::string label_of(const Ticket& ticket) {
-  return fmt::format("{} ({})", ticket.id.str(), ticket.name);
-}
-
-std::string discard_notice(const Ticket& ticket) {
-  return ticket.launched && !ticket.repository.empty()
-             ? "\n\nWork that was not published is discarded."
-             : "";
-}
 
 Ticket open_ticket(Context& context, const TriggerRecord& request, const std::string& repository,
                    const std::string& reason) {
@@ -262,32 +254,6 @@ void fail_ticket(Context& context, TicketId id, const std::string& why) {
       context, id, TicketState::failed, first_words(cause, 500),
       fmt::format("I could not finish {}. {}", label_of(context.store.get<Ticket>(id)), cause), {},
       output);
-}
-
-std::vector<ThreadId> owed_threads(Context& context, const Ticket& ticket) {
-  std::vector<ThreadId> threads;
-  const auto add = [&](ThreadId thread) {
-    if (std::ranges::count(threads, thread) == 0) threads.push_back(thread);
-  };
-  const auto first_unread = context.store.inputs(ticket.session, InputState::unread, 1);
-  if (!first_unread.empty() && first_unread.front().kind == InputKind::mandate) add(ticket.thread);
-  for (const Input& input : context.store.inputs(ticket.session, InputState::open)) {
-    if (input.kind == InputKind::mandate) add(ticket.thread);
-    if (input.trigger) add(context.store.get<TriggerRecord>(input.trigger).thread);
-  }
-  return threads;
-}
-
-std::vector<ThreadId> threads_to_tell(Context& context, const Ticket& ticket) {
-  auto threads = owed_threads(context, ticket);
-  if (threads.empty()) threads.push_back(ticket.thread);
-  return threads;
-}
-
-void tell_once(Context& context, TicketId id, const std::string& topic, const std::string& text) {
-  const auto ticket = context.store.get<Ticket>(id);
-  if (ticket.silent || !context.first_time(id.str() + "/" + topic)) return;
-  for (const ThreadId thread : threads_to_tell(context, ticket)) say(context, thread, text, id);
 }
 
 }  // namespace superagent::engine

@@ -8,12 +8,6 @@
 // Every change of a ticket's state.
 namespace superagent::engine {
 
-// "tk12 (fix-parser)"
-std::string label_of(const Ticket& ticket);
-
-// What to add when telling people that it was cut short.
-std::string discard_notice(const Ticket& ticket);
-
 // Queues a ticket for `request`, with the name and mandate on it. Silent unless it is explicit.
 Ticket open_ticket(Context& context, const TriggerRecord& request, const std::string& repository,
                    const std::string& reason);
@@ -47,14 +41,5 @@ void stop_ticket(Context& context, TicketId id);
 // The caller answers in the request's own thread, where it also withdraws what was still unread.
 void stop_ticket(Context& context, TicketId id, const TriggerRecord& request);
 void fail_ticket(Context& context, TicketId id, const std::string& why);
-
-// The threads in which the worker has read something that it has not reported on.
-std::vector<ThreadId> owed_threads(Context& context, const Ticket& ticket);
-
-// Those, or else the ticket's own.
-std::vector<ThreadId> threads_to_tell(Context& context, const Ticket& ticket);
-
-// Tells them once for each `topic` and renewal.
-void tell_once(Context& context, TicketId id, const std::string& topic, const std::string& text);
 
 }  // namespace superagent::engine

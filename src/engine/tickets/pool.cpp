@@ -8,6 +8,7 @@
 #include "superagent/base/text.hpp"
 #include "superagent/domain/placement.hpp"
 #include "tickets/lifecycle.hpp"
+#include "tickets/telling.hpp"
 
 namespace superagent::engine {
 namespace {

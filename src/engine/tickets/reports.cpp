@@ -13,6 +13,7 @@
 #include "superagent/base/text.hpp"
 #include "superagent/domain/audience.hpp"
 #include "tickets/lifecycle.hpp"
+#include "tickets/telling.hpp"
 
 namespace superagent::engine {
 namespace {

@@ -10,6 +10,7 @@
 #include "superagent/engine/takeover.hpp"
 #include "tickets/lifecycle.hpp"
 #include "tickets/relocation.hpp"
+#include "tickets/telling.hpp"
 #include "tickets/workspace.hpp"
 
 namespace superagent::engine {

@@ -12,6 +12,7 @@
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
 #include "tickets/reports.hpp"
+#include "tickets/telling.hpp"
 #include "tickets/workspace.hpp"
 #include "worker/tools.hpp"
 
@@ -69,7 +70,7 @@ Result<> post_answers(Context& context, const Ticket& ticket, const Json& entrie
   }
   for (const Answer& one : answers) {
     // One answer to each, so that a worker cannot flood a thread.
-    if (!context.first_time(ticket.id.str() + "/answer " + one.to)) continue;
+    if (!first_time_for(context, ticket.id, "answer " + one.to)) continue;
     say(context, one.thread, fitted(context, one.thread, one.text, ticket.id.str()), ticket.id,
         one.reply_to);
   }

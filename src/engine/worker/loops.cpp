@@ -6,6 +6,7 @@
 
 #include "sessions/inbox.hpp"
 #include "tickets/lifecycle.hpp"
+#include "tickets/telling.hpp"
 
 namespace superagent::engine {
 namespace {

@@ -12,6 +12,7 @@
 #include "superagent/base/text.hpp"
 #include "tickets/directors.hpp"
 #include "tickets/lifecycle.hpp"
+#include "tickets/telling.hpp"
 #include "tickets/workspace.hpp"
 #include "worker/jobs.hpp"
 #include "worker/tools.hpp"

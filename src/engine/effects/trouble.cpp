@@ -1,9 +1,10 @@
-#include "core/trouble.hpp"
+#include "effects/trouble.hpp"
 
 #include "intake/routing.hpp"
 #include "router/router.hpp"
 #include "tickets/lifecycle.hpp"
 #include "tickets/pool.hpp"
+#include "tickets/telling.hpp"
 
 namespace superagent::engine {
 namespace {

@@ -1,8 +1,8 @@
-#include "core/executor.hpp"
+#include "effects/executor.hpp"
 
 #include "core/attempt.hpp"
 #include "core/queue.hpp"
-#include "core/trouble.hpp"
+#include "effects/trouble.hpp"
 #include "sessions/budget.hpp"
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"

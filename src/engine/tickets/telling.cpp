@@ -1,0 +1,51 @@
+#include "tickets/telling.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/outbox.hpp"
+
+namespace superagent::engine {
+
+std::string label_of(const Ticket& ticket) {
+  return fmt::format("{} ({})", ticket.id.str(), ticket.name);
+}
+
+std::string discard_notice(const Ticket& ticket) {
+  return ticket.launched && !ticket.repository.empty()
+             ? "\n\nWork that was not published is discarded."
+             : "";
+}
+
+std::vector<ThreadId> owed_threads(Context& context, const Ticket& ticket) {
+  std::vector<ThreadId> threads;
+  const auto add = [&](ThreadId thread) {
+    if (std::ranges::count(threads, thread) == 0) threads.push_back(thread);
+  };
+  const auto first_unread = context.store.inputs(ticket.session, InputState::unread, 1);
+  if (!first_unread.empty() && first_unread.front().kind == InputKind::mandate) add(ticket.thread);
+  for (const Input& input : context.store.inputs(ticket.session, InputState::open)) {
+    if (input.kind == InputKind::mandate) add(ticket.thread);
+    if (input.trigger) add(context.store.get<TriggerRecord>(input.trigger).thread);
+  }
+  return threads;
+}
+
+std::vector<ThreadId> threads_to_tell(Context& context, const Ticket& ticket) {
+  auto threads = owed_threads(context, ticket);
+  if (threads.empty()) threads.push_back(ticket.thread);
+  return threads;
+}
+
+void tell_once(Context& context, TicketId id, const std::string& topic, const std::string& text) {
+  const auto ticket = context.store.get<Ticket>(id);
+  if (ticket.silent || !first_time_for(context, id, topic)) return;
+  for (const ThreadId thread : threads_to_tell(context, ticket)) say(context, thread, text, id);
+}
+
+bool first_time_for(Context& context, TicketId id, const std::string& topic) {
+  return context.first_time(id.str() + "/" + topic);
+}
+
+}  // namespace superagent::engine
