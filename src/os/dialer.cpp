@@ -1,11 +1,11 @@
 #include "superagent/os/dialer.hpp"
 
 #include <fmt/core.h>
-#include <openssl/evp.h>
 
 #include <algorithm>
 #include <cstdlib>
 
+#include "superagent/base/encoding.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/os/address.hpp"
 #include "superagent/os/http_message.hpp"
@@ -29,12 +29,7 @@ std::string first_set(std::initializer_list<const char*> variables) {
 }
 
 std::string basic_authorization(const std::string& login) {
-  if (login.empty()) return {};
-  std::vector<unsigned char> encoded(login.size() * 2 + 4);
-  const int size =
-      EVP_EncodeBlock(encoded.data(), reinterpret_cast<const unsigned char*>(login.data()),
-                      static_cast<int>(login.size()));
-  return "Basic " + std::string(encoded.begin(), encoded.begin() + size);
+  return login.empty() ? "" : "Basic " + base64(login);
 }
 
 }  // namespace

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from kit import sample
 from kit.rig import MODEL_KEY_VARIABLE, TOKEN_VARIABLE
+from kit.server import unused_address
 from kit.story import Story
 from kit.waiting import PATIENCE
-from kit.web import unused_port
 
 
 class Init(Story):
@@ -180,8 +180,8 @@ class Running(Story):
         self.assert_fixed_once(self.rig.mention())
 
     def test_it_serves_while_github_is_down_and_commands_need_no_key(self):
-        address = f"127.0.0.1:{unused_port()}"
-        self.rig.configure(github={"api_url": f"http://127.0.0.1:{unused_port()}"},
+        address = unused_address()
+        self.rig.configure(github={"api_url": f"http://{unused_address()}"},
                            http={"listen": address})
         self.daemon.launch()
         del self.daemon.environment[MODEL_KEY_VARIABLE]

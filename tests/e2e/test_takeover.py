@@ -8,8 +8,8 @@ from kit import sample
 from kit.daemon import PROGRAM
 from kit.model import call, once_told, report, run, steps
 from kit.processes import descendants
+from kit.server import unused_address
 from kit.story import Story
-from kit.web import unused_port
 
 PROMPT = r"\[tk1\] \S+\$ "
 LEFT = "The operator had a shell"
@@ -150,7 +150,7 @@ class TakeOver(Story):
             self.assertIn(words, done.stderr)
 
     def test_the_web_does_not_offer_it_even_with_the_token(self):
-        address = f"127.0.0.1:{unused_port()}"
+        address = unused_address()
         self.rig.configure(http={"listen": address})
         self.begin()
         token = (self.daemon.state / "dashboard.token").read_text().strip()

@@ -14,7 +14,7 @@ from typing import Any, Iterable, Self
 from urllib.error import HTTPError
 
 from kit.daemon import ROOT
-from kit.server import unused_address
+from kit.server import unused_port
 from kit.waiting import PATIENCE, wait_for
 
 SETTINGS = """RUN_USER = {user}
@@ -53,7 +53,7 @@ class Gitea:
         self._command = [_program(), "--work-path", str(directory)]
         self._environment = {"PATH": os.environ.get("PATH", os.defpath), "HOME": str(directory)}
         self._directory = directory
-        self._port = int(unused_address().partition(":")[2])
+        self._port = unused_port()
         url = f"http://127.0.0.1:{self._port}"
         self.api_url = f"{url}/api/v1"
         (directory / "custom/conf").mkdir(parents=True)

@@ -60,10 +60,14 @@ class Server:
         self.close()
 
 
+def unused_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
 def unused_address() -> str:
     """A loopback "address:port" for a listener of the daemon's."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return f"127.0.0.1:{probe.getsockname()[1]}"
+    return f"127.0.0.1:{unused_port()}"
 
 
 class _Listener(ThreadingTCPServer):

@@ -12,7 +12,7 @@ from typing import Self
 
 from kit.daemon import PROGRAM
 from kit.processes import descendants
-from kit.server import unused_address
+from kit.server import unused_port
 from kit.waiting import wait_for
 
 SSHD = shutil.which("sshd", path="/usr/sbin:/usr/bin:/sbin")
@@ -27,7 +27,7 @@ class Sshd:
         self.home = directory / "home"
         self.home.mkdir(parents=True)
         self._process: subprocess.Popen[bytes] | None = None
-        port = unused_address().partition(":")[2]
+        port = str(unused_port())
         for key in ("host_key", "key"):
             subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", directory / key],
                            check=True)

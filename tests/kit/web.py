@@ -1,7 +1,6 @@
 """What the daemon serves on `http.listen`, as a script sees it."""
 
 import json
-import socket
 from dataclasses import dataclass
 from email.message import Message
 from functools import cached_property
@@ -9,12 +8,8 @@ from http.client import HTTPConnection
 from typing import Any
 
 from kit.rig import Rig
+from kit.server import unused_address
 from kit.waiting import PATIENCE
-
-
-def unused_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return int(server.getsockname()[1])
 
 
 @dataclass(frozen=True)
@@ -29,7 +24,7 @@ class Web:
 
     def __init__(self, rig: Rig) -> None:
         self._daemon = rig.daemon
-        self.address = f"127.0.0.1:{unused_port()}"
+        self.address = unused_address()
         self.url = f"http://{self.address}"
         rig.configure(http={"listen": self.address})
 

@@ -23,10 +23,6 @@ Result<std::string> text_in(const os::HttpResponse& response) {
                                                : "Check the address.");
 }
 
-bool is_local(const os::Host& host) {
-  return os::is_loopback(host.name.contains(':') ? "[" + host.name + "]" : host.name);
-}
-
 }  // namespace
 
 Result<Agenda> agenda_in(std::string_view fetched, const View& view) {
@@ -61,7 +57,7 @@ Result<std::string> spell_url(std::string_view typed) {
     return refuse("The calendar's address is ill-formed, or holds a user.",
                   "Give a login as `user` and `password_env`.");
   }
-  if (!secure && !is_local(parsed->host))
+  if (!secure && !os::is_loopback(parsed->host.name))
     return refuse("The calendar would be read without TLS.", R"(Start it with "https://".)");
   return url;
 }

@@ -1,15 +1,11 @@
 #include "webhooks.hpp"
 
 #include <fmt/format.h>
-#include <openssl/crypto.h>
-#include <openssl/hmac.h>
-#include <openssl/sha.h>
-
-#include <array>
 
 #include "details.hpp"
 #include "markdown.hpp"
 #include "superagent/base/log.hpp"
+#include "superagent/base/secret.hpp"
 
 namespace superagent::github {
 namespace {
@@ -55,15 +51,7 @@ os::HttpResponse plain(int status, const std::string& text) {
 }  // namespace
 
 bool is_signed(std::string_view body, std::string_view signature, std::string_view secret) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> mac{};
-  if (HMAC(EVP_sha256(), secret.data(), static_cast<int>(secret.size()),
-           reinterpret_cast<const unsigned char*>(body.data()), body.size(), mac.data(),
-           nullptr) == nullptr) {
-    return false;
-  }
-  const auto expected = fmt::format("sha256={:02x}", fmt::join(mac, ""));
-  return signature.size() == expected.size() &&
-         CRYPTO_memcmp(signature.data(), expected.data(), expected.size()) == 0;
+  return same_secret(signature, "sha256=" + hmac_sha256(secret, body));
 }
 
 void add_event(Batch& batch, const std::string& handle, const std::string& event,

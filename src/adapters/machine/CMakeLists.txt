@@ -1,1 +1,1 @@
-superagent_module(machine USES ports os proxy wire LIBRARIES OpenSSL::Crypto)
+superagent_module(machine USES ports os proxy wire)

@@ -214,7 +214,7 @@ Result<> run_daemon(const Config& config) {
   if (!lock) return std::unexpected{lock.error()};
   const auto presence = Presence::take(daemon_mark(config.state_dir));
   if (!presence) return std::unexpected{presence.error()};
-  log::open(config.state_dir / "logs" / "superagent.log", config.log_level);
+  log::open(log_file(config.state_dir, "superagent"), config.log_level);
   raise_descriptor_limit();
 
   // Declared ahead of the loop, whose unfinished tasks may still refer to it.

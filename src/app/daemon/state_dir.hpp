@@ -11,6 +11,12 @@ namespace superagent::app {
 // Creates the directory if need be, and closes it to other users.
 Result<> prepare_state_dir(const std::filesystem::path& state_dir);
 
+// `name` is "superagent" or "watchdog", with ".1" for the one before.
+inline std::filesystem::path log_file(const std::filesystem::path& state_dir,
+                                      const std::string& name) {
+  return state_dir / "logs" / (name + ".log");
+}
+
 inline std::filesystem::path store_file(const std::filesystem::path& state_dir) {
   return state_dir / "superagent.db";
 }

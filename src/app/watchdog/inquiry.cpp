@@ -13,6 +13,7 @@
 #include "config/files.hpp"
 #include "daemon/adapters.hpp"
 #include "daemon/operations.hpp"
+#include "daemon/state_dir.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/os/process.hpp"
@@ -36,8 +37,8 @@ std::string search_log(const std::filesystem::path& state_dir, const std::string
                        const std::string& words) {
   const auto wanted = lowercase(words);
   std::deque<std::string> lines;
-  for (const char* ending : {".1.log", ".log"}) {
-    std::ifstream file{state_dir / "logs" / (name + ending)};
+  for (const char* ending : {".1", ""}) {
+    std::ifstream file{log_file(state_dir, name + ending)};
     for (std::string line; std::getline(file, line);) {
       if (lowercase(line).contains(wanted)) lines.push_back(valid_utf8(line));
       if (lines.size() > max_log_lines) lines.pop_front();
@@ -53,9 +54,7 @@ Result<std::string> as_text(const Result<Json>& view) {
 
 bool confirmed() {
   print_note("Apply this change? [y/N]");
-  std::string line;
-  std::getline(std::cin, line);
-  const auto answer = lowercase(trim(line));
+  const auto answer = lowercase(trim(read_line().value_or("")));
   return answer == "y" || answer == "yes";
 }
 

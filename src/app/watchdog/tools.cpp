@@ -6,9 +6,9 @@ namespace superagent::app::watchdog {
 
 std::vector<ToolSpec> tools_in(std::string_view file) {
   std::vector<ToolSpec> tools;
-  for (const Json& tool : parse_json(file)) {
-    tools.push_back({string_at(tool, "name"), string_at(tool, "description"),
-                     dump_json(member(tool, "parameters"))});
+  // Ordered, since a model tends to write arguments in the order that it was shown.
+  for (const auto& tool : nlohmann::ordered_json::parse(file)) {
+    tools.push_back({tool.at("name"), tool.at("description"), tool.at("parameters").dump()});
   }
   return tools;
 }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "daemon/presence.hpp"
+#include "daemon/state_dir.hpp"
 #include "superagent/base/json.hpp"
 #include "watchdog/alerts.hpp"
 #include "watchdog/checks.hpp"
@@ -127,7 +128,7 @@ Result<> run(const Config& config, Restarter restarter) {
   }
   const auto presence = Presence::take(mark);
   if (!presence) return std::unexpected{presence.error()};
-  log::open(config.state_dir / "logs" / "watchdog.log", config.log_level);
+  log::open(log_file(config.state_dir, "watchdog"), config.log_level);
   log::info("Watching {}", config.state_dir.string());
   Watchdog{config, restarter}.run();
   return {};

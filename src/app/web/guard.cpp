@@ -6,8 +6,9 @@
 
 #include <cstring>
 
+#include "superagent/base/secret.hpp"
 #include "superagent/base/text.hpp"
-#include "superagent/os/address.hpp"
+#include "superagent/os/tcp.hpp"
 #include "superagent/os/url.hpp"
 
 namespace superagent::app::web {
@@ -16,11 +17,6 @@ namespace {
 std::string header(const os::ServerRequest& request, const std::string& name) {
   const auto found = request.headers.find(name);
   return found == request.headers.end() ? std::string{} : found->second;
-}
-
-bool is_loopback(const std::string& name) {
-  return name == "localhost" || os::in_network(name, "127.0.0.0/8") ||
-         os::in_network(name, "::1/128");
 }
 
 bool is_everywhere(const std::string& name) { return name == "0.0.0.0" || name == "::"; }
@@ -60,7 +56,7 @@ Result<> check_addressing(const os::ServerRequest& request, const std::string& l
   const std::string named = header(request, "host");
   const auto host = os::parse_host(named);
   const std::string own = os::parse_host(listen).value_or(os::Host{}).name;
-  if (!host || !(is_loopback(host->name) || host->name == own ||
+  if (!host || !(os::is_loopback(host->name) || host->name == own ||
                  (is_everywhere(own) && os::canonical_address(host->name)))) {
     return refuse("The request's Host is not this server's.",
                   "Use 127.0.0.1 or localhost, from another machine through an ssh tunnel.");

@@ -1,14 +1,11 @@
 #include "web/token.hpp"
 
 #include <fmt/format.h>
-#include <openssl/crypto.h>
-#include <openssl/hmac.h>
 
-#include <array>
 #include <charconv>
-#include <stdexcept>
 
 #include "config/files.hpp"
+#include "superagent/base/secret.hpp"
 #include "superagent/base/text.hpp"
 
 namespace superagent::app::web {
@@ -16,13 +13,9 @@ namespace {
 
 constexpr std::size_t token_digits = 64;
 constexpr std::size_t shortest_token = 32;
-constexpr int signature_bytes = 16;
+constexpr std::size_t signature_digits = 32;
 
 }  // namespace
-
-bool same_secret(std::string_view left, std::string_view right) {
-  return left.size() == right.size() && CRYPTO_memcmp(left.data(), right.data(), left.size()) == 0;
-}
 
 std::filesystem::path Token::file(const std::filesystem::path& state_dir) {
   return state_dir / "dashboard.token";
@@ -53,14 +46,7 @@ Result<Token> Token::renew(const std::filesystem::path& state_dir) {
 }
 
 std::string Token::sign(std::string_view purpose, std::string_view text) const {
-  const std::string message = fmt::format("{}\n{}", purpose, text);
-  std::array<unsigned char, EVP_MAX_MD_SIZE> sum{};
-  if (!HMAC(EVP_sha256(), secret_.data(), static_cast<int>(secret_.size()),
-            reinterpret_cast<const unsigned char*>(message.data()), message.size(), sum.data(),
-            nullptr)) {
-    throw std::runtime_error{"OpenSSL cannot compute an HMAC"};
-  }
-  return fmt::format("{:02x}", fmt::join(sum.begin(), sum.begin() + signature_bytes, ""));
+  return hmac_sha256(secret_, fmt::format("{}\n{}", purpose, text)).substr(0, signature_digits);
 }
 
 std::string Token::issue_pass(std::string_view purpose, Time expiry) const {

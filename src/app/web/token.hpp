@@ -10,9 +10,6 @@ namespace superagent::app::web {
 inline constexpr Duration link_life = 15min;
 inline constexpr Duration session_life = 30 * 24h;
 
-// In a time that does not tell where they differ.
-bool same_secret(std::string_view left, std::string_view right);
-
 // The one secret behind every way in. Scripts present it as it is. Browsers get only passes, which
 // are signed with it and expire, so a new token ends all of them.
 class Token {

@@ -9,16 +9,12 @@ import tempfile
 from pathlib import Path
 from typing import Self
 
+from kit.server import unused_port
 from kit.waiting import PATIENCE, wait_for
 
 PASSWORD = "correct horse %41 battery"
 # Under root, servers run as nobody, so both kinds of user take the same path.
 ACCOUNT = pwd.getpwnam("nobody") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
 
 
 class Service:
@@ -28,7 +24,7 @@ class Service:
         self._folder = tempfile.TemporaryDirectory(prefix="superagent-")
         self.directory = Path(self._folder.name)
         os.chown(self.directory, ACCOUNT.pw_uid, ACCOUNT.pw_gid)
-        self.port = free_port()
+        self.port = unused_port()
         self._process: subprocess.Popen[bytes] | None = None
 
     def command(self) -> list[str]:

@@ -12,7 +12,8 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import SMTP, AuthResult, Envelope, Session
 
 from kit.mail.dovecot import ADDRESS
-from kit.mail.service import PASSWORD, free_port
+from kit.mail.service import PASSWORD
+from kit.server import unused_port
 from kit.waiting import PATIENCE
 
 logging.getLogger("mail.log").setLevel(logging.CRITICAL)
@@ -22,7 +23,7 @@ class Smtp:
     """A fault is for "RCPT", before the message, or "DATA", after it, and happens once."""
 
     def __init__(self) -> None:
-        self.port = free_port()
+        self.port = unused_port()
         self.accepted: list[Message] = []
         self.recipients: list[str] = []
         self.tls: ssl.SSLContext | None = None  # Offered from the next start.

@@ -4,6 +4,7 @@
 #include "cli/command.hpp"
 #include "cli/line_splitter.hpp"
 #include "cli/terminal.hpp"
+#include "daemon/state_dir.hpp"
 #include "superagent/os/process.hpp"
 
 namespace superagent::app {
@@ -21,8 +22,8 @@ void print_lines(const os::StreamPtr& stream, LineSplitter& lines, const Done<>&
 }
 
 Result<Exit> show_log(Invocation& invocation) {
-  const auto file = invocation.state_dir / "logs" /
-                    (invocation.has("--watchdog") ? "watchdog.log" : "superagent.log");
+  const auto file =
+      log_file(invocation.state_dir, invocation.has("--watchdog") ? "watchdog" : "superagent");
   if (!exists(file)) return refuse(fmt::format("There is no log at {} yet.", file.string()));
   os::Command command{.arguments = {"tail", "-n", "200", file}};
   if (invocation.has("-f")) command.arguments.emplace_back("-F");
