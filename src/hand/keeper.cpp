@@ -29,6 +29,8 @@ void limit_resources(const wire::Limits& limits) {
   const rlim_t tasks = 4 * limits.processes + 512;
   const rlimit task_limit{tasks, tasks};
   if (::getppid() == 1) ::setrlimit(RLIMIT_NPROC, &task_limit);
+  // Hundreds of builds must not keep the daemon from answering.
+  ::setpriority(PRIO_PROCESS, 0, ::getpriority(PRIO_PROCESS, 0) + 10);
   const rlimit no_core{0, 0};
   ::setrlimit(RLIMIT_CORE, &no_core);
   // One call can allocate a whole disk between two looks. Only the soft limit, because it binds

@@ -1,6 +1,7 @@
 #include "daemon/daemon.hpp"
 
 #include <fmt/core.h>
+#include <malloc.h>
 #include <sys/resource.h>
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
@@ -25,6 +26,7 @@ namespace superagent::app {
 namespace {
 
 constexpr Duration sandbox_recheck = 30s;
+constexpr Duration trim_interval = 10s;
 constexpr unsigned shutdown_seconds = 4;
 
 class LoopClock final : public Clock {
@@ -84,7 +86,8 @@ class Daemon {
                   .reload = [this] { return reload(); }},
         takeovers_{{loop, store, *engine_, adapters_.machine(), controls_.settings}},
         socket_path_{config.state_dir},
-        sandbox_timer_{loop} {}
+        sandbox_timer_{loop},
+        trim_timer_{loop} {}
 
   Result<> run(StateLock& lock) {
     if (auto listening = listen(); !listening) return listening;
@@ -92,6 +95,7 @@ class Daemon {
     takeovers_.take_up();
     check_sign_in();
     check_sandbox();
+    give_memory_back();
     loop_.on_signal(SIGHUP, [this] { std::ignore = reload(); });
     // An empty delivery ends after the engine's first commit, which replaces the last run's status.
     engine_->receive({}, [&lock](const Result<Tally>&) {
@@ -154,6 +158,12 @@ class Daemon {
     });
   }
 
+  // The allocator would otherwise keep the peak of the busiest minute for good.
+  void give_memory_back() {
+    malloc_trim(0);
+    trim_timer_.start(trim_interval, [this] { give_memory_back(); });
+  }
+
   void check_sandbox() {
     machine::check_sandbox(loop_, own_machine_options(), [this](Result<> works) {
       engine_->set_problem("sandbox", works ? std::nullopt : std::optional{works.error()});
@@ -203,6 +213,7 @@ class Daemon {
   SocketPath socket_path_;
   std::vector<std::unique_ptr<os::HttpServer>> servers_;
   os::Timer sandbox_timer_;
+  os::Timer trim_timer_;
   Result<> outcome_;
 };
 
