@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
 superagent_module(app USES engine os acp git github llm machine proxy survey
                            slack feishu mail calendar mcp skills
-                  LIBRARIES Boost::url OpenSSL::Crypto CLI11::CLI11 PkgConfig::tomlplusplus)
+                  LIBRARIES Boost::url CLI11::CLI11 PkgConfig::tomlplusplus)
 foreach(prompt judge.md judge-tools.json inquiry.md inquiry-tools.json)
   string(MAKE_C_IDENTIFIER ${prompt} symbol)
   superagent_embed(app ${symbol} ${PROJECT_SOURCE_DIR}/config/prompts/${prompt})

@@ -8,6 +8,7 @@
 
 #include "superagent/base/secret.hpp"
 #include "superagent/base/text.hpp"
+#include "superagent/os/address.hpp"
 #include "superagent/os/tcp.hpp"
 #include "superagent/os/url.hpp"
 
