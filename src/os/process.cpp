@@ -1,6 +1,7 @@
 #include "superagent/os/process.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -12,6 +13,7 @@
 #include "spawn.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/os/descriptor.hpp"
+#include "superagent/os/launcher.hpp"
 #include "watched.hpp"
 
 namespace superagent::os {
@@ -53,6 +55,7 @@ class Process : public std::enable_shared_from_this<Process> {
         deadline_{loop} {}
 
   ~Process() {
+    wait_out_grace();
     kill_group();
     if (id_ > 0) reap();
   }
@@ -76,18 +79,33 @@ class Process : public std::enable_shared_from_this<Process> {
   // Once the child is reaped its id may be another's, so the group cannot be killed any later.
   void end_group_with_child() { end_group_ = true; }
 
+  void give_grace(Duration grace) { grace_ = grace; }
+
   void signal(int number) const {
     if (id_ > 0) ::kill(id_, number);
   }
 
   void abandon() {
     ended_ = {};
-    kill_group();
+    if (grace_ == 0ms || id_ == 0) return kill_group();
+    signal(SIGTERM);
+    grace_ends_ = std::chrono::steady_clock::now() + grace_;
+    deadline_.start(grace_, [this] { kill_group(); });
   }
 
  private:
   void kill_group() const {
-    if (id_ > 0) ::kill(-id_, SIGKILL);
+    if (id_ == 0) return;
+    signal(SIGKILL);
+    ::kill(-id_, grace_ == 0ms ? SIGKILL : SIGTERM);
+  }
+
+  // A child that is still there by now has outlived the loop, so nothing is held up.
+  void wait_out_grace() const {
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(
+        grace_ends_ - std::chrono::steady_clock::now());
+    pollfd ended{pidfd_.number(), POLLIN, 0};
+    if (id_ > 0 && left > 0ms) ::poll(&ended, 1, static_cast<int>(left.count()));
   }
 
   // Asio can hand an event of a closed descriptor to the next one opened, so a wake-up proves
@@ -166,6 +184,8 @@ class Process : public std::enable_shared_from_this<Process> {
   Timer deadline_;
   std::size_t max_output_ = 0;
   bool end_group_ = false;
+  Duration grace_{};
+  std::chrono::steady_clock::time_point grace_ends_;
   Exit exit_;
   std::function<void(Exit)> ended_;
 };
@@ -215,6 +235,11 @@ void run(Loop& loop, const Command& command, RunOptions options, Done<Exit> done
 
 Result<std::unique_ptr<Child>> Child::start(Loop& loop, const Command& command,
                                             std::function<void(Exit)> ended) {
+  return start_launcher(loop, command, 0ms, std::move(ended));
+}
+
+Result<std::unique_ptr<Child>> start_launcher(Loop& loop, const Command& command, Duration grace,
+                                              std::function<void(Exit)> ended) {
   Pair stdio;
   Pair errors;
   if (!stdio.open_sockets() || !errors.open_pipe()) return cannot_start(command, describe_errno());
@@ -222,6 +247,7 @@ Result<std::unique_ptr<Child>> Child::start(Loop& loop, const Command& command,
   if (!child) return std::unexpected{child.error()};
   const auto process = std::make_shared<Process>(loop, *child, -1, errors.take(0));
   process->end_group_with_child();
+  process->give_grace(grace);
   process->watch(std::move(ended));
   return std::make_unique<RunningChild>(process, adopt_socket(loop, stdio.take(0)));
 }

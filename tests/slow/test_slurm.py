@@ -135,3 +135,16 @@ class Slurm(Story):
         self.wait_for_queue("RUNNING", "PENDING")
         self.daemon.kill()
         self.wait_for_queue()
+
+    def test_a_clean_stop_leaves_no_job_in_the_queue(self):
+        if not self.in_namespaces():
+            return
+        self.start_cluster(cpus=1)
+        self.model.worker = steps(run("touch begun; sleep 600"))
+        self.rig.start()
+        self.rig.mention()
+        self.rig.wait("the job", lambda: list(self.folder.glob("pool/tickets/*/work/tree/begun")))
+        self.rig.mention()
+        self.wait_for_queue("RUNNING", "PENDING")
+        self.assertEqual(self.daemon.stop(), 0)
+        self.wait_for_queue()

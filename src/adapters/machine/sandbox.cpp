@@ -15,9 +15,12 @@ namespace {
 // How long a hand may take to answer `stop`.
 constexpr Duration patience = 60s;
 constexpr Duration time_to_exit = 10s;
-constexpr Duration time_to_withdraw = 2s;
-// A hand that lets this many frames pile up has stopped reading.
-constexpr std::size_t max_unsent_frames = 50'000;
+// A hand that lets this much pile up has stopped reading: twice what its windows and a request
+// hold.
+constexpr std::size_t max_unsent_bytes =
+    2 * (wire::max_connections * wire::window + wire::max_request);
+// What a waiting frame costs besides its payload, generously.
+constexpr std::size_t frame_overhead = 512;
 
 constexpr int beats_in_a_silence = 4;
 
@@ -120,11 +123,13 @@ void Sandbox::when_gone(std::function<void()> then) {
 
 void Sandbox::send(wire::Kind kind, std::uint32_t stream, std::string_view payload) {
   if (state_ >= State::closing) return;
-  if (++unsent_frames_ > max_unsent_frames) return give_up("the hand has stopped reading");
+  const auto cost = payload.size() + frame_overhead;
+  unsent_bytes_ += cost;
+  if (unsent_bytes_ > max_unsent_bytes) return give_up("the hand has stopped reading");
   std::string bytes;
   wire::append_frame(bytes, {kind, stream, payload});
   hand_->stdio()->write(std::move(bytes),
-                        lifetime_.guard([this](const Result<>&) { --unsent_frames_; }));
+                        lifetime_.guard([this, cost](const Result<>&) { unsent_bytes_ -= cost; }));
 }
 
 void Sandbox::read_frames() {
@@ -267,7 +272,6 @@ void Sandbox::reject(std::string cause) {
   give_up(std::move(cause));
 }
 
-// A cluster's launcher needs a moment to withdraw its job.
 void Sandbox::kill() {
   if (silence_timeout_ == 0ms) return hand_->signal(SIGKILL);
   hand_->signal(SIGTERM);

@@ -114,7 +114,7 @@ class Sandbox {
   std::vector<std::function<void()>> mourners_;
   wire::Decoder decoder_{wire::max_data};
   std::size_t listener_count_ = 0;
-  std::size_t unsent_frames_ = 0;
+  std::size_t unsent_bytes_ = 0;
   std::map<TaskId, Running> tasks_;
   std::map<std::uint32_t, std::weak_ptr<Connection>> connections_;
   TaskId next_task_ = 3;

@@ -2,15 +2,18 @@
 
 #include <cstdlib>
 
+#include "superagent/os/launcher.hpp"
+
 namespace superagent::machine {
 namespace {
 
-auto launcher_of(os::Loop& loop, os::Command command, std::string remedy) {
-  return [&loop, command = std::move(command), remedy = std::move(remedy)](Way::Ended ended) {
-    auto child = os::Child::start(loop, command, std::move(ended));
-    if (!child) child.error().remedy = remedy;
-    return child;
-  };
+auto launcher_of(os::Loop& loop, os::Command command, Duration grace, std::string remedy) {
+  return
+      [&loop, grace, command = std::move(command), remedy = std::move(remedy)](Way::Ended ended) {
+        auto child = os::start_launcher(loop, command, grace, std::move(ended));
+        if (!child) child.error().remedy = remedy;
+        return child;
+      };
 }
 
 }  // namespace
@@ -26,7 +29,7 @@ os::Command bare_command(std::vector<std::string> arguments,
 }
 
 Way local_way(os::Loop& loop, const Options& options) {
-  return {.launch = launcher_of(loop, bare_command({options.hand, "local"}),
+  return {.launch = launcher_of(loop, bare_command({options.hand, "local"}), 0ms,
                                 "Build or install superagent-hand beside superagent."),
           .explain = [](const FailedStart& failure) {
             return explain_failed_start(failure.text, apparmor_restricts_namespaces());
@@ -47,7 +50,7 @@ Way remote_way(os::Loop& loop, const Options& options, const std::string& machin
       home && std::filesystem::is_directory(home, ignored)) {
     command.directory = home;
   }
-  return {.launch = launcher_of(loop, command,
+  return {.launch = launcher_of(loop, command, time_to_withdraw,
                                 "Install it, or correct `launch` in [machines." + machine + "]."),
           .explain = std::bind_front(explain_failed_launch, machine),
           .start_timeout = launcher.start_timeout,

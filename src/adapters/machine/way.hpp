@@ -6,6 +6,9 @@
 
 namespace superagent::machine {
 
+// A cluster's launcher needs a moment to withdraw its job.
+inline constexpr Duration time_to_withdraw = 2s;
+
 // How to get to a hand.
 struct Way {
   using Ended = std::function<void(os::Exit)>;
