@@ -23,6 +23,8 @@ struct Site {
   // By repository: the last recipe and commit whose `prepare` could not be run a second time.
   std::map<std::string, std::string> unrepeatable;
   std::multiset<TicketId> attached;  // One entry for each attached program that runs.
+  // Openings in a row that lost their hand, by ticket and whether they were for its `test`.
+  std::map<std::pair<TicketId, bool>, int> losses;
   Lifetime lifetime;
 };
 

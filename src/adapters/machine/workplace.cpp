@@ -1,8 +1,15 @@
 #include "workplace.hpp"
 
+#include <fmt/core.h>
+
 #include "git.hpp"
 
 namespace superagent::machine {
+namespace {
+
+constexpr int max_losses = 3;
+
+}  // namespace
 
 Workplace::Workplace(Site& site, const Workspace& workspace, std::shared_ptr<Ground> ground,
                      Purpose purpose)
@@ -57,6 +64,7 @@ void Workplace::open() {
 }
 
 void Workplace::open_or_build(bool built) {
+  reached_ = true;
   missing_ = !built && purpose_ == Purpose::inspect;
   if (missing_) return give_up(refuse("There is no such workspace.").error());
   const auto& workspace = enclosure_->workspace();
@@ -110,6 +118,7 @@ void Workplace::add_caveat(const std::string& text) {
 
 void Workplace::on_open() {
   state_ = State::open;
+  site_.losses.erase(key_of_losses());
   for (const auto& waiter : std::exchange(waiters_, {})) admit(waiter);
 }
 
@@ -121,12 +130,27 @@ void Workplace::admit(const Done<Enclosure*>& done) {
   }));
 }
 
-void Workplace::give_up(Error error) {
-  // Nothing that the waiters asked for has begun.
-  if (state_ == State::opening && error.kind == ErrorKind::uncertain &&
-      !enclosure_->workspace().machine.empty()) {
-    error.kind = ErrorKind::offline;
+std::pair<TicketId, bool> Workplace::key_of_losses() const {
+  return {enclosure_->workspace().ticket, purpose_ == Purpose::verify};
+}
+
+// Once is bad luck. If it goes on, it is the opening itself that ends the hand.
+Error Workplace::judge_loss(Error error) {
+  if (reached_ && ++site_.losses[key_of_losses()] >= max_losses) {
+    site_.losses.erase(key_of_losses());
+    return {ErrorKind::permanent,
+            fmt::format("The workspace was lost {} times in a row while it was being set up. {}",
+                        max_losses, error.cause),
+            "Check that `prepare` and the services fit in the machine's memory and time limits."};
   }
+  // Nothing that the waiters asked for has begun.
+  if (!enclosure_->workspace().machine.empty()) error.kind = ErrorKind::offline;
+  return error;
+}
+
+void Workplace::give_up(Error error) {
+  const bool lost = error.kind == ErrorKind::uncertain || error.kind == ErrorKind::offline;
+  if (state_ == State::opening && lost) error = judge_loss(std::move(error));
   state_ = State::closed;
   builder_.reset();
   services_.reset();

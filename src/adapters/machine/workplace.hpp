@@ -46,6 +46,8 @@ class Workplace : public std::enable_shared_from_this<Workplace> {
   void revive_services();
   void add_caveat(const std::string& text);
   void on_open();
+  std::pair<TicketId, bool> key_of_losses() const;
+  Error judge_loss(Error error);
   void give_up(Error error);
   void admit(const Done<Enclosure*>& done);
   // Calls `step` if the result is good and this is still being opened.
@@ -54,6 +56,7 @@ class Workplace : public std::enable_shared_from_this<Workplace> {
   Site& site_;
   Purpose purpose_;
   State state_ = State::unopened;
+  bool reached_ = false;  // Its machine has answered.
   bool missing_ = false;
   std::shared_ptr<Enclosure> enclosure_;
   std::unique_ptr<Builder> builder_;
