@@ -13,6 +13,7 @@
 #include "sessions/session.hpp"
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
+#include "tickets/pool.hpp"
 #include "tickets/takeover.hpp"
 #include "tickets/telling.hpp"
 #include "worker/jobs.hpp"
@@ -221,6 +222,7 @@ void end_ticket(Context& context, TicketId id, TicketState state, const std::str
   clear_alarm(context, {AlarmKind::show_progress, id.value()});
   const Ticket ticket = move_to(context, id, state, WaitReason::none, detail);
   enqueue(context, session_lane(ticket.session), effect::RemoveWorkspace{id, ticket.machine});
+  remove_abandoned_workspaces(context, ticket);
   return_unread(context, ticket);
   context.unsay(id.str() + "/");
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/attempt.hpp"
 #include "core/queue.hpp"
 #include "superagent/base/log.hpp"
@@ -14,6 +16,21 @@ namespace superagent::engine {
 namespace {
 
 std::string probe_lane(const std::string& machine) { return "machine " + machine; }
+
+// The machines that the ticket left before its launch, one a line.
+std::string left_key(TicketId id) { return "left machines/" + id.str() + "/"; }
+
+std::vector<std::string> machines_left_by(Context& context, TicketId id) {
+  const auto names = context.store.fact(left_key(id));
+  return names ? split(*names, '\n') : std::vector<std::string>{};
+}
+
+void leave_machine(Context& context, const Ticket& ticket) {
+  auto left = machines_left_by(context, ticket.id);
+  if (std::ranges::count(left, ticket.machine) == 0) left.push_back(ticket.machine);
+  context.store.set_fact(left_key(ticket.id), join(left, "\n"));
+  context.change<Ticket>(ticket.id, [](Ticket& stored) { stored.machine.clear(); });
+}
 
 void regain_machine(Context& context, const std::string& machine) {
   for (const Ticket& ticket : context.store.tickets_in(TicketState::waiting)) {
@@ -51,8 +68,16 @@ void lose_machine(Context& context, TicketId id, const Error& error) {
     enqueue_later(context, probe_lane(ticket.machine), effect::Probe{ticket.machine},
                   context.now() + retry_delay(error, 1, context.settings.retry_base, 0));
   }
-  if (!ticket.launched) context.change<Ticket>(id, [](Ticket& stored) { stored.machine.clear(); });
+  if (!ticket.launched) leave_machine(context, ticket);
   requeue_ticket(context, id, fmt::format("the machine {} went offline", ticket.machine));
+}
+
+void remove_abandoned_workspaces(Context& context, const Ticket& ticket) {
+  for (const std::string& machine : machines_left_by(context, ticket.id)) {
+    if (machine == ticket.machine) continue;
+    enqueue(context, "removals " + machine, effect::RemoveWorkspace{ticket.id, machine});
+  }
+  context.store.erase_facts(left_key(ticket.id));
 }
 
 void reconsider_placements(Context& context) {
