@@ -1,8 +1,11 @@
 #include "disk.hpp"
 
+#include <sys/resource.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <utility>
 
 namespace superagent::hand {
@@ -20,8 +23,15 @@ std::int64_t free_bytes() {
 
 }  // namespace
 
-std::int64_t max_file_bytes(std::int64_t reserve_mb) {
-  return std::max(free_bytes() - (reserve_mb << 20), least_file_bytes);
+void limit_file_size(std::int64_t reserve_mb, FileLimit kind) {
+  // Where the folder is read-only, files can only be in memory.
+  const bool strict = kind == FileLimit::strict && (::access(".", W_OK) == 0 || errno != EROFS);
+  const auto room = std::max(free_bytes() - (reserve_mb << 20), strict ? 0 : least_file_bytes);
+  rlimit size{};
+  ::getrlimit(RLIMIT_FSIZE, &size);
+  size.rlim_cur = std::min<rlim_t>(size.rlim_max, room);
+  if (strict) size.rlim_max = size.rlim_cur;
+  ::setrlimit(RLIMIT_FSIZE, &size);
 }
 
 void DiskWatch::reset() {

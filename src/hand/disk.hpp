@@ -4,9 +4,13 @@
 
 namespace superagent::hand {
 
-// The size that a new job's files may have: the room above the reserve, or a little if there is
-// none.
-std::int64_t max_file_bytes(std::int64_t reserve_mb);
+// Limits the size of this process's files to the room above the reserve on its folder's disk, since
+// one call can allocate a whole disk between two looks.
+enum class FileLimit {
+  lenient,  // Leaves a little to clean up with, and can be lifted for large sparse files.
+  strict,
+};
+void limit_file_size(std::int64_t reserve_mb, FileLimit kind);
 
 // Tells who is eating into the reserve of the disk, which all sandboxes share.
 class DiskWatch {

@@ -26,6 +26,17 @@ struct stat status_of(int folder, const char* name) {
   return status;
 }
 
+// A bare repository, or what a .git file leads to.
+bool is_git_folder(int folder) {
+  const auto has = [&](const char* name) { return status_of(folder, name).st_mode != 0; };
+  return has("HEAD") && (has("commondir") || (has("objects") && has("refs")));
+}
+
+void add_read_only(const std::string& target, int descriptor, std::vector<Bind>& binds) {
+  binds.push_back({.target = target, .descriptor = descriptor});
+  if (binds.size() > max_binds) give_up("there are too many");
+}
+
 // Goes by descriptors, because another sandbox's job may be changing the paths meanwhile.
 void guard_below(int folder, const std::string& target, int depth, std::vector<Bind>& binds) {
   if (depth > max_depth) give_up(target + " is nested too deeply");
@@ -39,8 +50,7 @@ void guard_below(int folder, const std::string& target, int depth, std::vector<B
       const int git = ::openat(folder, ".git", O_PATH | O_NOFOLLOW);
       if (git < 0 || S_ISLNK(status_of(folder, ".git").st_mode))
         give_up(path + " is a link or hidden");
-      binds.push_back({.target = path, .descriptor = git});
-      if (binds.size() > max_binds) give_up("there are too many");
+      add_read_only(path, git, binds);
       continue;
     }
     if (entry->d_type != DT_DIR && entry->d_type != DT_UNKNOWN) continue;
@@ -52,6 +62,10 @@ void guard_below(int folder, const std::string& target, int depth, std::vector<B
                            status_of(folder, name.c_str()).st_uid != ::getuid();
       if (gone || foreign) continue;
       give_up(path + " cannot be read");
+    }
+    if (is_git_folder(inner.get())) {
+      add_read_only(path, inner.release(), binds);
+      continue;
     }
     const auto before = std::ssize(binds);
     guard_below(inner.get(), path, depth + 1, binds);
@@ -66,6 +80,7 @@ void guard_below(int folder, const std::string& target, int depth, std::vector<B
 void guard_repositories(Bind folder, std::vector<Bind>& binds) {
   const Descriptor top{
       require(::open(folder.source.c_str(), O_RDONLY | O_DIRECTORY), "read the folder")};
+  if (is_git_folder(top.get())) give_up("the folder itself is one");
   guard_below(top.get(), folder.target, 0, binds);
 }
 

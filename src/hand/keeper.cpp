@@ -11,7 +11,6 @@
 #include <algorithm>
 #include <csignal>
 
-#include "disk.hpp"
 #include "relay.hpp"
 
 namespace superagent::hand {
@@ -23,7 +22,7 @@ void report(int value) {
   write_all(reports_descriptor, {reinterpret_cast<const char*>(&value), sizeof value});
 }
 
-void limit_resources(const wire::Limits& limits) {
+void limit_resources(const wire::Limits& limits, FileLimit file_limit) {
   // Only a backstop for the time between two looks at the job: the kernel counts threads too, and
   // the whole sandbox together. Outside one it would count all that the user runs.
   const rlim_t tasks = 4 * limits.processes + 512;
@@ -33,12 +32,7 @@ void limit_resources(const wire::Limits& limits) {
   ::setpriority(PRIO_PROCESS, 0, ::getpriority(PRIO_PROCESS, 0) + 10);
   const rlimit no_core{0, 0};
   ::setrlimit(RLIMIT_CORE, &no_core);
-  // One call can allocate a whole disk between two looks. Only the soft limit, because it binds
-  // sparse files too.
-  rlimit file_size{};
-  ::getrlimit(RLIMIT_FSIZE, &file_size);
-  file_size.rlim_cur = std::min<rlim_t>(file_size.rlim_max, max_file_bytes(limits.disk_reserve_mb));
-  ::setrlimit(RLIMIT_FSIZE, &file_size);
+  limit_file_size(limits.disk_reserve_mb, file_limit);
 }
 
 // 0 on failure, with errno set.
@@ -65,14 +59,14 @@ pid_t spawn(const wire::Run& run) {
   return errno == 0 ? program : 0;
 }
 
-[[noreturn]] void keep(const wire::Run& run, const wire::Limits& limits) {
+[[noreturn]] void keep(const wire::Run& run, const wire::Limits& limits, FileLimit file_limit) {
   sigset_t all;
   ::sigfillset(&all);
   ::sigprocmask(SIG_SETMASK, &all, nullptr);
   ::signal(SIGCHLD, SIG_DFL);
   ::setsid();
   require(::prctl(PR_SET_CHILD_SUBREAPER, 1), "adopt orphans");
-  limit_resources(limits);
+  limit_resources(limits, file_limit);
 
   const pid_t program = spawn(run);
   if (program == 0) {
@@ -130,7 +124,8 @@ bool connect(const wire::Run& run, Keeper& keeper, Standard& theirs) {
 
 }  // namespace
 
-std::optional<Keeper> start_keeper(const wire::Run& run, const wire::Limits& limits) {
+std::optional<Keeper> start_keeper(const wire::Run& run, const wire::Limits& limits,
+                                   FileLimit file_limit) {
   Keeper keeper;
   Standard theirs;
   Descriptor reports;
@@ -150,7 +145,7 @@ std::optional<Keeper> start_keeper(const wire::Run& run, const wire::Limits& lim
     ::_exit(1);
   }
   ::closefrom(reports_descriptor + 1);
-  keep(run, limits);
+  keep(run, limits, file_limit);
 }
 
 }  // namespace superagent::hand

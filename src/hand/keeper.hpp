@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include "disk.hpp"
 #include "superagent/wire/messages.hpp"
 #include "system.hpp"
 
@@ -20,6 +21,7 @@ struct Keeper {
 };
 
 // On failure errno says why.
-std::optional<Keeper> start_keeper(const wire::Run& run, const wire::Limits& limits);
+std::optional<Keeper> start_keeper(const wire::Run& run, const wire::Limits& limits,
+                                   FileLimit file_limit);
 
 }  // namespace superagent::hand

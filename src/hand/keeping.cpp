@@ -2,12 +2,14 @@
 // sandboxes itself, so that they all share one place in a cluster's queue.
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <climits>
 
+#include "disk.hpp"
 #include "modes.hpp"
 #include "system.hpp"
 
@@ -20,7 +22,12 @@ constexpr unsigned seconds_to_wait_for_lock = 900;
 // Nothing is collected, since workspaces borrow the mirror's objects.
 constexpr const char* chores_script = R"sh(
 umask 022
-folder=$1 chore=$2 name=$3
+reserve=$1 folder=$2 chore=$3 name=$4
+shift
+need_room() {
+  free=$(($(stat -f -c '%a * %S' .) >> 20))
+  [ "$free" -ge "$1" ] || { echo "$free MB are free, less than the reserve of $1 MB" >&2; exit 1; }
+}
 case $chore in
   is-built) [ -e "$folder/$name/built" ] && echo yes || echo no ;;
   mark-built) : >"$folder/$name/built" ;;
@@ -28,17 +35,19 @@ case $chore in
   clear)
     rm -f -- "$folder/$name/built"
     purge "$folder/$name"
-    free=$(($(stat -f -c '%a * %S' .) >> 20))
-    [ "$free" -ge "$4" ] || { echo "$free MB are free, less than the reserve of $4 MB" >&2; exit 1; } ;;
+    need_room "$4"
+    need_room "$reserve" ;;
   mirror)
     exec 7<&0 8>&1 </dev/null >&2
     export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 GIT_DIR="$PWD/mirrors/$name"
     head=$4
     shift 4
+    [ -d "$GIT_DIR" ] || need_room "$reserve"
     mkdir -p "$GIT_DIR"
     exec 9>"$GIT_DIR/in-use"
     flock 9
     find "$GIT_DIR" -path '*/objects/??' -prune -o -name '*.lock' -exec rm -f {} +
+    trap 'rm -f "$GIT_DIR"/objects/pack/tmp_*' EXIT
     git init -q --bare --template=
     git symbolic-ref HEAD "refs/heads/$head"
     git -c gc.auto=0 -c maintenance.auto=false -c protocol.fd.allow=always \
@@ -92,10 +101,11 @@ void keep_workspaces(const Terms& terms, const std::vector<std::string>& command
   const auto held = asked.directory.empty()
                         ? Descriptor{}
                         : lock(terms.workspaces + "/" + folder_of(asked.directory));
+  const auto reserve = std::to_string(reserve_for_pool(terms, asked));
   const auto as_chore = [&](wire::Run& run) {
     std::vector<std::string> words{"/proc/self/exe"};
     words.insert(words.end(), command_line.begin(), command_line.end());
-    words.insert(words.end(), {"--", asked.directory});
+    words.insert(words.end(), {"--disk-reserve-mb", reserve, "--", asked.directory});
     run.arguments.insert(run.arguments.begin(), words.begin(), words.end());
     run.environment = environment();
   };
@@ -118,8 +128,15 @@ void do_chore(const Terms& terms) {
     if (!is_made_of(words[index], "0123456789abcdef")) die("the daemon sent a bad commit");
   }
   require(::chdir(terms.workspaces.c_str()), "enter " + terms.workspaces);
-  words.insert(words.begin(),
-               {"/bin/sh", "-ec", std::string{wire::purge_function} + chores_script, "sh"});
+  const auto reserve = terms.disk_reserve_mb.value_or(0);
+  limit_file_size(reserve, FileLimit::lenient);
+  if (terms.memory_mb) {
+    const auto bytes = static_cast<rlim_t>(*terms.memory_mb) << 20;
+    const rlimit memory{bytes, bytes};
+    ::setrlimit(RLIMIT_DATA, &memory);
+  }
+  words.insert(words.begin(), {"/bin/sh", "-ec", std::string{wire::purge_function} + chores_script,
+                               "sh", std::to_string(reserve)});
   execute(words);
 }
 

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <climits>
 
+#include "call_filter.hpp"
 #include "git_guard.hpp"
 #include "lookout.hpp"
 #include "modes.hpp"
@@ -115,6 +116,7 @@ class CommandLine {
     ::globfree(&found);
     for (const auto& [path, content] : own_files) add({"--file", pass(content), path});
     add({"--proc", "/proc", "--dev", "/dev"});
+    if (::access("/proc/keys", F_OK) == 0) add({"--ro-bind-data", pass(""), "/proc/keys"});
     add({"--symlink", "../tmp", "/var/tmp", "--symlink", "../run", "/var/run"});
     add_tmpfs("/dev/shm", 512);
     add_tmpfs("/run", 16);
@@ -182,6 +184,7 @@ void launch(const wire::Setup& setup, const Terms& terms) {
   line.add({"--hostname", "sandbox", "--chdir", "/", "--dir", wire::tree_path});
   // In a user namespace of its own, a job could mount a tmpfs of any size.
   if (can_forbid_user_namespaces()) line.add({"--disable-userns"});
+  line.add({"--seccomp", CommandLine::pass(call_filter(shares))});
   line.add_system();
   line.add_hosts(terms.network);
   if (shares) {

@@ -134,7 +134,9 @@ class Server {
     const auto attached = wire::attached_stream(frame.stream);
     errno = EAGAIN;
     const bool has_room = std::ssize(jobs_) < std::max(limits_.processes, least_jobs);
-    auto keeper = has_room ? start_keeper(*run, limits_) : std::nullopt;
+    const bool strict = role_ == wire::shared_folder && ::getpid() == 1;
+    const auto file_limit = strict ? FileLimit::strict : FileLimit::lenient;
+    auto keeper = has_room ? start_keeper(*run, limits_, file_limit) : std::nullopt;
     if (!keeper) {
       outflow.send(wire::Kind::ended,
                    wire::encode(wire::Ended{.reason = with_errno("could not start")}));

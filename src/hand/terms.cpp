@@ -1,11 +1,15 @@
 #include "terms.hpp"
 
+#include <pwd.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
 #include <climits>
+#include <cstdio>
 #include <cstdlib>
+#include <memory>
 
 #include "system.hpp"
 
@@ -17,6 +21,7 @@ using Fault = std::optional<std::string>;
 constexpr wire::Limits default_limits{
     .memory_mb = 4096, .processes = 1024, .disk_reserve_mb = 1024};
 constexpr std::size_t max_forwards = 200;
+constexpr std::int64_t largest_limit = 1'000'000'000;
 
 bool lies_in(const std::string& inner, const std::string& outer) {
   return outer == "/" || inner == outer || inner.starts_with(outer + "/");
@@ -49,7 +54,7 @@ std::optional<std::int64_t> number_in(std::string_view text, std::int64_t least,
 }
 
 Fault read_limit(const std::string& text, std::int64_t least, std::optional<std::int64_t>& limit) {
-  limit = number_in(text, least, 1'000'000'000);
+  limit = number_in(text, least, largest_limit);
   return limit ? Fault{} : "needs a whole number from " + std::to_string(least) + " on";
 }
 
@@ -110,13 +115,34 @@ Fault check_options(const Terms& terms) {
   return {};
 }
 
-Fault check_paths(const Terms& terms, const std::string& home) {
+// Keys that are not there yet count too, since a job could make an authorized_keys.
+bool overlaps_keys(const std::string& path, const std::string& home) {
+  const auto linked = real_path(home + "/.ssh");
+  return overlap(path, real_path(home) + "/.ssh") || (!linked.empty() && overlap(path, linked));
+}
+
+// Started by root, the hand can show anyone's.
+bool exposes_keys(const std::string& path, const std::string& home, const char* accounts) {
+  struct stat status{};
+  if (overlaps_keys(path, home) || (path + "/").contains("/.ssh/") ||
+      ::lstat((path + "/.ssh").c_str(), &status) == 0) {
+    return true;
+  }
+  ::stat(path.c_str(), &status);
+  // A static program cannot ask the name service.
+  const std::unique_ptr<FILE, int (*)(FILE*)> file{std::fopen(accounts, "re"), std::fclose};
+  while (const passwd* account = file ? ::fgetpwent(file.get()) : nullptr) {
+    const std::string theirs = account->pw_dir;
+    const bool matters =
+        account->pw_uid == status.st_uid || ::access((theirs + "/.ssh").c_str(), F_OK) == 0;
+    if (matters && overlaps_keys(path, theirs)) return true;
+  }
+  return false;
+}
+
+Fault check_paths(const Terms& terms, const std::string& home, const char* accounts) {
   if (home.empty() && !terms.root.empty()) return "HOME is not set";
-  const auto exposes_keys = [&](const std::string& path) {
-    const auto linked = real_path(home + "/.ssh");
-    return overlap(path, real_path(home) + "/.ssh") || (!linked.empty() && overlap(path, linked));
-  };
-  if (!terms.root.empty() && exposes_keys(terms.root)) {
+  if (!terms.root.empty() && exposes_keys(terms.root, home, accounts)) {
     return "--root " + terms.root + " would give away ~/.ssh; share a project's folder";
   }
   const auto& writable = terms.root.empty() ? terms.workspaces : terms.root;
@@ -125,7 +151,8 @@ Fault check_paths(const Terms& terms, const std::string& home) {
   }
   if (!terms.workspaces.empty() && lies_in(writable, "/usr")) return "all jobs see /usr";
   for (const auto& [source, target] : terms.mounts) {
-    if (exposes_keys(source)) return "--mount " + target + " would give away ~/.ssh";
+    if (exposes_keys(source, home, accounts))
+      return "--mount " + target + " would give away ~/.ssh";
     // A job could put a link in its place, which the next start would follow.
     for (auto above = target; !above.empty(); above.resize(above.rfind('/'))) {
       if (lies_in(real_path(above), writable) || lies_in(writable, source) ||
@@ -140,7 +167,7 @@ Fault check_paths(const Terms& terms, const std::string& home) {
 }  // namespace
 
 std::expected<Terms, std::string> parse_terms(const std::vector<std::string>& words,
-                                              const std::string& home) {
+                                              const std::string& home, const char* accounts) {
   Terms terms;
   const auto end = std::ranges::find(words, "--");
   if (end != words.end()) terms.chore.assign(end + 1, words.end());
@@ -163,7 +190,7 @@ std::expected<Terms, std::string> parse_terms(const std::vector<std::string>& wo
     }
   }
   if (const auto fault = check_options(terms)) return std::unexpected{*fault};
-  if (const auto fault = check_paths(terms, home)) return std::unexpected{*fault};
+  if (const auto fault = check_paths(terms, home, accounts)) return std::unexpected{*fault};
   return terms;
 }
 
@@ -174,6 +201,10 @@ wire::Setup setup_for_sharing(const Terms& terms, const wire::Setup& asked) {
                      terms.disk_reserve_mb.value_or(default_limits.disk_reserve_mb)},
           .role = wire::shared_folder,
           .silence_ms = asked.silence_ms};
+}
+
+std::int64_t reserve_for_pool(const Terms& terms, const wire::Setup& asked) {
+  return std::clamp(asked.limits.disk_reserve_mb, terms.disk_reserve_mb.value_or(0), largest_limit);
 }
 
 std::expected<wire::Setup, std::string> setup_for_pool(const Terms& terms,
@@ -189,12 +220,11 @@ std::expected<wire::Setup, std::string> setup_for_pool(const Terms& terms,
   const auto at_most = [](std::int64_t wanted, std::optional<std::int64_t> most) {
     return std::clamp<std::int64_t>(wanted, 1, most.value_or(INT_MAX));
   };
-  const auto reserve = std::clamp<std::int64_t>(asked.limits.disk_reserve_mb,
-                                                terms.disk_reserve_mb.value_or(0), INT_MAX);
-  return wire::Setup{.mounts = terms.mounts,
-                     .listeners = asked.listeners,
-                     .limits = {at_most(asked.limits.memory_mb, terms.memory_mb),
-                                at_most(asked.limits.processes, terms.processes), reserve}};
+  return wire::Setup{
+      .mounts = terms.mounts,
+      .listeners = asked.listeners,
+      .limits = {at_most(asked.limits.memory_mb, terms.memory_mb),
+                 at_most(asked.limits.processes, terms.processes), reserve_for_pool(terms, asked)}};
 }
 
 }  // namespace superagent::hand

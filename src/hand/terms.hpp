@@ -24,10 +24,13 @@ struct Terms {
 
 // Refuses terms that would give away more than they seem to.
 std::expected<Terms, std::string> parse_terms(const std::vector<std::string>& words,
-                                              const std::string& home);
+                                              const std::string& home,
+                                              const char* accounts = "/etc/passwd");
 
 // What a folder's owner gets, whatever the daemon asks.
 wire::Setup setup_for_sharing(const Terms& terms, const wire::Setup& asked);
+// The larger of the owner's reserve and the daemon's.
+std::int64_t reserve_for_pool(const Terms& terms, const wire::Setup& asked);
 // What the daemon asks for a pool machine's sandbox, as far as the terms allow it. No directory.
 std::expected<wire::Setup, std::string> setup_for_pool(const Terms& terms,
                                                        const wire::Setup& asked);

@@ -1,6 +1,7 @@
 #include "terms.hpp"
 
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include "superagent/base/text.hpp"
 #include "support/files.hpp"
@@ -71,6 +72,24 @@ TEST_F(OwnersTerms, ThatGiveAwayMoreThanTheySeemToAreRefused) {
   }
   const auto own = parse("--root " + fs::canonical("/proc/self/exe").parent_path().string());
   EXPECT_THAT(own ? "accepted" : own.error(), HasSubstr("could replace this program"));
+}
+
+TEST_F(OwnersTerms, GiveAwayNobodysKeysWhoeverStartsTheHand) {
+  const auto accounts = directory.path() / "passwd";
+  const auto parse_as_root = [&](const std::string& line) {
+    return parse_terms(split(line, ' '), directory.path() / "root", accounts.c_str()).has_value();
+  };
+  const auto root = "--root " + home.string();
+  EXPECT_FALSE(parse_as_root(root));
+  EXPECT_FALSE(parse_as_root("--workspaces " + home.string() + "-pool --mount " + home.string()));
+  EXPECT_TRUE(parse_as_root(root + "/dotfiles"));
+
+  testing::write_file(accounts, "mona:x:4321:4321::" + home.string() +
+                                    ":/bin/sh\nowner:x:" + std::to_string(::getuid()) +
+                                    ":0::" + home.string() + "/tools:/bin/sh\n");
+  EXPECT_FALSE(parse_as_root(root + "/dotfiles"));
+  EXPECT_FALSE(parse_as_root(root + "/tools"));
+  EXPECT_TRUE(parse_as_root(root + "/src"));
 }
 
 TEST_F(OwnersTerms, CapWhatTheDaemonAsksOfAPoolMachine) {

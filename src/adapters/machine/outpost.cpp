@@ -83,7 +83,9 @@ Outpost::~Outpost() {
 void Outpost::start(const std::string& folder) {
   launched_ = true;
   hand_->start(remote_way(site_.loop, site_.options, machine_),
-               {.directory = folder, .role = wire::pool_machine},
+               {.directory = folder,
+                .limits = {.disk_reserve_mb = site_.options.disk_reserve_mb},
+                .role = wire::pool_machine},
                lifetime_.guard([this](const Result<>& started) { on_started(started); }));
 }
 

@@ -137,6 +137,49 @@ TEST_F(Pool, LostLinkIsUncertainForAJobAndOfflineBeforeIt) {
   EXPECT_THAT(verdict(**unbegun), StartsWith("offline"));
 }
 
+TEST_F(Pool, OpeningThatKeepsEndingTheHandFailsHereAndOnTheDaemonsMachine) {
+  workspace.recipe.prepare = "prlimit --pid 1 --nofile=0; sleep 600";
+  for (const auto& [name, kind] : {std::pair{"node", "offline"}, {"", "uncertain"}}) {
+    workspace.machine = name;
+    EXPECT_THAT(verdict(open()), StartsWith(kind));
+    EXPECT_THAT(verdict(open()), StartsWith(kind));
+    EXPECT_THAT(verdict(open()),
+                AllOf(StartsWith("permanent"), HasSubstr("3 times"), HasSubstr("superagent-hand")));
+  }
+}
+
+TEST_F(Pool, ChoresKeepToTheOwnersLimits) {
+  auto& command = options.launchers["node"].command;
+  const auto plain = command;
+  const auto open_with = [&](const char* option, const char* value) {
+    command = plain;
+    command.insert(command.end(), {option, value});
+    restart();
+    return verdict(open());
+  };
+  EXPECT_THAT(open_with("--disk-reserve-mb", "1000000000"), HasSubstr("less than the reserve"));
+  EXPECT_TRUE(fs::is_empty(remote / "mirrors"));
+
+  workspace.commit = push("head -c 40M /dev/zero >large");
+  EXPECT_THAT(open_with("--memory-mb", "16"), HasSubstr("Cannot copy the repository"));
+  EXPECT_EQ(open_with("--memory-mb", "512"), "ok");
+  use_ticket(2);
+  EXPECT_THAT(open_with("--disk-reserve-mb", "1000000000"), HasSubstr("Cannot make room"));
+}
+
+TEST_F(Pool, MirrorsFilesAreLimitedByTheDiskThatHoldsThem) {
+  if (fs::space(directory.path()).available >> 20 < 8000) GTEST_SKIP() << "The disk is too full.";
+  testing::write_file(directory / "bin/git",
+                      "#!/bin/sh\nulimit -f >\"$0.limit\"\nexec /usr/bin/git \"$@\"\n");
+  fs::permissions(directory / "bin/git", fs::perms::owner_all);
+  // The login lands where no space is free.
+  auto& command = options.launchers["node"].command;
+  command.insert(command.begin(), {"env", "--chdir=/proc",
+                                   "PATH=" + (directory / "bin").string() + ":/usr/bin:/bin"});
+  ASSERT_EQ(verdict(open()), "ok");
+  EXPECT_GT(std::stoll(read_file(directory / "bin/git.limit")) * 512, 1LL << 30);
+}
+
 TEST_F(Pool, ProbeTellsWhetherAHandAnswers) {
   options.launchers["down"] = {.command = {"false"}, .in_pool = true};
   const auto probe = [&](const char* name) {

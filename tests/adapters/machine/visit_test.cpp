@@ -1,4 +1,6 @@
 // Someone's own computer. The real hand is started directly here; tests/e2e goes through sshd.
+#include <fmt/core.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -92,6 +94,100 @@ TEST_F(Visit, CannotChangeWhatTheOwnersGitRuns) {
               AllOf(StartsWith("needs_operator"), HasSubstr("team cannot be read")));
   share({"--writable-git"});
   output_of("chmod 755 team; git -C team/project config core.pager x");
+}
+
+TEST_F(Visit, CannotChangeABareRepositoryOrWhatAGitFileLeadsTo) {
+  host(
+      "git clone -q --bare . ../shared/team/store && git -C ../shared/team/store worktree add -q "
+      "../tree && git init -q --separate-git-dir ../shared/apart ../shared/other");
+  if (::geteuid() == 0) host("chown -R 4321:4321 ../shared");
+  for (const char* change :
+       {"echo >>team/store/config", "echo >team/store/worktrees/tree/commondir",
+        "echo >>apart/config", "echo >team/tree/.git", "mv team/store team/old"}) {
+    EXPECT_NE(run(change).exit_code, 0) << change;
+  }
+  output_of("echo new >team/tree/file");
+  launch({options.hand, "--root", shared / "team/store"});
+  EXPECT_THAT(verdict(open()), HasSubstr("the folder itself is one"));
+}
+
+TEST_F(Visit, CannotReachTheOwnersKeyring) {
+  if (::geteuid() != 0) GTEST_SKIP() << "A throwaway user's keyring needs root.";
+  const auto python = [](const std::string& code) {
+    return fmt::format(
+        "/usr/bin/python3 -c 'import ctypes; call = ctypes.CDLL(None).syscall; add_key = {}; "
+        "keyctl = {}; {}'",
+        SYS_add_key, SYS_keyctl, code);
+  };
+  const std::string as_owner = "setpriv --reuid 4321 --regid 4321 --clear-groups ";
+  // -4 is the user's keyring and -3 the session's. keyctl's 0 finds, 8 links, 11 reads, 9 unlinks.
+  const auto ids =
+      split(host(as_owner + python(R"(print(call(add_key, b"user", b"planted", b"hush", 4, -4), )"
+                                   "call(keyctl, 0, -4, 1))")),
+            ' ');
+  if (ids.at(0) == "-1") GTEST_SKIP() << "This kernel gives no keyrings.";
+  EXPECT_EQ(
+      output_of("grep planted /proc/keys; " +
+                python(fmt::format("text = ctypes.create_string_buffer(9); call(keyctl, 8, "
+                                   "{}, -3); call(keyctl, 11, {}, text, 8); print(text.value)",
+                                   ids.at(1), ids[0]))),
+      "b''\n");
+  host(as_owner + python("call(keyctl, 9, " + ids[0] + ", -4)"));
+}
+
+TEST_F(Visit, CannotSlipPastTheOwnersLimits) {
+  for (const char* way :
+       {"ulimit -f unlimited", "fallocate -l 1M big", "ipcmk -M 1M", "ipcmk -Q", "ipcmk -S 1"}) {
+    EXPECT_EQ(run(way).exit_code, 1) << way;
+  }
+  share({"--disk-reserve-mb", "1000000000"});
+  EXPECT_THAT(run("echo more >>notes").ending, HasSubstr("above the reserve"));
+  EXPECT_EQ(output_of("cat notes; rm notes"), "draft\n");
+  share({"--disk-reserve-mb", "1000000000", "--read-only"});
+  output_of("echo scratch >/tmp/file");
+}
+
+TEST_F(Visit, HandThatGrantsCreditWithoutReadingIsDropped) {
+  constexpr std::size_t windows = 500;
+  std::string frames;
+  wire::append_frame(frames, {wire::Kind::hello, 0, wire::version});
+  wire::append_frame(frames, {wire::Kind::ready, 0, {}});
+  Sandbox sandbox{loop, {}};
+  for (std::size_t count = 0; count < windows; ++count) {
+    wire::append_frame(frames,
+                       {wire::Kind::credit, wire::attached_stream(3), wire::encode(wire::window)});
+  }
+  write_file(directory / "frames", frames);
+  launch({"sh", "-c", R"(cat "$0"; exec sleep 600)", directory / "frames"});
+  sandbox.start(remote_way(loop, options, "laptop"), {}, [](const Result<>&) {});
+  const auto ending = await<Ending>(loop, [&](auto done) {
+    sandbox.attach({.run = {{"cat"}}}, done)
+        .second->write(std::string((windows + 1) * wire::window, 'x'), {});
+  });
+  EXPECT_THAT(verdict(ending), HasSubstr("stopped reading"));
+}
+
+TEST_F(Visit, HandHoldsBackAHundredUploadsWhileTheDaemonIsBusy) {
+  std::vector<std::shared_ptr<Connection>> uploads;
+  Sandbox sandbox{loop, [&](std::size_t, auto upload) { uploads.push_back(std::move(upload)); }};
+  const wire::Setup setup{.directory = directory / "busy",
+                          .listeners = {{"127.0.0.1", 61080}},
+                          .limits = {4096, 1024, 1}};
+  ASSERT_EQ(verdict(await<void>(
+                loop, [&](auto done) { sandbox.start(local_way(loop, options), setup, done); })),
+            "ok");
+  const auto ending = await<Ending>(loop, [&](auto done) {
+    sandbox.run({.run = {{"/bin/bash", "-c",
+                          "for i in {1..100}; do /usr/bin/head -c 256K /dev/zero "
+                          ">/dev/tcp/127.0.0.1/61080 & done; wait; >sent"}},
+                 .on_output = [](std::string_view) {}},
+                done);
+    for (int tries = 0; tries < 100 && !fs::exists(directory / "busy/tree/sent"); ++tries)
+      ::usleep(50'000);
+  });
+  ASSERT_EQ(verdict(ending), "ok");
+  run_until(loop, [&] { return uploads.size() == 100; });
+  EXPECT_TRUE(sandbox.is_up());
 }
 
 TEST_F(Visit, GetsWhatTheOwnersOptionsGive) {
