@@ -1,11 +1,12 @@
 """Someone's own computer and a pool machine, each behind a real sshd on loopback."""
 
+import getpass
 import os
 import subprocess
 
-from kit import sample
+from kit import agent, sample
 from kit.messages import json_response
-from kit.model import call, report, run, steps
+from kit.model import call, once_told, report, run, steps
 from kit.processes import descendants
 from kit.server import Server
 from kit.sshd import HAND, Sshd
@@ -106,6 +107,16 @@ class Laptop(OverSsh):
         self.rig.wait_for_reply(issue, "may not use the machine")
         self.assertNotIn("Accepted", (self.sshd.directory / "log").read_text())
 
+    def test_ask_may_use_it_only_if_the_user_is_listed(self):
+        self.sshd.start()
+        self.model.worker = steps(run("cat draft.txt", machine="laptop"), report_job)
+        self.rig.start()
+        self.assertIn("may not use the machine", self.daemon.cli("ask", "read my draft").stdout)
+        self.daemon.stop()
+        self.rig.configure(machines={"laptop": {"allow": [f"cli:{getpass.getuser()}"]}})
+        self.rig.start()
+        self.assertIn("not committed yet", self.daemon.cli("ask", "try it again").stdout)
+
     def test_doctor_takes_an_offline_laptop_for_no_failure(self):
         found = self.checkup("laptop")
         self.assertTrue(found["ok"])
@@ -142,6 +153,60 @@ class Pool(OverSsh):
         self.rig.wait_for_reply(request.issue, "offline")
         self.sshd.start()
         self.rig.wait_for_reply(request.issue, self.rig.wait_for_pull().url)
+
+    def test_the_operator_takes_over_there(self):
+        self.model.worker = steps(run("touch begun; sleep 600"),
+                                  once_told("A mine", report("blocked", "I was told.")))
+        self.rig.configure(workers={"inline_ms": 50})
+        self.sshd.start()
+        self.rig.start()
+        issue = self.rig.mention().issue
+        [begun] = self.rig.wait("the job", lambda: list(self.folder.glob("*/*/work/tree/begun")))
+        terminal = self.on_terminal("takeover", "tk1")
+        prompt = r"\[tk1\] \S+\$ "
+        terminal.expect(prompt)
+        terminal.resize(33, 77)
+        terminal.type("until stty size | grep '33 77'; do sleep 0.1; done; touch mine; exit\n")
+        terminal.answer("A message for the worker", "Keep it.")
+        self.assertEqual(terminal.wait(), 0, terminal.output)
+        self.assertTrue(begun.with_name("mine").exists())
+        self.rig.wait_for_reply(issue, "I was told.")
+
+    def test_an_outside_agent_works_there(self):
+        tools = str(agent.SCRIPTED_AGENT.parent)
+        self.sshd.force(HAND, "--workspaces", "~/pool", "--mount", tools)
+        self.model.worker = steps(*agent.FIX_STEPS)
+        self.rig.configure(
+            policy={"mode": "off"}, workers={"agent": "guest"},
+            agents={"guest": {"command": f"python3 {agent.SCRIPTED_AGENT}", "mounts": [tools]}})
+        self.sshd.start()
+        self.rig.start()
+        self.assert_fixed_once(self.rig.mention())
+        self.assertEqual(self.daemon.files_named("pages.py"), [])
+
+    def test_a_prepare_that_keeps_ending_the_hand_fails_the_ticket(self):
+        self.rig.set_recipe(prepare="prlimit --pid 1 --nofile=0; sleep 600")
+        self.sshd.start()
+        self.rig.start()
+        self.rig.wait_for_reply(self.rig.mention().issue, "lost 3 times")
+        self.assertEqual(len(self.daemon.tickets("failed")), 1)
+        self.rig.wait("the workspace to go", lambda: not list(self.folder.glob("tickets/*")))
+
+    def test_what_was_begun_on_a_machine_that_failed_goes_with_the_ticket(self):
+        spare = self.rig.directory / "spare"
+        self.rig.configure(machines={"spare": {
+            "launch": [str(HAND), "--workspaces", str(spare)], "slots": 1, "labels": ["big"]}})
+        self.rig.set_recipe(prepare="touch begun; sleep 600")
+        self.sshd.start()
+        self.rig.start()
+        self.rig.mention()
+        self.rig.wait("the start", lambda: list(self.folder.glob("*/*/work/tree/begun")))
+        self.sshd.stop()
+        self.rig.wait("the move", lambda: list(spare.glob("*/*/work/tree/begun")))
+        self.daemon.cli("stop", "tk1")
+        self.rig.wait("the second workspace to go", lambda: not list(spare.glob("tickets/*")))
+        self.sshd.start()
+        self.rig.wait("the first to go", lambda: not list(self.folder.glob("tickets/*")))
 
     def test_jobs_use_a_credential_that_stays_with_the_daemon(self):
         upstream = self.enterContext(Upstream())
