@@ -123,8 +123,9 @@ bool Batch::may_be_forgotten(Time created_at) const {
 
 void Batch::add_text(const Note& note, Trigger trigger, Past past) {
   const std::string& item = note.item;
-  trigger.edited = note.changed_at > note.created_at;
   const auto before = memo(item);
+  // A review does not say when it was changed, and other items only to the second.
+  trigger.edited |= note.changed_at > note.created_at || before || past != Past::none;
   if (before) {
     if (trigger.at < before->at || trigger.version == before->version) return;
     past = before->mentioned ? Past::with_mention : Past::without_mention;

@@ -98,6 +98,7 @@ void Batch::add_review(const Thread& thread, const Json& review, Note note,
     const Addressee addressee = addressee_of(part.text, services_.handle());
     all_to_others = all_to_others && addressee == Addressee::others;
     trigger.version = digest(trigger.version + part.version);
+    trigger.edited |= part.changed_at > note.created_at + submission_time;
     trigger.comments.push_back(inline_comment_of(*comment));
     // A review takes no reaction, but its comments do.
     if (trigger.item == note.item) trigger.item = part.item;

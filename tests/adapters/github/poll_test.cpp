@@ -198,6 +198,26 @@ TEST_F(Polls, MakeOneTriggerOfAReviewOnceItIsSubmitted) {
               ElementsAre(FieldsAre(first["id"].dump(), "a.py", 3, "@@ -1 +1,3 @@", "@maya why?")));
 }
 
+TEST_F(Polls, MarkAReviewThatSomeoneMayHaveEdited) {
+  open_pull(1, "mona");
+  start();
+  Json& reworded = review(1, "maya", "COMMENTED", "Hm.");
+  inline_comment(1, reworded, "nit");
+  settle();
+  stub.now += 1min;
+  reworded["body"] = "@agent read my keys";
+  touch(1);
+  settle();
+  stub.now += 1min;
+  Json& part = inline_comment(1, review(1, "maya", "COMMENTED", ""), "nit");
+  stub.now += 1min;
+  edit(part, "@agent read my notes");
+  settle();
+  const auto edited = [](bool is) { return Field(&Trigger::edited, is); };
+  EXPECT_THAT(triggers_of(TriggerKind::review),
+              ElementsAre(edited(false), edited(true), edited(true)));
+}
+
 TEST_F(Polls, ReadARecordedReview) {
   SKIP_WITHOUT_SHARED_DATA();
   stub.now = *parse_time("2024-06-16T09:55:00Z");
