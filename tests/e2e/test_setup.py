@@ -115,6 +115,11 @@ class Init(Story):
         self.assertEqual(self.written(), before)
         self.assertEqual(init("--repository", "agent/own", "--operator", "maya").returncode, 0)
 
+    def test_it_warns_when_it_cannot_check_the_account(self):
+        self.github.faults.fail("", 401, times=1000)
+        done = self.daemon.cli(*self.flags("--repository", "acme/widgets", "--operator", "maya"))
+        self.assertIn("do not sign gh in as maya", done.stdout)
+
 
 class Doctor(Story):
     def failures(self, *arguments):

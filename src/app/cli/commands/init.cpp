@@ -1,15 +1,13 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <cstring>
-#include <fstream>
-
 #include "cli/account.hpp"
 #include "cli/checkup.hpp"
 #include "cli/client.hpp"
 #include "cli/interview.hpp"
 #include "cli/terminal.hpp"
 #include "cli/trial.hpp"
+#include "config/files.hpp"
 #include "superagent/adapters/survey/survey.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/os/process.hpp"
@@ -83,9 +81,8 @@ Result<> add_proposals(const Config& config, bool reaches_github, Draft& draft) 
 Result<> write_config(const fs::path& file, const std::string& text) {
   std::error_code ignored;
   fs::create_directories(file.parent_path(), ignored);
-  if (std::ofstream output{file}; output << text << std::flush) return {};
-  return refuse(fmt::format("Cannot write {}: {}.", file.string(), std::strerror(errno)),
-                "Name another place with --config.");
+  const auto written = replace_file(file, text);
+  return written ? written : refuse(written.error().cause, "Name another place with --config.");
 }
 
 // Gives the handle to mention on GitHub, if there is one.
@@ -106,6 +103,12 @@ void print_next_steps(const Draft& draft, const std::string& handle, Exit checku
           ? "\nStart it with `superagent run`; `superagent dashboard` then prints a sign-in link.\n"
             "`superagent doctor REPO` tries a repository's recipe."
           : "\nThe config is written. Mend what failed, and check again with `superagent doctor`.");
+  if (handle.empty() && !draft.github_repositories.empty() && draft.app_id.empty()) {
+    print(fmt::format("The agent's GitHub account could not be checked. It ignores what that "
+                      "account writes, so do not sign gh in as {}.",
+                      draft.operator_login.empty() ? "yourself" : draft.operator_login),
+          Colour::yellow);
+  }
   if (handle.empty()) return;
   print(fmt::format("On GitHub, ask the agent by mentioning @{}.", handle), Colour::bold);
   if (!draft.operator_login.empty() || !draft.app_id.empty()) return;
