@@ -54,6 +54,16 @@ std::string HttpHead::serialize() const {
   return out + "\r\n";
 }
 
+std::string serialize(const HttpResponse& response, bool head_only, bool keep_alive) {
+  HttpHead head{.status = response.status};
+  head.fields.assign(response.headers.begin(), response.headers.end());
+  const bool bodiless = response.status == 204 || response.status == 304;
+  head.erase("Transfer-Encoding");
+  if (!bodiless) head.set("Content-Length", std::to_string(response.body.size()));
+  head.set("Connection", keep_alive ? "keep-alive" : "close");
+  return head.serialize().append(bodiless || head_only ? std::string_view{} : response.body);
+}
+
 void add_header(Headers& headers, std::string_view name, std::string_view value) {
   const auto [entry, is_new] = headers.try_emplace(lowercase(name));
   entry->second.append(is_new ? "" : ", ").append(value);

@@ -14,18 +14,8 @@ constexpr std::size_t max_connections = 1024;
 // For each of: sending a whole request, and taking a whole response.
 constexpr Duration patience = 60s;
 
-std::string serialize(const HttpResponse& response, bool head_only, bool keep_alive) {
-  HttpHead head{.status = response.status};
-  head.fields.assign(response.headers.begin(), response.headers.end());
-  const bool bodiless = response.status == 204 || response.status == 304;
-  head.erase("Transfer-Encoding");
-  if (!bodiless) head.set("Content-Length", std::to_string(response.body.size()));
-  head.set("Connection", keep_alive ? "keep-alive" : "close");
-  return head.serialize().append(bodiless || head_only ? std::string_view{} : response.body);
-}
-
 std::string refusal(int status, const std::string& text) {
-  return serialize({status, {{"Content-Type", "text/plain"}}, text + "\n"}, false, false);
+  return serialize({status, {{"Content-Type", "text/plain"}}, text + "\n"});
 }
 
 class Connection;

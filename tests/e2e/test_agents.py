@@ -3,9 +3,11 @@
 import json
 import math
 import shlex
+import time
 
 from kit import sample, tool_server
 from kit.agent import FIX_STEPS, LONG_COMMAND, AgentStory, bash, ours, schemas
+from kit.messages import json_response
 from kit.model import say, steps, worker_requests
 
 # What any job in the sandbox can do. Prints the status of each answer.
@@ -125,11 +127,42 @@ class Limits(AgentStory):
         self.maya.comment(issue, "@agent continue")
         self.rig.wait_for_reply(issue, sample.RESULT)
 
-    def test_reported_tokens_count_towards_a_cap_in_dollars(self):
+    def cap_at_one_request(self):
         free = {"prices": {"input": 0, "output": 0}}
         self.rig.configure(models={"router": free, "worker": free}, budget={"ticket_usd": 1})
         self.use_agent(model=self.rig.config["models"]["worker"] | {
             "name": "its-own", "prices": {"input": 1000, "output": 1000}})
+
+    def test_replies_that_break_off_count_towards_a_cap_in_dollars(self):
+        self.cap_at_one_request()
+        broken = self.model.faults.drop_reply(worker_requests, math.inf)
+        self.rig.start()
+        self.rig.wait_for_reply(self.rig.mention().issue, "budget of $1.00")
+        self.assertEqual((broken.hits, self.requests_charged()), (1, 1))
+
+    def test_a_reply_that_breaks_off_is_asked_for_again_and_counted_once(self):
+        self.model.faults.drop_reply(worker_requests, 2)
+        self.rig.start()
+        self.assert_fixed_once(self.rig.mention())
+        self.assertEqual(self.requests_charged(), 5)
+
+    def test_a_reply_that_is_not_streamed_may_outlast_the_stall_time(self):
+        def slowly(*_):
+            time.sleep(3)
+            return json_response({"choices": [
+                {"message": {"role": "assistant", "content": "Hi"}, "finish_reason": "stop"}]})
+
+        self.rig.configure(timing={"model_stall_ms": 2000})
+        self.model.worker = steps(knock(("/chat/completions", QUESTION | {"stream": False})),
+                                  lambda it: ours("report", status="ready",
+                                                  text=f"Got {it.results()[0]}"))
+        slow = self.model.faults.add(lambda it: b'"stream":false' in it.body, slowly, math.inf)
+        self.rig.start()
+        self.rig.wait_for_reply(self.rig.mention().issue, "Got 200")
+        self.assertEqual(slow.hits, 1)
+
+    def test_reported_tokens_count_towards_a_cap_in_dollars(self):
+        self.cap_at_one_request()
         self.rig.start()
         self.rig.wait_for_reply(self.rig.mention().issue, "budget of $1.00")
         only, = self.model.conversations("worker")
@@ -150,7 +183,7 @@ class Limits(AgentStory):
         self.rig.settle()
         self.assertEqual(self.model.conversations("other")[-1].request.json, QUESTION | {
             "model": "stand-in", "stream_options": {"include_usage": True}})
-        self.assertEqual(self.requests_charged(), 4)
+        self.assertEqual(self.requests_charged(), 6)
 
     def test_the_operators_pause_holds_the_next_request(self):
         self.model.worker = steps(bash(LONG_COMMAND), *FIX_STEPS)

@@ -34,6 +34,10 @@ struct HttpHead {
   std::string serialize() const;
 };
 
+// The whole message, with its length.
+std::string serialize(const HttpResponse& response, bool head_only = false,
+                      bool keep_alive = false);
+
 void add_header(Headers& headers, std::string_view name, std::string_view value);
 
 // Reads one message after another from a stream, one call at a time. Pending calls keep it alive.

@@ -28,14 +28,6 @@ os::HttpResponse refusal(int status, const std::string& text) {
           dump_json({{"type", "error"}, {"error", {{"type", type}, {"message", text}}}})};
 }
 
-std::string serialize(const os::HttpResponse& response) {
-  os::HttpHead head{.status = response.status};
-  head.fields.assign(response.headers.begin(), response.headers.end());
-  head.set("Content-Length", std::to_string(response.body.size()));
-  head.set("Connection", "close");
-  return head.serialize() + response.body;
-}
-
 }  // namespace
 
 // One connection, which carries one request.
@@ -60,10 +52,19 @@ class ModelDoor::Caller : public std::enable_shared_from_this<Caller> {
   bool waits() const { return waits_; }
   const std::string& body() const { return body_; }
 
+  Result<> confine() {
+    if (confined_) return {};
+    auto confined = llm::confine_request(door_.model_, body_);
+    if (!confined) return std::unexpected{confined.error()};
+    body_ = std::move(*confined);
+    confined_ = true;
+    return {};
+  }
+
   void answer(const os::HttpResponse& response) {
     if (!std::exchange(waits_, false)) return;
     std::string{}.swap(body_);
-    stream_->write(serialize(response), {});
+    stream_->write(os::serialize(response), {});
     stream_->finish();
     deadline_.start(patience, [this] { leave(); });
   }
@@ -93,9 +94,6 @@ class ModelDoor::Caller : public std::enable_shared_from_this<Caller> {
   }
 
   void on_body() {
-    auto confined = llm::confine_request(door_.model_, body_);
-    if (!confined) return reject(400, confined.error().message());
-    body_ = std::move(*confined);
     waits_ = true;
     deadline_.cancel();
     // Nothing more is due from the caller, so this read ends when it hangs up.
@@ -106,7 +104,8 @@ class ModelDoor::Caller : public std::enable_shared_from_this<Caller> {
   void on_hang_up(Result<std::string_view>) { leave(); }
 
   void reject(int status, const std::string& text) {
-    os::send_and_close(door_.loop_, std::exchange(stream_, {}), serialize(refusal(status, text)));
+    os::send_and_close(door_.loop_, std::exchange(stream_, {}),
+                       os::serialize(refusal(status, text)));
     leave();
   }
 
@@ -118,6 +117,7 @@ class ModelDoor::Caller : public std::enable_shared_from_this<Caller> {
   os::Timer deadline_;
   std::string body_;
   bool waits_ = false;
+  bool confined_ = false;
 };
 
 ModelDoor::ModelDoor(os::Loop& loop, os::HttpClient& http, const llm::Options& model,
@@ -127,7 +127,7 @@ ModelDoor::ModelDoor(os::Loop& loop, os::HttpClient& http, const llm::Options& m
 void ModelDoor::accept(os::StreamPtr stream) {
   if (callers_.size() >= max_callers) {
     return os::send_and_close(loop_, std::move(stream),
-                              serialize(refusal(429, "Too many requests wait already.")));
+                              os::serialize(refusal(429, "Too many requests wait already.")));
   }
   callers_.emplace_back(std::make_shared<Caller>(*this, std::move(stream)))->read_request();
 }
@@ -135,25 +135,44 @@ void ModelDoor::accept(os::StreamPtr stream) {
 bool ModelDoor::holds_requests() const { return std::ranges::any_of(callers_, &Caller::waits); }
 
 void ModelDoor::let_one_through(Done<ModelReply> done) {
-  const auto& next = *std::ranges::find_if(callers_, &Caller::waits);
+  if (setback_) return done(std::unexpected{*std::exchange(setback_, {})});
+  const auto next = *std::ranges::find_if(callers_, &Caller::waits);
+  if (const auto confined = next->confine(); !confined) {
+    next->answer(refusal(400, confined.error().message()));
+    // Reading it took the loop's time, so it counts. Only a usage marks a request.
+    return done(ModelReply{.usage = {.input = 1}});
+  }
   const auto ended = [this, caller = std::weak_ptr{next}, done = std::move(done)](
                          const os::HttpResponse& response, Result<ModelReply> reply) {
     const auto relay = std::move(relay_);
     if (!reply) {
       const ErrorKind kind = reply.error().kind;
+      if (kind == ErrorKind::uncertain) {
+        note_break(reply.error());
+        return done(relay->cost_so_far());
+      }
       if (kind != ErrorKind::permanent && kind != ErrorKind::too_large) return done(reply);
       // Only the caller can mend a rejected request. It counts, so that such tries are bounded.
       log::warning("an agent's request was rejected: {}", reply.error().cause);
-      reply = relay->cost_of_prompt();
+      reply = relay->cost_so_far();
     }
+    breaks_ = 0;
     if (const auto waiting = caller.lock()) waiting->answer(response);
     done(ModelReply{.usage = reply->usage, .usd = reply->usd});
   };
   relay_ = llm::Relay::start(loop_, http_, model_, next->body(), ended);
 }
 
+// An error carries no cost, so it follows the cost, as one that spent nothing. The queue sees a
+// success between any two of them, and would never lengthen its wait.
+void ModelDoor::note_break(Error error) {
+  error.kind = ErrorKind::transient;
+  error.retry_after = std::max<Duration>(error.retry_after, 250ms * (1 << std::min(breaks_++, 10)));
+  setback_ = std::move(error);
+}
+
 std::optional<ModelReply> ModelDoor::cost_under_way() const {
-  return relay_ ? std::optional{relay_->cost_of_prompt()} : std::nullopt;
+  return relay_ ? std::optional{relay_->cost_so_far()} : std::nullopt;
 }
 
 void ModelDoor::turn_away() {

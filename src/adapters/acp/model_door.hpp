@@ -2,6 +2,7 @@
 
 #include <list>
 #include <memory>
+#include <optional>
 
 #include "superagent/adapters/llm/relay.hpp"
 #include "superagent/os/stream.hpp"
@@ -20,7 +21,8 @@ class ModelDoor {
   void accept(os::StreamPtr stream);
 
   bool holds_requests() const;
-  // Sends the oldest. `done` gets its cost. After an error it is still held.
+  // Sends or refuses the oldest. `done` gets its cost, perhaps inside this call. After an error it
+  // is still held, and so it is after the cost of a reply that broke off.
   void let_one_through(Done<ModelReply> done);
   // The estimated cost of the request that is out, if there is one.
   std::optional<ModelReply> cost_under_way() const;
@@ -30,6 +32,7 @@ class ModelDoor {
  private:
   class Caller;
 
+  void note_break(Error error);
   std::size_t held_bytes() const;
 
   os::Loop& loop_;
@@ -38,6 +41,8 @@ class ModelDoor {
   std::function<void()> on_request_;
   std::list<std::shared_ptr<Caller>> callers_;
   std::unique_ptr<llm::Relay> relay_;
+  std::optional<Error> setback_;  // Why the last reply broke off, until that is reported.
+  int breaks_ = 0;                // In a row.
 };
 
 }  // namespace superagent::acp

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "superagent/adapters/rpc/mcp_versions.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
 
@@ -11,11 +12,11 @@ namespace {
 constexpr std::size_t max_links = 16;
 constexpr std::size_t max_held_calls = 32;
 constexpr std::size_t max_message_bytes = std::size_t{1} << 20;
-// They differ in nothing that this server uses.
-constexpr std::array versions{"2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"};
 
 Json greeting(const std::string& wanted) {
-  return {{"protocolVersion", std::ranges::count(versions, wanted) > 0 ? wanted : versions.back()},
+  // They differ in nothing that this server uses.
+  const auto& versions = rpc::older_mcp_versions;
+  return {{"protocolVersion", std::ranges::count(versions, wanted) > 0 ? wanted : versions.front()},
           {"capabilities", {{"tools", Json::object()}}},
           {"serverInfo", {{"name", tool_server_name}, {"version", "1"}}}};
 }

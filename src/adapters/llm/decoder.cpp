@@ -57,7 +57,7 @@ bool Decoder::feed(int status, std::string_view bytes) {
     form_ = start.front() == '{' || start.front() == '<' ? Form::document : Form::events;
   }
   if (form_ == Form::document) document_ += bytes;
-  const bool progress = form_ != Form::document && read(events_.feed(bytes));
+  const bool progress = form_ == Form::document ? !trim(bytes).empty() : read(events_.feed(bytes));
   check_size();
   return progress;
 }
@@ -135,6 +135,12 @@ void Decoder::complete_usage(ModelReply& reply, std::size_t prompt_bytes) const 
   if (reply.usage.input == 0) reply.usage.input = tokens_in(prompt_bytes);
   if (reply.usage.output == 0) reply.usage.output = tokens_in(written_);
   reply.usd = cost_of(reply.usage, reader_->state.cache_written, options_.prices);
+}
+
+ModelReply Decoder::cost_so_far(std::size_t prompt_bytes) const {
+  ModelReply reply{.usage = {.output = tokens_in(reader_->state.bytes)}};
+  complete_usage(reply, prompt_bytes);
+  return reply;
 }
 
 ModelReply Decoder::reply() {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "decoder.hpp"
 #include "superagent/os/http_client.hpp"
 
@@ -17,6 +19,9 @@ class Exchange {
   // Keeps the response as it comes, for `take_response` to give at the end.
   void keep_response() { keeps_ = true; }
   os::HttpResponse take_response() { return {head_.status, head_.headers, std::move(kept_)}; }
+  ModelReply cost_so_far() const { return decoder_.cost_so_far(prompt_bytes_); }
+  // Raises the time after which the reply counts as stalled.
+  void allow_silence(Duration time) { finish_after(stall_ = std::max(stall_, time)); }
 
  private:
   void on_data(const os::HttpResponse& head, std::string_view piece);

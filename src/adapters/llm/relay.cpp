@@ -6,12 +6,16 @@
 namespace superagent::llm {
 namespace {
 
+// Nothing comes of a reply that is not streamed until the model has written all of it.
+constexpr Duration time_for_whole_reply = 10min;
+
 class HttpRelay final : public Relay {
  public:
   HttpRelay(os::Loop& loop, os::HttpClient& http, const Options& options, std::string body,
             Ended ended)
       : options_{options},
         prompt_bytes_{body.size()},
+        streams_{body.contains(R"("stream":true)")},
         ended_{std::move(ended)},
         exchange_{loop,
                   http,
@@ -21,13 +25,10 @@ class HttpRelay final : public Relay {
                   prompt_bytes_,
                   std::bind_front(&HttpRelay::finish, this)} {
     exchange_.keep_response();
+    if (!streams_) exchange_.allow_silence(time_for_whole_reply);
   }
 
-  ModelReply cost_of_prompt() const override {
-    ModelReply reply;
-    Decoder{options_, Replay::never}.complete_usage(reply, prompt_bytes_);
-    return reply;
-  }
+  ModelReply cost_so_far() const override { return exchange_.cost_so_far(); }
 
  private:
   void finish(Result<ModelReply> reply) {
@@ -44,6 +45,7 @@ class HttpRelay final : public Relay {
 
   const Options& options_;
   std::size_t prompt_bytes_;
+  bool streams_;
   Ended ended_;
   Exchange exchange_;
 };

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "headers.hpp"
+#include "superagent/adapters/rpc/mcp_versions.hpp"
 #include "superagent/adapters/rpc/peer.hpp"
 #include "superagent/base/text.hpp"
 
@@ -13,8 +14,6 @@ namespace superagent::mcp {
 namespace {
 
 constexpr const char* current_version = "2026-07-28";
-// Those that begin with `initialize`, newest first.
-constexpr std::array older_versions{"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"};
 
 // After this an older server is taken to have passed over `server/discover`.
 constexpr Duration longest_silence = 2s;
@@ -34,9 +33,10 @@ std::int64_t error_code(const Json& response) {
 }
 
 std::unexpected<Error> no_common_version(const Json& theirs) {
-  return refuse(fmt::format("It speaks the protocol as of {}, and we speak {} to {}.",
-                            clip(dump_json(theirs), 200), older_versions.back(), current_version),
-                "Use another release of the server.");
+  return refuse(
+      fmt::format("It speaks the protocol as of {}, and we speak {} to {}.",
+                  clip(dump_json(theirs), 200), rpc::older_mcp_versions.back(), current_version),
+      "Use another release of the server.");
 }
 
 }  // namespace
@@ -77,7 +77,8 @@ void Connection::open(Done<Json> done) {
                           {{version_header, current_version}, {"Mcp-Method", "server/discover"}},
                           [this](const Result<Json>& response) { take_discovery(response); });
   // A server that is only slow to start answers in order, so its first answer still decides.
-  if (!is_http()) silence_.start(longest_silence, [this] { initialize(older_versions.front()); });
+  if (!is_http())
+    silence_.start(longest_silence, [this] { initialize(rpc::older_mcp_versions.front()); });
 }
 
 void Connection::take_discovery(const Result<Json>& response) {
@@ -90,13 +91,13 @@ void Connection::take_discovery(const Result<Json>& response) {
   if (!response) {
     // Some older servers end at any first message but `initialize`.
     connect();
-    return initialize(older_versions.front());
+    return initialize(rpc::older_mcp_versions.front());
   }
   const Json& supported = error_code(*response) == unsupported_version
                               ? member(member(member(*response, "error"), "data"), "supported")
                               : member(member(*response, "result"), "supportedVersions");
   if (supported.is_array()) return choose_version(supported);
-  initialize(older_versions.front());
+  initialize(rpc::older_mcp_versions.front());
 }
 
 void Connection::choose_version(const Json& supported) {
@@ -108,8 +109,8 @@ void Connection::choose_version(const Json& supported) {
     version_ = current_version;
     return list(nullptr, 1);
   }
-  const auto* older = std::ranges::find_if(older_versions, is_supported);
-  if (older == older_versions.end()) return end_opening(no_common_version(supported));
+  const auto* older = std::ranges::find_if(rpc::older_mcp_versions, is_supported);
+  if (older == rpc::older_mcp_versions.end()) return end_opening(no_common_version(supported));
   initialize(*older);
 }
 
@@ -130,7 +131,7 @@ void Connection::take_initialization(Result<Json> response) {
   const auto result = rpc::result_of(std::move(response));
   if (!result) return end_opening(result);
   const std::string version = string_at(*result, "protocolVersion");
-  if (std::ranges::count(older_versions, version) == 0)
+  if (std::ranges::count(rpc::older_mcp_versions, version) == 0)
     return end_opening(no_common_version(member(*result, "protocolVersion")));
   version_ = version;
   transport_->notify("notifications/initialized", nullptr, version_headers(),

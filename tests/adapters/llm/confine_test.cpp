@@ -27,9 +27,10 @@ TEST(Confine, KeepsASchemaAsItIsWritten) {
 }
 
 TEST(Confine, DropsToolsThatTheProviderWouldRun) {
-  EXPECT_EQ(confined(R"({"tools":[{"type":"web_search"},{"name":"a"},{"Type":"mcp"},
+  EXPECT_EQ(confined(R"({"tools":[{"type":"web_search"},{"input_schema":{},"googleSearch":{}},
+                                  {"googleSearch":{}},{"name":"googleSearch"},{"Type":"mcp"},
                                   {"type":"namespace","tools":[{"type":"mcp"}]}]})"),
-            R"({"tools":[{"name":"a"},{"type":"namespace","tools":[]}],"model":"ours"})");
+            R"({"tools":[{"input_schema":{}},{"type":"namespace","tools":[]}],"model":"ours"})");
   EXPECT_EQ(confined(R"({"tools":[{"type":"web_search"}],"tool_choice":"auto","mcp_servers":[]})"),
             R"({"model":"ours"})");
   EXPECT_EQ(confined(R"({"tools":[{"type":"tool_search"},
@@ -44,10 +45,15 @@ TEST(Confine, RefusesAddressesForTheProviderToFetch) {
   };
   for (const char* part :
        {R"({"image_url":{"url":"https://a.example/"}})", R"({"file_url":"https://a.example/"})",
-        R"({"source":{"type":"url","URL":"https://a.example/"}})"}) {
+        R"({"source":{"type":"url","URL":"https://a.example/"}})",
+        R"({"file":{"file_data":"https://a.example/"}})", R"({"file_id":"file-1"})",
+        R"({"fileUri":"a.example"})", R"({"video":["gs://a/b"]})",
+        R"({"image":" HT\nTP:a.example"})"}) {
     EXPECT_THAT(with(part), HasSubstr("fetch an address")) << part;
   }
   EXPECT_THAT(with(R"({"image_url":{"url":"data:image/png;base64,AA=="}})"),
+              Not(HasSubstr("error")));
+  EXPECT_THAT(with(R"({"text":"https://a.example/","id":"functions.bash:0"})"),
               Not(HasSubstr("error")));
   EXPECT_THAT(with(R"({"type":"tool_use","input":{"url":"https://a.example/"}})"),
               Not(HasSubstr("error")));

@@ -23,8 +23,8 @@ class Relay {
                                       std::string body, Ended ended);
   virtual ~Relay() = default;
 
-  // An estimate, for a request that gets no reply.
-  virtual ModelReply cost_of_prompt() const = 0;
+  // An estimate, for a request that gets no whole reply.
+  virtual ModelReply cost_so_far() const = 0;
 };
 
 }  // namespace superagent::llm

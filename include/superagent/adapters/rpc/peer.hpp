@@ -13,7 +13,6 @@ namespace superagent::rpc {
 
 inline constexpr int method_not_found = -32601;
 inline constexpr int invalid_params = -32602;
-inline constexpr int internal_error = -32603;
 
 // The cause of an end that is only that of the stream.
 inline constexpr const char* closed_cause = "It closed the connection.";
