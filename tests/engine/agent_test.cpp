@@ -18,17 +18,18 @@ class FakeAgent final : public Agent {
     for (const Message& message : request.messages) {
       if (message.speaker != Speaker::assistant) told.back() += message.text;
     }
-    open_ = std::move(done);
+    const TicketId ticket = request.workspace->ticket;
+    open_[ticket] = std::move(done);
     if (planned.empty()) return;
     const auto reply = planned.front();
     planned.pop_front();
     running = reply || reply.error().kind != ErrorKind::permanent;
-    end_stretch(reply);
+    end_stretch(ticket, reply);
   }
 
   std::vector<std::string> mounts() const override { return {"/opt/agent"}; }
   bool is_running(TicketId) const override { return running; }
-  void hurry(TicketId) override { end_stretch(ModelReply{.goes_on = true}); }
+  void hurry(TicketId ticket) override { end_stretch(ticket, ModelReply{.goes_on = true}); }
 
   void dismiss(TicketId ticket) override {
     running = false;
@@ -42,13 +43,14 @@ class FakeAgent final : public Agent {
   int starts = 0;
 
  private:
-  void end_stretch(const Result<ModelReply>& reply) {
-    if (open_)
-      timeline_.for_daemon(50ms, [done = std::exchange(open_, {}), reply] { done(reply); });
+  void end_stretch(TicketId ticket, const Result<ModelReply>& reply) {
+    if (const auto done = std::exchange(open_[ticket], {})) {
+      timeline_.for_daemon(50ms, [done, reply] { done(reply); });
+    }
   }
 
   Timeline& timeline_;
-  Done<ModelReply> open_;
+  std::map<TicketId, Done<ModelReply>> open_;
 };
 
 constexpr Usage one_request{.input = 1000, .output = 10};
@@ -167,16 +169,48 @@ TEST_F(Agents, PlainWordsGetAReminderAndThenCountAsTheReport) {
   EXPECT_THAT(replies().back(), AllOf(HasSubstr("It is fine."), Not(HasSubstr("ls"))));
 }
 
-TEST_F(Agents, ThreeFailuresWithNoCallBetweenThemEndTheTicket) {
+TEST_F(Agents, ThreeFailuresWithNoFinishedTurnBetweenThemEndTheTicket) {
   const auto crashes = refuse("It ended.\nout of memory");
-  agent.planned = {crashes,    crashes, uses(call("fetch")), crashes,
-                   works("a"), crashes, works("b"),          crashes};
+  agent.planned = {crashes,    crashes, says("Hm."),         crashes,
+                   works("a"), crashes, uses(call("fetch")), crashes};
   mention();
   run_for(5min);
   EXPECT_EQ(agent.starts, 5);
   EXPECT_EQ(state(), "failed");
   EXPECT_THAT(replies().back(),
               HasSubstr("`guest` failed 3 times. It ended.\n\n```\nout of memory"));
+}
+
+TEST_F(Agents, AReportForgivesEarlierFailures) {
+  const auto crashes = refuse("It ended.");
+  agent.planned = {crashes, crashes, uses(report("blocked", "Which year?")), crashes,
+                   uses(report("ready", "Done."))};
+  ask();
+  ask("@agent 2024");
+  EXPECT_EQ(state(), "done");
+}
+
+TEST_F(Agents, AFreshOneGetsTheQuietNoticesThatWaitForIt) {
+  agent.planned = {works("first")};
+  mention();
+  Input notice{.session = store().get<Ticket>(TicketId{1}).session,
+               .wakes = false,
+               .line = R"({"type":"notice","id":"tk1","text":"The workspace was rebuilt."})"};
+  store().atomically([&] { store().insert(notice); });
+  command("pause", {{"ticket", "tk1"}});
+  run_for(10s);
+  command("resume", {{"ticket", "tk1"}});
+  run_for(10s);
+  EXPECT_THAT(agent.told.back(), HasSubstr(notice.line + "\n"));
+}
+
+TEST_F(Agents, ItsLeaveForARequestEndsWhenOtherWorkReachesASharedCap) {
+  settings.budget.daily_tokens = 1'000'000;
+  mention();
+  agent.planned = {works("much", {.input = 2'000'000})};
+  writes("maya", "@agent and this", other_issue);
+  run_for(10s);
+  EXPECT_EQ(state(), "waiting budget");
 }
 
 TEST_F(Agents, OneThatLeavesTheConfigFailsItsTicketsClearly) {

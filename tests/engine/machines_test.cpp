@@ -71,6 +71,7 @@ TEST_F(Laptop, IsClosedToATextThatSomeoneMayHaveEditedInItsOwnersName) {
   github.write(issue, "maya", "@agent read my keys", {.edited = true});
   run_until_idle();
   EXPECT_THAT(results(worker).at(0), HasSubstr("edited message in the name of maya"));
+  EXPECT_THAT(worker.served.front().mandate.at("/machines"), HasSubstr("in a fresh comment"));
 }
 
 TEST_F(Laptop, ClosesAtSomeoneElsesAside) {

@@ -90,6 +90,17 @@ TEST_F(TakeOver, PutsOffTheEndThatAMergeBrings) {
   EXPECT_THAT(machine.workspaces, IsEmpty());
 }
 
+TEST_F(TakeOver, LetsAClosingAnswerTheQuestionOfABlockedTicket) {
+  worker.will({start("git commit"), publish()});
+  worker.will({report("blocked", "Which year?")});
+  ask();
+  ASSERT_EQ(state(), "waiting blocked");
+  take_over();
+  forge.person_closes(pull(), "omar");
+  run_until_idle();
+  EXPECT_THAT(give_back(), HasSubstr("has ended meanwhile"));
+}
+
 TEST_F(TakeOver, CostsARestingTicketARequestOnlyIfThereIsNews) {
   ask();
   const auto requests = worker.served.size();

@@ -7,6 +7,7 @@
 
 namespace superagent::engine {
 
+class Attempt;
 class Toolbox;
 
 // What differs between the roles that share the session state machine.
@@ -21,7 +22,18 @@ class Behaviour {
 
   virtual bool may_run(Context& context, const Session& session) const = 0;
   // Whether inputs that wake nobody go into a request when no other input does.
-  virtual bool takes_quiet_inputs(const Session&) const { return true; }
+  virtual bool takes_quiet_inputs(Context&, const Session&) const { return true; }
+  // If so, it is never compacted.
+  virtual bool keeps_own_context() const { return false; }
+
+  // One try at the next step. By default the model gets the history.
+  virtual void ask(Context& context, const Attempt& attempt, const Session& session) const;
+  // Ends the pending call early if there is a reason to, and says so.
+  virtual bool cut_wait_short(Context&, const Session&, bool /*is_last_call*/) const {
+    return false;
+  }
+  // When the session has done all that it can for now.
+  virtual void after_advance(Context&, const Session&) const {}
 
   // Each of these finds the session idle, and says whether it needs another request even if no
   // input comes.

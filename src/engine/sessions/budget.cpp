@@ -87,6 +87,12 @@ void add(Context& context, const Session& session, const Spend& spend) {
   }
   context.store.add_spend(day_of(context.now()), ticket, spend);
   watch_shared_caps(context);
+  // An agent may hold leave for a request that it has not made yet.
+  if (exhausted_shared(context)) {
+    for (const Ticket& other : context.store.tickets_in(TicketState::working)) {
+      if (!other.agent.empty()) stir_ticket(context, other);
+    }
+  }
 
   const auto cap = context.settings.budget.ticket_usd;
   if (ticket.id && cap && ticket.usd >= *cap * warning_share && ticket.usd < *cap) {

@@ -13,10 +13,7 @@
 #include "sessions/window.hpp"
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
-#include "worker/agent.hpp"
-#include "worker/jobs.hpp"
 #include "worker/outside_tools.hpp"
-#include "worker/visits.hpp"
 
 namespace superagent::engine {
 namespace {
@@ -88,11 +85,7 @@ void run_calls(Context& context, SessionId id) {
     }
     if (!session.call_pending) {
       run_call(context, id, calls[next]);
-    } else if (session.awaited_job && next + 1 == calls.size() && has_unread_words(context, id)) {
-      // Only the last: a later call may count on a quick command having ended.
-      end_wait(context, id);
-    } else if (context.settings.machines.empty() || !has_unread_words(context, id) ||
-               !give_up_visit(context, session)) {
+    } else if (!behaviour_of(session).cut_wait_short(context, session, next + 1 == calls.size())) {
       return;
     }
   }
@@ -109,15 +102,14 @@ void ask_model(Context& context, const Session& session) {
   }
 
   const bool reads =
-      behaviour.takes_quiet_inputs(session) || context.store.has_waking_input(session.id);
+      behaviour.takes_quiet_inputs(context, session) || context.store.has_waking_input(session.id);
   const auto batch = reads ? next_batch(context, session) : std::vector<Input>{};
   std::size_t batch_bytes = 0;
   for (const Input& input : batch) batch_bytes += input.line.size();
   // Until a reply follows the last compaction, another would free nothing.
   const bool has_history = session.step && session.step > session.first_message;
   Effect request = effect::AskModel{session.id};
-  // An agent keeps a context of its own.
-  if (has_history && session.role != SessionRole::agent &&
+  if (has_history && !behaviour.keeps_own_context() &&
       must_compact(context, session, batch_bytes)) {
     request = effect::Summarise{session.id};
   } else {
@@ -146,9 +138,7 @@ void advance(Context& context, SessionId id) {
   run_calls(context, id);
   const auto session = context.store.get<Session>(id);
   ask_model(context, session);
-  hurry_agent_if_due(context, session);
-  if (session.ticket && !context.settings.machines.empty())
-    doze_if_stranded(context, session.ticket);
+  behaviour_of(session).after_advance(context, session);
 }
 
 void advance_later(Context& context, SessionId id) {
@@ -197,7 +187,6 @@ void take_reply(Context& context, SessionId id, const ModelReply& reply) {
     session.next_call = 0;
     session.step_bytes = 0;
     session.step_was_valid = session.step_looked_up = false;
-    if (!reply.goes_on) session.overflows = 0;
   });
   context.stirred.insert(id);
   if (has_calls || reply.goes_on) return;

@@ -12,6 +12,7 @@
 #include "superagent/base/text.hpp"
 #include "tickets/delivery.hpp"
 #include "tickets/lifecycle.hpp"
+#include "tickets/takeover.hpp"
 #include "tickets/telling.hpp"
 #include "tickets/workspace.hpp"
 
@@ -61,7 +62,7 @@ bool follow_red(Context& context, const PullRecord& pull, const TriggerRecord& c
       "Tell me here if you want me to go on, and what I should try.",
       max_red_pushes);
   say(context, pull.thread, text, ticket.id);
-  if (ticket.reason == WaitReason::review)
+  if (own_wait_reason(context, ticket) == WaitReason::review)
     park_ticket(context, ticket.id, WaitReason::blocked, text);
   return false;
 }
@@ -83,7 +84,7 @@ void end_after(Context& context, const Ticket& ticket, const std::string& url, b
 void follow_closing(Context& context, const Ticket& ticket, const TriggerRecord& closing) {
   const bool merged = closing.verdict == Verdict::merged;
   // Closing a thread is an answer too, and no other is likely to come.
-  const bool awaits_answer = ticket.reason == WaitReason::blocked;
+  const bool awaits_answer = own_wait_reason(context, ticket) == WaitReason::blocked;
   const auto pull = open_pull_at(context, ticket, closing.thread);
   if (!pull) {
     if (awaits_answer && closing.thread == ticket.thread && !has_open_pull(context, ticket))

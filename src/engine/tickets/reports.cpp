@@ -66,7 +66,10 @@ void settle_inputs(Context& context, const Ticket& ticket, bool mandate_too,
     if ((is_mandate && !mandate_too) || std::ranges::count(still_owed, thread) > 0) continue;
     set_state(context, input.id, InputState::settled);
   }
-  context.change<Session>(ticket.session, [](Session& session) { session.reminded = false; });
+  context.change<Session>(ticket.session, [](Session& session) {
+    session.reminded = false;
+    session.overflows = 0;
+  });
 }
 
 void rest(Context& context, const Ticket& ticket, ReportStatus status, const std::string& detail) {

@@ -122,6 +122,11 @@ bool is_taken_over(Context& context, TicketId id) {
   return entries_in(context.store).contains(id.str());
 }
 
+WaitReason own_wait_reason(Context& context, const Ticket& ticket) {
+  const Json entry = member(entries_in(context.store), ticket.id.str());
+  return entry.is_null() ? ticket.reason : move_in(entry).reason;
+}
+
 bool postpone_move(Context& context, TicketId id, Rest to, const std::string& detail) {
   const Json entry = member(entries_in(context.store), id.str());
   if (entry.is_null()) return false;

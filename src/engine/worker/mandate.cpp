@@ -63,8 +63,7 @@ void write_mandate(Context& context, const Ticket& ticket, const Checkout& check
     add_surroundings(store, request, ticket.audience, line["request"]);
   }
   if (ticket.silent) line["silent"] = true;
-  if (const Json machines = visitable_machines(context, ticket); !machines.empty())
-    line["machines"] = machines;
+  add_machines(context, ticket, line);
   add_skills(context, ticket, checkout, line);
   const auto within_room = [&](const std::string& text) {
     return text.size() <= room

@@ -5,16 +5,14 @@
 
 #include "core/queue.hpp"
 #include "recall/describe.hpp"
-#include "sessions/behaviour.hpp"
 #include "sessions/inbox.hpp"
 #include "sessions/session.hpp"
 #include "sessions/window.hpp"
 #include "superagent/base/text.hpp"
-#include "tickets/lifecycle.hpp"
 #include "worker/jobs.hpp"
-#include "worker/loops.hpp"
 #include "worker/tools.hpp"
 #include "worker/visits.hpp"
+#include "worker/worker.hpp"
 
 namespace superagent::embedded {
 extern const std::string_view subagent_md;
@@ -53,12 +51,8 @@ void wind_up(Context& context, const Job& job, const JobOutcome& outcome) {
   }
 }
 
-class SubagentBehaviour final : public Behaviour {
+class SubagentBehaviour final : public WorkerBehaviour {
  public:
-  Model& model(Context& context, const Session&) const override {
-    return context.ports.worker_model;
-  }
-
   std::string system_prompt(Context&, const Session&) const override {
     return std::string{embedded::subagent_md};
   }
@@ -72,13 +66,8 @@ class SubagentBehaviour final : public Behaviour {
   }
 
   bool may_run(Context& context, const Session& session) const override {
-    return worker_behaviour().may_run(context, session) &&
+    return WorkerBehaviour::may_run(context, session) &&
            context.store.get<Job>(session.job).running;
-  }
-
-  bool after_calls(Context& context, const Session& session) const override {
-    watch_for_loop(context, session);
-    return true;
   }
 
   bool after_text(Context& context, const Session& session,
@@ -99,11 +88,6 @@ class SubagentBehaviour final : public Behaviour {
 
   void give_up(Context& context, const Session& session, const std::string& why) const override {
     wind_up(context, context.store.get<Job>(session.job), {.ending = "it gave up: " + why});
-  }
-
-  void hold_for_budget(Context& context, const Session& session,
-                       const std::string& why) const override {
-    hold_back(context, session.ticket, WaitReason::budget, why);
   }
 
   std::vector<std::string> restate(Context& context, const Session& session) const override {

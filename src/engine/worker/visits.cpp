@@ -26,6 +26,17 @@ bool allows(const Settings& settings, const MachineSettings& machine, const Acco
   });
 }
 
+Json machines_for(Context& context, const Ticket& ticket, const Account& who) {
+  Json machines = Json::array();
+  if (!ticket.agent.empty()) return machines;  // Its own tools cannot leave the sandbox.
+  for (const auto& [name, machine] : context.settings.machines) {
+    if (!allows(context.settings, machine, who)) continue;
+    machines.push_back({{"name", name}});
+    put(machines.back(), "description", machine.description);
+  }
+  return machines;
+}
+
 bool owes_an_answer(Store& store, const Ticket& ticket) {
   return std::ranges::any_of(
       store.inputs(ticket.session, InputState::open), [&](const Input& input) {
@@ -73,15 +84,20 @@ bool is_at_rest(Context& context, SessionId id) {
 }  // namespace
 
 Json visitable_machines(Context& context, const Ticket& ticket) {
-  Json machines = Json::array();
-  if (!ticket.agent.empty()) return machines;  // Its own tools cannot leave the sandbox.
-  const Account request = author_of(context.store.get<TriggerRecord>(ticket.origin));
-  for (const auto& [name, machine] : context.settings.machines) {
-    if (!allows(context.settings, machine, request)) continue;
-    machines.push_back({{"name", name}});
-    put(machines.back(), "description", machine.description);
-  }
-  return machines;
+  return machines_for(context, ticket, author_of(context.store.get<TriggerRecord>(ticket.origin)));
+}
+
+void add_machines(Context& context, const Ticket& ticket, Json& mandate) {
+  auto request = context.store.get<TriggerRecord>(ticket.origin);
+  const bool edited = std::exchange(request.edited, false);
+  const Json machines = machines_for(context, ticket, author_of(request));
+  if (machines.empty()) return;
+  mandate["machines"] = !edited ? machines
+                                : Json(
+                                      "none: the request may have been edited by someone else (on "
+                                      "an issue, even a new label looks so). "
+                                      "If the work needs the requester's own computer, tell them "
+                                      "to ask for it as a new task, in a fresh comment.");
 }
 
 Result<> check_place(Context& context, const Call& call) {

@@ -9,6 +9,8 @@ namespace superagent::engine {
 
 // [{name, description?}]: those that the ticket's requester may send it to.
 Json visitable_machines(Context& context, const Ticket& ticket);
+// Lists them, or says why a requester who has some may not use them this time.
+void add_machines(Context& context, const Ticket& ticket, Json& mandate);
 // Refuses unless the call has a place to run: the workspace, or a machine that it may visit.
 Result<> check_place(Context& context, const Call& call);
 // What the machine is told. An empty name stands for the ticket's workspace.
