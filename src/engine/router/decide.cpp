@@ -124,7 +124,7 @@ Result<std::string> observe(Context& context, const Decision& decision) {
   }
   seal(context, decision.trigger.id, decision.kind == "ignore" ? Fate::ignored : Fate::observed,
        decision.reason);
-  return "recorded only: the operator has not turned on acting unasked";
+  return "recorded only, and nothing was posted: the operator has not turned on acting unasked";
 }
 
 Result<std::string> carry_out(Context& context, const Decision& decision) {
