@@ -332,6 +332,16 @@ TEST_F(Budgets, ATicketsDollarCapWarnsAt80Percent) {
   EXPECT_EQ(status("/spend/by_requester/maya/usd"), "10.0");
 }
 
+TEST_F(Budgets, BrokenStreamsCostDollarsToo) {
+  settings.budget.ticket_usd = 5;
+  worker.usd_per_request = 1;
+  start_long_work();
+  fail("worker", ErrorKind::uncertain, 100);
+  run_until_idle();
+  EXPECT_EQ(state(), "waiting budget");
+  EXPECT_LE(calls["worker"], 6);
+}
+
 TEST_F(Budgets, AMonthlyCapOutlastsMidnightAndContinueButNotAReload) {
   settings.budget.monthly_usd = 3;
   worker.usd_per_request = 1;

@@ -121,7 +121,15 @@ void charge(Context& context, SessionId id, const Result<ModelReply>& reply, Dur
 
 void charge_lost_request(Context& context, SessionId id) {
   const auto session = context.store.get<Session>(id);
-  add(context, session, {.requests = 1, .input_tokens = request_tokens(session)});
+  // Only the adapters know prices, so it costs what such tokens have cost so far.
+  Spend past = session.ticket ? context.store.spend_of(session.ticket) : Spend{};
+  if (past.usd == 0) past = context.store.spend_in(month_of(context.now()));
+  const std::int64_t tokens = request_tokens(session);
+  const auto paid_for = std::max<std::int64_t>(past.input_tokens + past.output_tokens, 1);
+  add(context, session,
+      {.requests = 1,
+       .input_tokens = tokens,
+       .usd = past.usd * static_cast<double>(tokens) / static_cast<double>(paid_for)});
 }
 
 std::optional<std::string> exhausted_budget(Context& context, const Session& session) {
