@@ -81,6 +81,16 @@ class Steering(Story):
         self.maya.comment(other, "@agent something else")
         self.rig.wait_for_reply(other, "It is separate work.")
 
+    def test_why_takes_an_address_as_a_browser_shows_it(self):
+        self.rig.start()
+        request = self.rig.mention()
+        pull = self.rig.wait_for_pull()
+        self.maya.comment(pull, "@omar have a look")
+        self.rig.settle()
+        for typed, clean in ((request.issue.url + "/", request.issue.url), ("TG1", "tg1"),
+                             (pull.url + "/files?w=1", pull.url)):
+            self.assertEqual(self.daemon.json("why", typed), self.daemon.json("why", clean))
+
     def test_ten_finished_tickets_leave_no_workspace(self):
         self.model.worker = steps(call("write_file", path="scratch", content="x"),
                                   report("blocked", "Which way?"))
@@ -111,7 +121,7 @@ class WithoutGitHub(Story):
         self.rig.configure(github=None, local={"repositories": [str(project)]})
         self.rig.start()
 
-        done = self.daemon.cli("ask", "add the fix")
+        done = self.daemon.cli("ask", "--repository", f"{project}/", "add the fix")
         self.assertIn(f"branch agent/add-the-fix in {project}", done.stdout)
         self.assertEqual(git("diff", "--name-only", "main", "agent/add-the-fix"), "fix\n")
         self.assertEqual((git("status", "--porcelain=v2", "--branch"), git("diff")), before)

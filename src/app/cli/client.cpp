@@ -28,7 +28,8 @@ Result<Json> answer_in(const Result<os::HttpResponse>& response) {
 
 Result<> check_running(const std::filesystem::path& state_dir) {
   if (daemon_is_running(state_dir)) return {};
-  return refuse("The daemon is not running.", "Start it with `superagent run`.");
+  return refuse("The daemon is not running.",
+                "Start its service, or `superagent run` in the foreground.");
 }
 
 void ControlSocket::call(std::string_view operation, const Json& arguments, Duration timeout,

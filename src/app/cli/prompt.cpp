@@ -10,7 +10,10 @@ namespace superagent::app {
 
 Result<std::string> prompt(const std::string& text, const Spelling& spell, bool needed) {
   while (true) {
-    print_raw(fmt::format("{}{}\n> ", text, needed ? "" : " (Enter to skip)"));
+    print_raw(fmt::format("{}{}\n> ", text,
+                          needed                         ? ""
+                          : text.contains("the default") ? " (Enter for the default)"
+                                                         : " (Enter to skip)"));
     const auto line = read_line();
     if (!line) return refuse("The input ended.", "Nothing was written.");
     if (trim(*line).empty() && needed) continue;

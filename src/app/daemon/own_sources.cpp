@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "config/lookup.hpp"
 #include "config/spelling.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
@@ -22,13 +23,14 @@ Result<> read_name(const Json& object, std::string_view field, std::string& name
 
 Result<> read_repository(const Config& config, const Json& object, std::string& repository) {
   const Json& value = member(object, "repository");
-  if (value.is_null()) return {};
-  const auto name = spell::repository(string_at(object, "repository"));
-  if (!name || !value.is_string() || name->ends_with("/*")) {
+  const std::string typed = string_at(object, "repository");
+  if (value.is_null() || (value.is_string() && trim(typed).empty())) return {};
+  if (!value.is_string() || trim(typed).ends_with("/*"))
     return refuse("\"repository\" must name one repository.");
-  }
+  const auto name = known_repository(config, typed);
+  if (!name) return std::unexpected{name.error()};
   repository = *name;
-  return name->empty() ? Result<>{} : check_repository(config, *name);
+  return {};
 }
 
 Result<Trigger> message_from(std::string_view source, const Config& config, const Json& object) {

@@ -52,6 +52,17 @@ std::vector<TriggerRecord> triggers_named(Store& store, const std::string& subje
   return {};
 }
 
+// An id in capitals, or an address as a browser shows it.
+std::string tidied(const std::string& subject) {
+  if (!subject.contains("://")) return lowercase(subject);
+  const auto fragment = std::min(subject.find('#'), subject.size());
+  std::string page = subject.substr(0, std::min(subject.find('?'), fragment));
+  for (const std::string_view ending : {"/", "/files", "/commits", "/checks"}) {
+    if (page.ends_with(ending)) page.resize(page.size() - ending.size());
+  }
+  return page + subject.substr(fragment);
+}
+
 }  // namespace
 
 Page page_in(const Json& arguments) {
@@ -136,8 +147,11 @@ Json search(Store& store, const std::string& query) {
 }
 
 Result<Json> why(Store& store, const std::string& subject) {
-  const auto triggers =
-      snapshot(store, [&] { return triggers_named(store, std::string{trim(subject)}); });
+  const auto triggers = snapshot(store, [&] {
+    const std::string typed{trim(subject)};
+    auto found = triggers_named(store, typed);
+    return found.empty() ? triggers_named(store, tidied(typed)) : found;
+  });
   if (!triggers.empty()) return rows(triggers);
   return refuse(
       fmt::format("No stored message matches \"{}\".", subject),

@@ -9,6 +9,7 @@
 #include "cli/render.hpp"
 #include "cli/tool_checks.hpp"
 #include "cli/trial.hpp"
+#include "config/lookup.hpp"
 #include "config/spelling.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
@@ -208,11 +209,8 @@ Answer try_recipe(Trial& trial, const Config& config, const std::string& reposit
 Result<Exit> examine(Invocation& invocation) {
   std::string repository;
   if (invocation.has("REPO")) {
-    const auto name = spell::repository(invocation["REPO"]);
+    const auto name = known_repository(*invocation.config, invocation["REPO"]);
     if (!name) return complain(Exit::bad_usage, name.error());
-    if (auto known = check_repository(*invocation.config, *name); !known) {
-      return complain(Exit::bad_usage, known.error());
-    }
     repository = *name;
   }
   return run_checkup(*invocation.config, repository, invocation.has("--json"));

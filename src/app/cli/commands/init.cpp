@@ -100,7 +100,9 @@ Result<std::string> complete_draft(Draft& draft, const Config& bare, bool may_as
 void print_next_steps(const Draft& draft, const std::string& handle, Exit checkup) {
   print(
       checkup == Exit::fine
-          ? "\nStart it with `superagent run`; `superagent dashboard` then prints a sign-in link.\n"
+          ? "\nStart it with `superagent-tmux start` (in a checkout, `scripts/superagent start`), "
+            "or in the foreground with `superagent run`.\n`superagent dashboard` then prints a "
+            "sign-in link.\n"
             "`superagent doctor REPO` tries a repository's recipe."
           : "\nThe config is written. Mend what failed, and check again with `superagent doctor`.");
   if (handle.empty() && !draft.github_repositories.empty() && draft.app_id.empty()) {

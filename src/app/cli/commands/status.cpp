@@ -19,7 +19,8 @@ constexpr std::size_t max_spenders = 3;
 
 void print_headline(const Json& status) {
   if (!flag_at(status, "running")) {
-    print("superagent is not running. Start it with `superagent run`.", Colour::red);
+    print("superagent is not running. Start its service, or `superagent run` in the foreground.",
+          Colour::red);
   } else if (flag_at(status, "paused")) {
     print("superagent is running, but paused. Go on with `superagent resume`.", Colour::yellow);
   } else if (!flag_at(status, "ready")) {

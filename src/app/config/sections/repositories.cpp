@@ -196,7 +196,7 @@ Type<Config> sections::workers() {
       {"job_processes", integer(4), "1024", FIELD(machine.job_processes),
        "The most processes that a job may have.", on_restart},
       {"disk_reserve_mb", integer(0), "1024", FIELD(machine.disk_reserve_mb),
-       "No job runs while less than this is free.", on_restart},
+       "Below this, no workspace is built and jobs that write are killed.", on_restart},
       {"prepare_timeout_seconds", duration(1s, 0.1, 86'400), "1800", FIELD(machine.prepare_timeout),
        "The time limit of `prepare`.", on_restart},
       {"evict_after_hours", duration(1h, 0, 100'000), "24", FIELD(settings.evict_after),
