@@ -13,9 +13,10 @@ namespace {
 constexpr std::string_view in_period = "day >= ?1 AND day < ?1 || '~'";
 
 template <class Argument>
-Spend total_spend(Database& database, std::string_view condition, const Argument& argument) {
+Spend total_spend(Database& database, std::string_view table, std::string_view condition,
+                  const Argument& argument) {
   Statement statement =
-      database.prepare(fmt::format("SELECT {} FROM spend WHERE {}", spend_sums, condition));
+      database.prepare(fmt::format("SELECT {} FROM {} WHERE {}", spend_sums, table, condition));
   bind_value(statement, argument);
   statement.step();
   return read_record<Spend>(statement);
@@ -158,10 +159,12 @@ void Store::add_spend(const std::string& day, const Ticket& ticket, const Spend&
 }
 
 Spend Store::spend_in(const std::string& day_or_month) {
-  return total_spend(*database_, in_period, day_or_month);
+  return total_spend(*database_, "daily_spend", in_period, day_or_month);
 }
 
-Spend Store::spend_of(TicketId ticket) { return total_spend(*database_, "ticket = ?", ticket); }
+Spend Store::spend_of(TicketId ticket) {
+  return total_spend(*database_, "spend", "ticket = ?", ticket);
+}
 
 std::map<std::string, Spend> Store::spend_by(SpendBy key, const std::string& month) {
   constexpr std::array columns{"day", "repository", "requester"};

@@ -60,6 +60,10 @@ TEST_F(StoreFile, OfFormatOneOpensWithItsWorkWhole) {
   store->add_spend("2027-01-02", store->get<Ticket>(TicketId{1}), {.requests = 1, .model_ms = 5});
   EXPECT_EQ(store->spend_of(TicketId{1}).requests, 4);
   EXPECT_EQ(store->spend_of(TicketId{1}).model_ms, 5);
+  store->add_spend("2027-01-02", {}, {.requests = 2});
+  store->add_spend("2027-01-03", {}, {.requests = 1});
+  EXPECT_EQ(store->spend_in("2027-01-02").requests, 6);
+  EXPECT_EQ(store->spend_in("2027-01").requests, 7);
 }
 
 TEST_F(StoreFile, IsLeftAsItWasByAMigrationThatFails) {

@@ -22,3 +22,25 @@ CREATE INDEX queues ON tickets (repository, machine, launched, priority = 'specu
 INSERT INTO search (search, rank)
   VALUES ('automerge', 32), ('crisismerge', 128), ('hashsize', 4194304);
 CREATE INDEX slots ON tickets (machine, state) WHERE state = 'working';
+-- The caps are checked at every request, which must not cost more with each ticket of the day.
+CREATE TABLE daily_spend (
+  day TEXT PRIMARY KEY, requests INT, input_tokens INT, cached_tokens INT, output_tokens INT,
+  usd REAL, model_ms INT) WITHOUT ROWID;
+INSERT INTO daily_spend SELECT day, sum(requests), sum(input_tokens), sum(cached_tokens),
+  sum(output_tokens), sum(usd), 0 FROM spend GROUP BY day;
+CREATE TRIGGER spend_begun AFTER INSERT ON spend BEGIN
+  INSERT INTO daily_spend VALUES (new.day, new.requests, new.input_tokens, new.cached_tokens,
+    new.output_tokens, new.usd, new.model_ms)
+  ON CONFLICT DO UPDATE SET requests = requests + new.requests,
+    input_tokens = input_tokens + new.input_tokens, cached_tokens = cached_tokens + new.cached_tokens,
+    output_tokens = output_tokens + new.output_tokens, usd = usd + new.usd,
+    model_ms = model_ms + new.model_ms;
+END;
+CREATE TRIGGER spend_grown AFTER UPDATE ON spend BEGIN
+  UPDATE daily_spend SET requests = requests + new.requests - old.requests,
+    input_tokens = input_tokens + new.input_tokens - old.input_tokens,
+    cached_tokens = cached_tokens + new.cached_tokens - old.cached_tokens,
+    output_tokens = output_tokens + new.output_tokens - old.output_tokens,
+    usd = usd + (new.usd - old.usd), model_ms = model_ms + new.model_ms - old.model_ms
+  WHERE day = new.day;
+END;
