@@ -18,7 +18,7 @@ from steps import wait_until
 
 LATENCY_SECONDS = 2
 MENTIONS = 5
-GAP_SECONDS = 4  # The writes for one mention are then over before the next.
+GAP_SECONDS = 2  # After an acknowledgement, so that the gap between writes is not what is timed.
 LONG_STEPS = 8
 LONG_STEP_BYTES = 20_000
 
@@ -35,6 +35,7 @@ def measure(rig: Rig, model: Stepper, label: str) -> None:
     for issue in issues:
         start = time.monotonic()
         written[rig.maya.comment(issue, "@agent please look at this").id] = start
+        rig.wait("the acknowledgement", lambda: rig.replies(issue))
         time.sleep(GAP_SECONDS)
     rig.wait("every reaction", lambda: all(issue.comments[0].reactions for issue in issues))
     seconds, cpu = time.monotonic() - began, cpu_seconds(pid) - cpu
