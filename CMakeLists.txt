@@ -18,6 +18,11 @@ add_custom_target(programs)
 add_subdirectories_of(src)
 add_subdirectories_of(src/adapters)
 
+# The daemon's own code is the largest part of its memory, and these spend their time elsewhere.
+foreach(module app engine acp calendar chat feishu git github mail mcp slack survey)
+  target_compile_options(${module} PRIVATE $<$<CONFIG:Release>:-Os>)
+endforeach()
+
 include(cmake/install.cmake)
 include(cmake/packages.cmake)
 
