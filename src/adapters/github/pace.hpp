@@ -15,7 +15,7 @@ struct Pace {
   Time active_at{};
   std::optional<Time> polled_at;
   std::optional<Time> added_at;  // It is due from then on, until its first poll.
-  int failures = 0;  // In a row.
+  int failures = 0;              // In a row.
 };
 
 struct Turn {

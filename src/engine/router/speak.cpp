@@ -58,7 +58,8 @@ ToolResult reply_to_trigger(Context& context, const Call& call, const Input& inp
          "it would have answered: " + clip(call.text("text"), 500));
     context.change<TriggerRecord>(trigger.id,
                                   [](TriggerRecord& stored) { stored.decision = "reply"; });
-    return answer("recorded only, and nothing was posted: the operator has not turned on acting unasked");
+    return answer(
+        "recorded only, and nothing was posted: the operator has not turned on acting unasked");
   }
   if (trigger.role != Role::allowed && trigger.role != Role::system) {
     return refuse("this sender gets no replies.", "Accept or ignore the trigger with `decide`.");
