@@ -4,7 +4,7 @@ import globals from 'globals';
 const dashboard = 'src/app/web/ui/**/*.js';
 
 export default [
-  { ignores: ['build*/'] },
+  { ignores: ['build*/', '.cache/'] },
   js.configs.recommended,
   { rules: { eqeqeq: 'error', 'prefer-const': 'error', 'no-var': 'error', 'no-eval': 'error' } },
   { ignores: [dashboard], languageOptions: { globals: globals.node } },
