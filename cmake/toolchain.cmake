@@ -20,5 +20,5 @@ endif()
 
 find_program(MOLD mold)
 if(MOLD)
-  add_link_options(-fuse-ld=mold LINKER:--icf=safe)
+  add_link_options(-fuse-ld=mold)
 endif()
