@@ -33,12 +33,14 @@ class Following(Story):
 
     def test_it_streams_steps_and_output_across_a_restart_until_the_ticket_ends(self):
         self.model.worker = steps(
+            report("blocked", "When?"),
             once_told("begin now", call("read_file", path="pages.py")),
             run("echo first$?; sleep 600"),
             run("echo second$?"), report("ready", "All done."))
         self.begin()
         terminal = self.on_terminal("follow", "tk1")
         terminal.expect("tk1 .* is")
+        self.rig.wait_for_reply(self.issue, "When?")
         self.maya.comment(self.issue, "@agent begin now")
         terminal.expect(r"(?s)read_file path: pages.py.*\$ echo first.*jb1 \| first0")
         self.daemon.kill()
