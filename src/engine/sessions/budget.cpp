@@ -64,9 +64,13 @@ std::optional<std::string> exhausted_own(const Budget& budget, const Ticket& tic
                   : fmt::format("${:.2f}", *budget.ticket_usd));
 }
 
-void watch_shared_caps(Context& context) {
+// Says whether one is exhausted.
+bool watch_shared_caps(Context& context) {
   const SharedCap cap = fullest_cap(context);
-  if (cap.share < warning_share) return context.store.erase_problem(problem_part);
+  if (cap.share < warning_share) {
+    context.store.erase_problem(problem_part);
+    return false;
+  }
   context.store.put_problem(
       {problem_part,
        fmt::format(
@@ -75,6 +79,7 @@ void watch_shared_caps(Context& context) {
        context.now()});
   set_alarm(context, {AlarmKind::new_day},
             std::chrono::floor<std::chrono::days>(context.now()) + std::chrono::days{1});
+  return cap.share >= 1;
 }
 
 void add(Context& context, const Session& session, const Spend& spend) {
@@ -86,9 +91,8 @@ void add(Context& context, const Session& session, const Spend& spend) {
     });
   }
   context.store.add_spend(day_of(context.now()), ticket, spend);
-  watch_shared_caps(context);
   // An agent may hold leave for a request that it has not made yet.
-  if (exhausted_shared(context)) {
+  if (watch_shared_caps(context)) {
     for (const Ticket& other : context.store.tickets_in(TicketState::working)) {
       if (!other.agent.empty()) stir_ticket(context, other);
     }
@@ -148,9 +152,9 @@ std::optional<std::string> exhausted_budget(Context& context, const Session& ses
 }
 
 void review_budgets(Context& context) {
-  watch_shared_caps(context);
+  const bool exhausted = watch_shared_caps(context);
   stir_all(context);
-  if (exhausted_shared(context)) return;
+  if (exhausted) return;
   for (const Ticket& ticket : context.store.tickets_in(TicketState::waiting)) {
     if (ticket.reason == WaitReason::budget && !exhausted_own(context.settings.budget, ticket)) {
       release_ticket(context, ticket.id);

@@ -153,9 +153,9 @@ void doze_if_stranded(Context& context, TicketId id) {
 }
 
 void perform(Context& context, const Attempt& attempt, const effect::Reach& effect) {
-  const Ticket ticket = effect.job
-                            ? context.store.get<Ticket>(context.store.get<Job>(effect.job).ticket)
-                            : ticket_of(context, effect.call);
+  const auto caller = context.store.get<Session>(
+      effect.job ? context.store.get<Job>(effect.job).session : effect.call.session);
+  const auto ticket = context.store.get<Ticket>(caller.ticket);
   const auto conclude = [&context, effect, id = ticket.id,
                          waited = attempt.failures() > 0](const Result<>& reached) -> Next {
     const auto now = context.store.get<Ticket>(id);
@@ -188,8 +188,6 @@ void perform(Context& context, const Attempt& attempt, const effect::Reach& effe
   if (const auto allowed = check_visit(context, ticket, effect.machine); !allowed) {
     return done(allowed);
   }
-  const auto caller = context.store.get<Session>(
-      effect.job ? context.store.get<Job>(effect.job).session : effect.call.session);
   if (caller.job && !context.store.get<Job>(caller.job).running) {
     return done(refuse("its subagent was stopped."));
   }
