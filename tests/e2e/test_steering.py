@@ -91,6 +91,12 @@ class Steering(Story):
                              (pull.url + "/files?w=1", pull.url)):
             self.assertEqual(self.daemon.json("why", typed), self.daemon.json("why", clean))
 
+    def test_ask_refuses_a_wildcard_however_it_is_typed(self):
+        self.rig.start()
+        for typed in ("acme/*", "acme/*/"):
+            done = self.daemon.cli("ask", "--repository", typed, "go")
+            self.assertIn("must name one repository", done.stderr)
+
     def test_ten_finished_tickets_leave_no_workspace(self):
         self.model.worker = steps(call("write_file", path="scratch", content="x"),
                                   report("blocked", "Which way?"))

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "config/lookup.hpp"
-#include "config/spelling.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/domain/audience.hpp"
@@ -25,9 +24,9 @@ Result<> read_repository(const Config& config, const Json& object, std::string& 
   const Json& value = member(object, "repository");
   const std::string typed = string_at(object, "repository");
   if (value.is_null() || (value.is_string() && trim(typed).empty())) return {};
-  if (!value.is_string() || trim(typed).ends_with("/*"))
-    return refuse("\"repository\" must name one repository.");
   const auto name = known_repository(config, typed);
+  if (!value.is_string() || (name && name->ends_with("/*")))
+    return refuse("\"repository\" must name one repository.");
   if (!name) return std::unexpected{name.error()};
   repository = *name;
   return {};

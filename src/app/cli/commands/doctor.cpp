@@ -10,7 +10,6 @@
 #include "cli/tool_checks.hpp"
 #include "cli/trial.hpp"
 #include "config/lookup.hpp"
-#include "config/spelling.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/os/process.hpp"
