@@ -10,7 +10,7 @@
 namespace superagent {
 
 namespace embedded {
-extern const std::string_view migration_1, migration_2, migration_3;
+extern const std::string_view migration_1, migration_2, migration_3, migration_4;
 }
 
 namespace {
@@ -25,7 +25,7 @@ std::size_t number_from(Database& database, std::string_view sql) {
 
 std::span<const std::string_view> migrations() {
   static const std::array scripts{embedded::migration_1, embedded::migration_2,
-                                  embedded::migration_3};
+                                  embedded::migration_3, embedded::migration_4};
   return scripts;
 }
 
