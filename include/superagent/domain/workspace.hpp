@@ -27,6 +27,7 @@ struct Recipe {
   std::vector<std::string> mounts;  // Host paths, read-only, at the same place inside.
   std::vector<Service> services;
   std::vector<std::string> credentials;  // Names of [credentials.NAME].
+  std::string lint;
 };
 
 // A folder with a SKILL.md, which a worker reads only when a task calls for it.

@@ -124,6 +124,7 @@ struct PullRecord {
 };
 
 BOOST_DEFINE_ENUM_CLASS(SessionRole, router, worker, subagent,
+                        setup,  // A worker that looks for its repository's recipe.
                         agent)  // A worker whose steps an outside coding agent takes.
 
 BOOST_DEFINE_ENUM_CLASS(SessionState,

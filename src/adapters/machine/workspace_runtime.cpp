@@ -120,7 +120,8 @@ void WorkspaceRuntime::serve(const Route& route, Reach reach,
         client,
         {.hosts = workspace_.recipe.network,
          .any_public_host = reach == Reach::any_public_host,
-         .on_refusal = lifetime_.guard([this](const std::string& host) { on_refusal(host); })});
+         .on_refusal = lifetime_.guard([this](const std::string& host) { on_refusal(host); }),
+         .vouched_hosts = context_.options.vouched_hosts});
   }
   const os::Host host{route.listener.address, static_cast<int>(route.listener.port)};
   if (!has_listener(routes_of(workspace_.recipe), route.listener)) {

@@ -1,5 +1,7 @@
 #include "hosts.hpp"
 
+#include <algorithm>
+
 #include "superagent/base/text.hpp"
 #include "superagent/os/address.hpp"
 
@@ -38,7 +40,9 @@ Permission permission_for(const Access& access, const Host& host) {
   for (const std::string& text : access.hosts) {
     const auto entry = parse_entry(text);
     if (!entry || !entry->covers(host)) continue;
-    if (!entry->wildcard) return Permission::listed;
+    const bool vouched =
+        !access.vouched_hosts || std::ranges::count(*access.vouched_hosts, text) > 0;
+    if (vouched && !entry->wildcard) return Permission::listed;
     if_public = true;
   }
   return if_public ? Permission::if_public : Permission::none;

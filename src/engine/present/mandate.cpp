@@ -26,6 +26,7 @@ Json setup_of(const Ticket& ticket, const Recipe& recipe, const Checkout& checko
              {"network", recipe.network}};
   put(setup, "prepared_with", recipe.prepare);
   put(setup, "test", recipe.test);
+  put(setup, "lint", recipe.lint);
   for (const Service& service : recipe.services) setup["services"].push_back(service.name);
   if (!recipe.credentials.empty()) setup["credentials"] = recipe.credentials;
   if (!checkout.warnings.empty()) setup["warnings"] = checkout.warnings;

@@ -28,6 +28,7 @@ struct Options {
   std::int64_t archive_mb = 100;      // A workspace whose archive would be larger is kept whole.
   Duration prepare_timeout = 30min;
   Duration service_timeout = 60s;
+  std::optional<std::vector<std::string>> vouched_hosts;  // As in proxy::Access.
   // Told each host that the proxy refused, also during `prepare`.
   std::function<void(const std::string& repository, const std::string& host)> on_refusal;
   // Called if a mirror lacks the commit that a workspace needs, as after it was deleted.

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,8 @@ struct Access {
   bool any_public_host = false;
   // Told the entry that the operator would have to add to `hosts`.
   std::function<void(const std::string& host)> on_refusal;
+  // If set, the other entries of `hosts` are a model's word, and count only for public hosts.
+  std::optional<std::vector<std::string>> vouched_hosts;
 };
 
 // Fails, naming the cause, unless `entry` can stand in Access::hosts.

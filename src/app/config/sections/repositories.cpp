@@ -58,6 +58,7 @@ Type<RepositoryConfig> repository() {
   return table<Target>({
       {"prepare", text(), unset, FIELD(settings.recipe.prepare), "As in [workers]."},
       {"test", text(), unset, FIELD(settings.recipe.test), "As in [workers]."},
+      {"lint", text(), unset, FIELD(settings.recipe.lint), "As in [workers]."},
       {"network", hosts(), unset, FIELD(settings.recipe.network), "As in [workers]."},
       {"runs_on", labels(), unset, FIELD(settings.runs_on), "As in [workers]."},
       {"env", map_of("NAME", normalise::variable, scalar()), unset, FIELD(settings.recipe.env),
@@ -193,6 +194,8 @@ Type<Config> sections::workers() {
        "Run once in each new workspace. It may reach any public host."},
       {"test", text(), unset, FIELD(defaults.settings.recipe.test),
        "Run on each commit before it is published."},
+      {"lint", text(), unset, FIELD(defaults.settings.recipe.lint),
+       "Checks style. Workers are told of it, and `doctor REPO` runs it."},
       {"network", hosts(), "[]", FIELD(defaults.settings.recipe.network),
        "What jobs may reach: `host`, `*.domain` or `address:port`."},
       {"job_memory_mb", integer(16), "4096", FIELD(machine.job_memory_mb),
