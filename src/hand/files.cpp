@@ -168,7 +168,8 @@ std::expected<std::string, Reply> content_of(const std::string& path) {
 Reply edit_file(const wire::FileCall& call) {
   const auto content = content_of(call.path);
   if (!content) return content.error();
-  const auto edited = replace_once(*content, call.old_text, call.new_text);
+  const auto edited =
+      replace_once(*content, call.replacements.at(0).old_text, call.replacements.at(0).new_text);
   if (!edited) return refusal("Nothing was changed in " + call.path + ": " + edited.error());
   return store(call.path, *edited, "Edited " + call.path + ".");
 }
@@ -176,13 +177,13 @@ Reply edit_file(const wire::FileCall& call) {
 Reply write_file(const wire::FileCall& call) {
   const auto before = ::access(call.path.c_str(), F_OK) == 0 ? content_of(call.path) : "";
   if (!before) return before.error();
-  const auto after = replace_whole(*before, call.new_text);
+  const auto after = replace_whole(*before, call.text);
   if (!after) return refusal("Nothing was changed in " + call.path + ": " + after.error());
-  return store(call.path, *after,
-               "Wrote " + std::to_string(after->size()) + " bytes to " + call.path +
-                   (*after == call.new_text
-                        ? "."
-                        : ", keeping the CRLF line ends or byte order mark that it had."));
+  return store(
+      call.path, *after,
+      "Wrote " + std::to_string(after->size()) + " bytes to " + call.path +
+          (*after == call.text ? "."
+                               : ", keeping the CRLF line ends or byte order mark that it had."));
 }
 
 Reply carry_out(wire::FileCall call) {

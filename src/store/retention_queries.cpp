@@ -22,6 +22,9 @@ void Store::erase_transcript(SessionId session) {
   execute(*database_, "DELETE FROM inputs WHERE session = ?", session);
   execute(*database_, "DELETE FROM notes WHERE ticket = (SELECT ticket FROM sessions WHERE id = ?)",
           session);
+  execute(*database_,
+          "DELETE FROM instructions WHERE ticket = (SELECT ticket FROM sessions WHERE id = ?)",
+          session);
 }
 
 int Store::erase_old_messages(const Session& session, Time before, int limit) {

@@ -59,19 +59,21 @@ TABLE(tickets, Ticket, id, name, repository, audience, origin, thread, requester
       updated_at)
 TABLE(takeovers, TakeoverRecord, id, mark, message, state, reason, hold, detail)
 TABLE(directors, Account, source, login)
+TABLE(instructions, InstructionFile, path, globs, text)
 TABLE(pulls, PullRecord, id, ticket, repository, number, branch, thread, url, open, merged,
       announced, pushed_this_turn, draft, awaits_green, tests_failed,
       evidence, head, superseded, green, red, approved, rerun, active_at)
 TABLE(jobs, Job, id, ticket, session, subagent, machine,
       command, timeout, running, exit_code, ending, output_bytes, started_at,
-      ended_at, refused_hosts, output)
+      ended_at, refused_hosts, output, shown_bytes)
 TABLE(reports, Report, id, ticket, thread, status, text, facts, relayed, at)
 TABLE(sessions, Session, id, role, audience, ticket, job,
       state, step, next_call, call_pending, serial,
       awaited_job, step_bytes, step_was_valid, step_looked_up, step_outcome, unapproved,
       strikes, lookups, reminders, warned_of_unpublished, repeats,
       recent_calls,
-      first_message, summary, tokens, bytes, window, overflows, cut_at, passed_trial, restarted)
+      first_message, summary, tokens, bytes, window, overflows, cut_at, passed_trial, restarted,
+      due_instructions, given_instructions)
 TABLE(messages, MessageRecord, id, session, speaker, call_id, calls, text, reasoning, images, at)
 TABLE(messages, Message, speaker, text, calls, call_id, reasoning, images)
 TABLE(inputs, Input, id, session, kind, state, wakes, trigger, report, overheard, offers,

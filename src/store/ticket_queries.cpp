@@ -130,6 +130,16 @@ void Store::erase_directors(TicketId ticket) {
   execute(*database_, "DELETE FROM directors WHERE ticket = ?", ticket);
 }
 
+void Store::add_instructions(TicketId ticket, const InstructionFile& file) {
+  execute(*database_,
+          "INSERT OR IGNORE INTO instructions (ticket, path, globs, text) VALUES (?, ?, ?, ?)",
+          ticket, file.path, file.globs, file.text);
+}
+
+std::vector<InstructionFile> Store::instructions_of(TicketId ticket) {
+  return select<InstructionFile>(*database_, "WHERE ticket = ? ORDER BY id", ticket);
+}
+
 bool Store::add_topic(TicketId ticket, const std::string& topic) {
   if (has_topic(ticket, topic)) return false;
   execute(*database_, "INSERT INTO topics VALUES (?, ?)", ticket, topic);

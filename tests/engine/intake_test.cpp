@@ -8,7 +8,7 @@ namespace {
 using Mention = Story;
 
 TEST_F(Mention, GetsAReactionAnAcknowledgementAPullRequestAndAReply) {
-  forge.instructions = "Indent with tabs.";
+  forge.instructions = {{"AGENTS.md", {}, "Indent with tabs."}};
   const auto mention = ask();
 
   EXPECT_THAT(github.reactions, ElementsAre(mention.item));

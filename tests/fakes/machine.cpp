@@ -178,15 +178,29 @@ void FakeMachine::file(const Workspace& workspace, const FileRequest& request,
                        Done<FileReply> done) {
   const auto act = [&] {
     head_of(workspace);
-    if (const auto* edit = std::get_if<EditFile>(&request)) edits.push_back(edit->new_text);
-    const auto* read = std::get_if<ReadFile>(&request);
-    if (!read && !is_visit(workspace)) {
-      dirty[workspace.ticket].insert(std::visit([](const auto& to) { return to.path; }, request));
+    std::string path;
+    if (const auto* write = std::get_if<WriteFile>(&request)) path = write->path;
+    if (const auto* edit = std::get_if<EditFile>(&request)) {
+      path = edit->path;
+      for (const Replacement& one : edit->replacements) edits.push_back(one.new_text);
     }
+    if (const auto* apply = std::get_if<ApplyPatch>(&request)) {
+      path = "patched";
+      edits.push_back(apply->patch);
+    }
+    const auto* read = std::get_if<ReadFile>(&request);
+    if (!read && !is_visit(workspace)) dirty[workspace.ticket].insert(path);
     // Every file is as long as a read may be.
     return FileReply{read ? std::string(read->max_bytes, 'x') : "done"};
   };
   call<FileReply>("file", workspace.machine, act, std::move(done));
+}
+
+void FakeMachine::describe(const Workspace& workspace, Done<WorkspaceFacts> done) {
+  const auto act = [&] {
+    return WorkspaceFacts{.path = "/workspace", .commits = {workspace.commit}};
+  };
+  call<WorkspaceFacts>("describe", workspace.machine, act, std::move(done));
 }
 
 void FakeMachine::fetch(const Workspace& workspace, Done<std::string> done) {

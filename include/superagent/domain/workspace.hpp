@@ -30,6 +30,13 @@ struct Recipe {
   std::string lint;
 };
 
+// What a repository tells coding agents in one file, such as an AGENTS.md.
+struct InstructionFile {
+  std::string path;
+  std::vector<std::string> globs;  // The paths that it is for. With none, it is for all work.
+  std::string text;
+};
+
 // A folder with a SKILL.md, which a worker reads only when a task calls for it.
 struct Skill {
   std::string name;

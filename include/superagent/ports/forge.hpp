@@ -15,9 +15,9 @@ namespace superagent {
 struct Checkout {
   std::string mirror;
   std::string default_branch;
-  std::string base_commit;    // Its tip. A pull request's base may hold a model's commits.
-  std::string instructions;   // AGENTS.md or CLAUDE.md, from the default branch.
-  std::string pull_template;  // From the default branch.
+  std::string base_commit;  // Its tip. A pull request's base may hold a model's commits.
+  std::vector<InstructionFile> instructions;  // From the default branch.
+  std::string pull_template;                  // From the default branch.
   std::string author_name;
   std::string author_email;
   std::vector<std::string> agent_branches;  // Those of the remote that start with "agent/".

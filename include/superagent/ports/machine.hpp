@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "superagent/base/error.hpp"
 #include "superagent/domain/message.hpp"
@@ -30,14 +31,25 @@ struct WriteFile {
   std::string content;
 };
 
-// `old_text` must match once. Line ends and mode are kept.
-struct EditFile {
-  std::string path;
+struct Replacement {
   std::string old_text;
   std::string new_text;
+  bool all = false;  // If not, `old_text` must match once.
 };
 
-using FileRequest = std::variant<ReadFile, WriteFile, EditFile>;
+// Each works on the result of the one before, and all are made or none. Line ends and mode are
+// kept.
+struct EditFile {
+  std::string path;
+  std::vector<Replacement> replacements;
+};
+
+// From "*** Begin Patch" to "*** End Patch". All of it is applied or none.
+struct ApplyPatch {
+  std::string patch;
+};
+
+using FileRequest = std::variant<ReadFile, WriteFile, EditFile, ApplyPatch>;
 
 struct FileReply {
   std::string text;  // For the model: the content and how to read on, or what was done.
@@ -48,6 +60,16 @@ struct Bundle {
   std::string path;         // On the daemon's disk. Empty if the mirror already has `commit`.
   std::string commit;       // The workspace's HEAD.
   std::string uncommitted;  // The start of `git status --short`; empty for a clean tree.
+  std::vector<std::string> changed;  // The files that the commits outside origin/* change.
+};
+
+// What a worker would else spend its first steps on. What could not be learnt is empty.
+struct WorkspaceFacts {
+  std::string path;
+  std::string system;
+  std::vector<std::string> tools;    // Those that bear on the repository: "python3 3.11.2".
+  std::string tree;                  // The top of it.
+  std::vector<std::string> commits;  // The latest, newest first.
 };
 
 struct Unpublished {
@@ -104,6 +126,8 @@ class Machine {
 
   virtual void file(const Workspace& workspace, const FileRequest& request,
                     Done<FileReply> done) = 0;
+  // Asks the sandbox about itself and about `workspace.commit`.
+  virtual void describe(const Workspace& workspace, Done<WorkspaceFacts> done) = 0;
 
   // Copies the mirror's branches to origin/*, and gives what changed, for the model.
   virtual void fetch(const Workspace& workspace, Done<std::string> done) = 0;

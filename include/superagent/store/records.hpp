@@ -173,6 +173,10 @@ struct Session {
   std::int64_t cut_at = 0;    // The tokens of the last reply, if it hit the output limit.
   bool passed_trial = false;  // The provider has just taken a request without the history.
   bool restarted = false;     // The last compaction was to get round a refusal.
+
+  // Paths of its ticket's instruction files.
+  std::vector<std::string> due_instructions;  // It gets them at the end of the step.
+  std::vector<std::string> given_instructions;
 };
 
 struct MessageRecord {
@@ -228,7 +232,8 @@ struct Job {
   Time started_at{};
   Time ended_at{};
   std::vector<std::string> refused_hosts;
-  std::string output;  // Its head and tail.
+  std::string output;            // Its head and tail.
+  std::int64_t shown_bytes = 0;  // Of the start of its output, which its session saw while it ran.
 };
 
 // A worker's report, as it goes to one thread.

@@ -118,6 +118,9 @@ class Store {
   void add_director(TicketId ticket, const Account& account);
   std::vector<Account> directors_of(TicketId ticket);
   void erase_directors(TicketId ticket);
+  // The repository's, as of the ticket's trusted commit, in the order in which they were added.
+  void add_instructions(TicketId ticket, const InstructionFile& file);
+  std::vector<InstructionFile> instructions_of(TicketId ticket);
   // What is said or done only once. Adding says whether the topic is new.
   bool add_topic(TicketId ticket, const std::string& topic);
   bool has_topic(TicketId ticket, const std::string& topic);

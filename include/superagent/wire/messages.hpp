@@ -92,18 +92,25 @@ struct Ended {
 };
 BOOST_DESCRIBE_STRUCT(Ended, (), (exit_code, reason, missed))
 
-// The input of `superagent-hand file`, which exits with a FileStatus.
-struct FileCall {
-  std::string action;  // "read", "write" or "edit".
-  std::string path;
+struct Replacement {
   std::string old_text;
   std::string new_text;
+  bool all = false;
+};
+BOOST_DESCRIBE_STRUCT(Replacement, (), (old_text, new_text, all))
+
+// The input of `superagent-hand file`, which exits with a FileStatus.
+struct FileCall {
+  std::string action;  // "read", "write", "edit" or "patch".
+  std::string path;
+  std::string text;  // The new content, or the patch.
+  std::vector<Replacement> replacements;
   std::int64_t first_line = 1;
   std::int64_t max_lines = 0;
   std::int64_t max_bytes = 0;
 };
 BOOST_DESCRIBE_STRUCT(FileCall, (),
-                      (action, path, old_text, new_text, first_line, max_lines, max_bytes))
+                      (action, path, text, replacements, first_line, max_lines, max_bytes))
 
 // For an image the output is its media type, a newline and its bytes; otherwise text.
 enum FileStatus { file_done = 0, file_refused = 10, file_image = 11 };

@@ -131,7 +131,7 @@ class CheckOut final : public Operation {
   void read_instructions() {
     read_first(named(paths_, {"AGENTS.md", "CLAUDE.md"}), max_instruction_bytes,
                [this](const std::string& text) {
-                 guidance_.instructions = text;
+                 if (!text.empty()) guidance_.instructions = {{"AGENTS.md", {}, text}};
                  read_template();
                });
   }

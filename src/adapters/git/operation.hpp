@@ -14,7 +14,7 @@ inline constexpr Duration transfer_timeout = 30min;
 // What a commit of the default branch tells a worker.
 struct Guidance {
   std::string commit;
-  std::string instructions;
+  std::vector<InstructionFile> instructions;
   std::string pull_template;
   std::vector<std::string> warnings;
   std::vector<Skill> skills;

@@ -20,18 +20,19 @@ wire::FileCall call_of(const ReadFile& read) {
 }
 
 wire::FileCall call_of(const WriteFile& write) {
-  return {.action = "write",
-          .path = write.path,
-          .new_text = write.content,
-          .max_bytes = max_message_bytes};
+  return {
+      .action = "write", .path = write.path, .text = write.content, .max_bytes = max_message_bytes};
 }
 
 wire::FileCall call_of(const EditFile& edit) {
-  return {.action = "edit",
-          .path = edit.path,
-          .old_text = edit.old_text,
-          .new_text = edit.new_text,
-          .max_bytes = max_message_bytes};
+  wire::FileCall call{.action = "edit", .path = edit.path, .max_bytes = max_message_bytes};
+  for (const auto& [old_text, new_text, all] : edit.replacements)
+    call.replacements.push_back({old_text, new_text, all});
+  return call;
+}
+
+wire::FileCall call_of(const ApplyPatch& apply) {
+  return {.action = "patch", .text = apply.patch, .max_bytes = max_message_bytes};
 }
 
 Result<FileReply> image_reply(std::string_view output) {

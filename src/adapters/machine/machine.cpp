@@ -2,6 +2,7 @@
 // on a WorkspaceBackend. The runtime's Sandbox talks to the hand over a Transport.
 #include "archiving.hpp"
 #include "backends.hpp"
+#include "facts.hpp"
 #include "files.hpp"
 #include "git.hpp"
 #include "jobs.hpp"
@@ -153,6 +154,15 @@ class Machines final : public Host {
             call_file_tool(*weak.lock(), request, finish);
           });
         });
+  }
+
+  void describe(const Workspace& workspace, Done<WorkspaceFacts> done) override {
+    inside<WorkspaceFacts>(
+        workspace, std::move(done),
+        [commit = workspace.commit](WorkspaceRuntime& runtime, Done<WorkspaceFacts> done) {
+          find_facts(runtime, commit, std::move(done));
+        },
+        Caller::daemon);
   }
 
   void fetch(const Workspace& workspace, Done<std::string> done) override {

@@ -104,7 +104,8 @@ Json describe_mandate(Context& context, const Ticket& ticket, const Checkout& ch
                ? text
                : clip(text, room) + "\n[Cut short; the whole file is in the repository.]";
   };
-  put(line, "repository_instructions", within_room(checkout.instructions));
+  for (const auto& file : checkout.instructions)
+    line["repository_instructions"] = within_room(file.text);
   put(line, "operator_instructions", clip(settings.instructions, room));
   put(line, "pull_request_template", clip(checkout.pull_template, room / 2));
   // What a worker knows can end up in its repository, so it gets only what may be read there.

@@ -15,7 +15,7 @@ constexpr std::int64_t default_lines = 2000;
 FileRequest request_of(const Call& call) {
   const std::string path = call.text("path");
   if (call.name == "write_file") return WriteFile{path, call.text("content")};
-  if (call.name == "edit_file") return EditFile{path, call.text("old"), call.text("new")};
+  if (call.name == "edit_file") return EditFile{path, {{call.text("old"), call.text("new")}}};
   const std::int64_t limit = call.number("limit");
   return ReadFile{path, std::max<std::int64_t>(call.number("offset"), 1),
                   limit > 0 ? limit : default_lines, call.room};

@@ -35,14 +35,15 @@ TEST_F(Checkouts, FollowTheRemotesBranches) {
 TEST_F(Checkouts, ReadInstructionsAndTemplateAsPeopleSaveThem) {
   person(R"(printf '\xEF\xBB\xBFBe kind.\r\n' > CLAUDE.md; ln -s /etc/passwd AGENTS.md; git add .
             put docs/Pull_Request_Template.MD Why; git push -q origin trunk)");
-  EXPECT_EQ(checkout().value().instructions, "Be kind.\n");
+  EXPECT_EQ(checkout().value().instructions.at(0).text, "Be kind.\n");
   EXPECT_EQ(checkout().value().pull_template, "Why\n");
 
   person(R"(seq 200000 > docs/rules; ln -sf docs/rules AGENTS.md; git add .
             put .github/PULL_REQUEST_TEMPLATE.md What; git push -q origin trunk)");
   const auto second = checkout().value();
-  EXPECT_THAT(second.instructions, AllOf(StartsWith("1\n2\n"), ::testing::EndsWith("…")));
-  EXPECT_LE(second.instructions.size(), 32768U);
+  EXPECT_THAT(second.instructions.at(0).text,
+              AllOf(StartsWith("1\n2\n"), ::testing::EndsWith("…")));
+  EXPECT_LE(second.instructions.at(0).text.size(), 32768U);
   EXPECT_EQ(second.pull_template, "What\n");
 }
 

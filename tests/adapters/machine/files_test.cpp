@@ -21,7 +21,7 @@ TEST_F(FileTool, WritesIntoNewFoldersAndReadsBack) {
   const std::string content = "token = \"ghp_0123456789abcdefghijklmnopqrstuvwxyz\"\nport = 1\n";
   EXPECT_THAT(text(WriteFile{"a/b/修复 c", content}), StartsWith("Wrote 60 bytes"));
   EXPECT_EQ(text(ReadFile{"/workspace/a/b/修复 c"}), content);
-  EXPECT_THAT(text(EditFile{"a/b/修复 c", "port = 1", "port = 2"}), StartsWith("Edited"));
+  EXPECT_THAT(text(EditFile{"a/b/修复 c", {{"port = 1", "port = 2"}}}), StartsWith("Edited"));
   EXPECT_EQ(output_of("cat a/b/*; ls -A a/b | wc -l"), content.substr(0, 58) + "2\n1\n");
 }
 
@@ -66,7 +66,7 @@ TEST_F(FileTool, RefusesWhatIsNotARegularFile) {
   for (const std::string path : {"fifo", "folder", "/dev/zero", "/dev/stdout", ""}) {
     EXPECT_THAT(text(ReadFile{path}), StartsWith("permanent")) << path;
     EXPECT_THAT(text(WriteFile{path, "x"}), StartsWith("permanent")) << path;
-    EXPECT_THAT(text(EditFile{path, "x", "y"}), StartsWith("permanent")) << path;
+    EXPECT_THAT(text(EditFile{path, {{"x", "y"}}}), StartsWith("permanent")) << path;
   }
 }
 
@@ -83,15 +83,15 @@ TEST_F(FileTool, ReachesNothingOutside) {
 
 TEST_F(FileTool, EditNeedsExactlyOneMatch) {
   output_of(R"(printf 'a\nb\na\n' >twice)");
-  EXPECT_THAT(text(EditFile{"twice", "a", "c"}), HasSubstr("more than once, at lines 1 and 3"));
-  EXPECT_THAT(text(EditFile{"twice", "z", "c"}), HasSubstr("not found"));
-  EXPECT_THAT(text(EditFile{"twice", "", "c"}), HasSubstr("empty"));
+  EXPECT_THAT(text(EditFile{"twice", {{"a", "c"}}}), HasSubstr("more than once, at lines 1 and 3"));
+  EXPECT_THAT(text(EditFile{"twice", {{"z", "c"}}}), HasSubstr("not found"));
+  EXPECT_THAT(text(EditFile{"twice", {{"", "c"}}}), HasSubstr("empty"));
   EXPECT_EQ(output_of("cat twice"), "a\nb\na\n");
 }
 
 TEST_F(FileTool, EditKeepsLineEndsModeAndLinks) {
   output_of(R"(printf 'a\r\nb\r\nc\r\n' >dos; chmod 750 dos; ln -s dos link)");
-  EXPECT_EQ(verdict(call(EditFile{"link", "a\nb", "x\ny\nz"})), "ok");
+  EXPECT_EQ(verdict(call(EditFile{"link", {{"a\nb", "x\ny\nz"}}})), "ok");
   EXPECT_EQ(text(ReadFile{"dos"}), "x\r\ny\r\nz\r\nc\r\n");
   EXPECT_EQ(output_of("stat -c %a dos; readlink link"), "750\ndos\n");
 }
@@ -100,8 +100,8 @@ TEST_F(FileTool, ALatin1FileKeepsItsAccents) {
   output_of(R"(printf 'caf\351 = 1\n' >old; printf '\377\376a\0' >wide)");
   EXPECT_THAT(text(ReadFile{"old"}), StartsWith("[Not UTF-8"));
   EXPECT_THAT(text(WriteFile{"old", "caf\uFFFD = 2\n"}), HasSubstr("Use `edit_file`"));
-  EXPECT_THAT(text(EditFile{"old", "caf\uFFFD = 1", "caf\uFFFD = 2"}), HasSubstr("iconv"));
-  EXPECT_EQ(verdict(call(EditFile{"old", "= 1", "= 2"})), "ok");
+  EXPECT_THAT(text(EditFile{"old", {{"caf\uFFFD = 1", "caf\uFFFD = 2"}}}), HasSubstr("iconv"));
+  EXPECT_EQ(verdict(call(EditFile{"old", {{"= 1", "= 2"}}})), "ok");
   EXPECT_EQ(output_of(R"(printf 'caf\351 = 2\n' | cmp - old && echo same)"), "same\n");
   EXPECT_THAT(text(ReadFile{"wide"}), HasSubstr("UTF-16"));
 }
@@ -117,7 +117,7 @@ TEST_F(FileTool, SimultaneousEditsOfOneFileAllLast) {
   output_of("seq 10 19 >numbers");
   int done = 0;
   for (int number = 10; number < 20; ++number) {
-    machine().file(workspace, EditFile{"numbers", std::to_string(number), "x"},
+    machine().file(workspace, EditFile{"numbers", {{std::to_string(number), "x"}}},
                    [&](const auto&) { ++done; });
   }
   testing::run_until(loop, [&] { return done == 10; });

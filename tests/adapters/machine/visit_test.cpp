@@ -69,7 +69,7 @@ TEST_F(Visit, WorksOnTheSharedFolderAndSeesNothingElse) {
   EXPECT_EQ(output_of("cat notes; echo new >team/project/file; git -C team/project status -s"),
             "draft\n M file\n");
   const auto edited = await<FileReply>(loop, [&](auto done) {
-    machine().file(workspace, EditFile{"notes", "draft", "final"}, done);
+    machine().file(workspace, EditFile{"notes", {{"draft", "final"}}}, done);
   });
   EXPECT_EQ(verdict(edited), "ok");
   EXPECT_EQ(read_file(shared / "notes"), "final\n");

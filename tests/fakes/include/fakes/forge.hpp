@@ -71,7 +71,7 @@ class FakeForge final : public Forge {
   void merge(const std::string& repository, int number, const std::string& commit, int max_lines,
              Done<> done) override;
 
-  std::string instructions;
+  std::vector<InstructionFile> instructions;
   std::vector<Skill> skills;
   std::vector<FakePull> pulls;
   std::vector<Pushed> pushes;  // The agent's that moved a branch.

@@ -34,6 +34,7 @@ class FakeMachine final : public Machine {
   void discard_output(JobId job) override;
   void verify(const Workspace& workspace, const JobSpec& job, Done<JobOutcome> done) override;
   void file(const Workspace& workspace, const FileRequest& request, Done<FileReply> done) override;
+  void describe(const Workspace& workspace, Done<WorkspaceFacts> done) override;
   void fetch(const Workspace& workspace, Done<std::string> done) override;
   void inspect(const Workspace& workspace, Done<Unpublished> done) override;
   void bundle(const Workspace& workspace, Done<Bundle> done) override;
