@@ -62,7 +62,7 @@ TABLE(directors, Account, source, login)
 TABLE(instructions, InstructionFile, path, globs, text)
 TABLE(pulls, PullRecord, id, ticket, repository, number, branch, thread, url, open, merged,
       announced, pushed_this_turn, draft, awaits_green, tests_failed,
-      evidence, head, superseded, green, red, approved, rerun, active_at)
+      evidence, head, superseded, green, red, approved, rerun, active_at, reviewable)
 TABLE(jobs, Job, id, ticket, session, subagent, machine,
       command, timeout, running, exit_code, ending, output_bytes, started_at,
       ended_at, refused_hosts, output, shown_bytes)
@@ -134,6 +134,7 @@ SHAPE(PostReview, call)
 SHAPE(Rerun, call, pull)
 SHAPE(MarkReady, pull)
 SHAPE(Merge, pull, commit)
+SHAPE(DeleteBranch, pull)
 SHAPE(Alarm, what, subject)
 }  // namespace effect
 // clang-format on

@@ -242,4 +242,20 @@ void FakeForge::merge(const std::string&, int number, const std::string& commit,
   timeline_.call("merge", act, std::move(done));
 }
 
+void FakeForge::delete_branch(const std::string& repository, int number, Done<> done) {
+  const auto act = [this, repository, number] {
+    const FakePull& pull = numbered(number);
+    const auto uses_it = [&](const FakePull& other) {
+      return other.open && other.text.repository == repository &&
+             other.text.branch == pull.text.branch;
+    };
+    if (pull.ticket && !pull.merged_by.empty() && std::ranges::none_of(pulls, uses_it) &&
+        tip(repository, pull.text.branch) == head_of(pull)) {
+      branches_.erase({repository, pull.text.branch});
+    }
+    return Result<>{};
+  };
+  timeline_.call("delete_branch", act, std::move(done));
+}
+
 }  // namespace superagent::testing

@@ -219,6 +219,10 @@ struct Merge {
   PullId pull;
   std::string commit;
 };
+struct DeleteBranch {
+  static constexpr std::string_view kind = "delete_branch";
+  PullId pull;
+};
 
 // Nothing but a moment to act at.
 struct Alarm {
@@ -229,15 +233,17 @@ struct Alarm {
 
 }  // namespace effect
 
-using Effect = std::variant<
-    effect::RouteTrigger, effect::Identify, effect::FetchBrief, effect::CheckAccess, effect::React,
-    effect::SendPost, effect::ShowProgress, effect::Advance, effect::AskModel, effect::Summarise,
-    effect::CheckOut, effect::OpenWorkspace, effect::CloseWorkspace, effect::EvictWorkspace,
-    effect::RemoveWorkspace, effect::DiscardWork, effect::Reach, effect::Probe, effect::RunJob,
-    effect::StopJob, effect::DiscardOutputs, effect::UseFile, effect::ReadOutput,
-    effect::HurryAgent, effect::Fetch, effect::CallTool, effect::CheckPull, effect::Admit,
-    effect::Verify, effect::AskApproval, effect::Conclude, effect::Push, effect::Propose,
-    effect::PostReview, effect::Rerun, effect::MarkReady, effect::Merge, effect::Alarm>;
+using Effect =
+    std::variant<effect::RouteTrigger, effect::Identify, effect::FetchBrief, effect::CheckAccess,
+                 effect::React, effect::SendPost, effect::ShowProgress, effect::Advance,
+                 effect::AskModel, effect::Summarise, effect::CheckOut, effect::OpenWorkspace,
+                 effect::CloseWorkspace, effect::EvictWorkspace, effect::RemoveWorkspace,
+                 effect::DiscardWork, effect::Reach, effect::Probe, effect::RunJob, effect::StopJob,
+                 effect::DiscardOutputs, effect::UseFile, effect::ReadOutput, effect::HurryAgent,
+                 effect::Fetch, effect::CallTool, effect::CheckPull, effect::Admit, effect::Verify,
+                 effect::AskApproval, effect::Conclude, effect::Push, effect::Propose,
+                 effect::PostReview, effect::Rerun, effect::MarkReady, effect::Merge,
+                 effect::DeleteBranch, effect::Alarm>;
 
 std::string_view kind_of(const Effect& effect);
 bool writes_remotely(const Effect& effect);

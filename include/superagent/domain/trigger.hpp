@@ -51,7 +51,10 @@ BOOST_DEFINE_ENUM_CLASS(Verdict, none,
                         passed,             // Of checks: all have ended, none red.
                         failed,             // Of checks: red, and for this head to fix.
                         inherited,  // Of checks: each red one is red on the base too, or ignored.
-                        merged)     // Of `closed`.
+                        merged,     // Of `closed`.
+                        passed_as_draft,  // Of checks. More may run once it is no draft.
+                        untested,         // Of checks: none has run, and none is coming.
+                        held)             // Of checks: the rest wait for a person.
 
 struct InlineComment {
   std::string reply_to;  // What Post::reply_to takes to answer in this comment's thread.

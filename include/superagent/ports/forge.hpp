@@ -115,8 +115,13 @@ class Forge {
                                    Done<> done) = 0;
 
   // Refuses unless the head is `commit`, its checks are green and it changes at most `max_lines`.
+  // Does nothing while it lacks only what a later trigger will tell of: a check, or an approval.
   virtual void merge(const std::string& repository, int number, const std::string& commit,
                      int max_lines, Done<> done) = 0;
+
+  // Of our own merged pull request. A branch stays if it has moved since, or if an open pull
+  // request uses it.
+  virtual void delete_branch(const std::string& repository, int number, Done<> done) = 0;
 };
 
 }  // namespace superagent

@@ -121,6 +121,7 @@ struct PullRecord {
   std::string approved;
   std::string rerun;
   Time active_at{};
+  bool reviewable = false;  // Its checks no longer keep it a draft.
 };
 
 BOOST_DEFINE_ENUM_CLASS(SessionRole, router, worker, subagent,

@@ -81,6 +81,9 @@ class LocalForge final : public Forge {
   void merge(const std::string& repository, int, const std::string&, int, Done<> done) override {
     answer(done, no_pull_requests(repository));
   }
+  void delete_branch(const std::string& repository, int, Done<> done) override {
+    answer(done, no_pull_requests(repository));
+  }
 
  private:
   static std::unexpected<Error> no_pull_requests(const std::string& repository) {

@@ -21,6 +21,7 @@ constexpr Dialect gitea_dialect{
     .merge_verb = "POST",
     .merge_method_key = "Do",
     .merge_head_key = "head_commit_id",
+    .delete_branch_path = "/branches/",
     .has_check_runs = false,
     .noreply_domain = "noreply.",
     .noreply_has_id = false,

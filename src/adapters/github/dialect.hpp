@@ -32,6 +32,7 @@ struct Dialect {
   const char* merge_verb = "PUT";
   const char* merge_method_key = "merge_method";
   const char* merge_head_key = "sha";
+  const char* delete_branch_path = "/git/refs/heads/";
   bool has_check_runs = true;
 
   // The agent's address in commits.

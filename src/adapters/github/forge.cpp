@@ -76,6 +76,12 @@ class GitHubForge final : public Forge {
     });
   }
 
+  void delete_branch(const std::string& repository, int number, Done<> done) override {
+    with_pull(repository, number, done, [=, this](const RepoPtr& repo, const Json& pull) {
+      github::delete_branch(services_, repo, pull, done);
+    });
+  }
+
  private:
   template <class T, class Next>
   void with_remote(const std::string& repository, const Done<T>& done, Next next) {

@@ -14,6 +14,7 @@ void rerun_failed_checks(Services& services, const RepoPtr& repo, const std::str
                          Done<> done);
 void merge(Services& services, const RepoPtr& repo, const Json& pull, const std::string& commit,
            int max_lines, Done<> done);
+void delete_branch(Services& services, const RepoPtr& repo, const Json& pull, Done<> done);
 
 // "/pulls/N".
 inline std::string path_of_pull(const Json& pull) {

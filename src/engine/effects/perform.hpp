@@ -42,6 +42,7 @@ void perform(Context&, const Attempt&, const effect::PostReview&);
 void perform(Context&, const Attempt&, const effect::Rerun&);
 void perform(Context&, const Attempt&, const effect::MarkReady&);
 void perform(Context&, const Attempt&, const effect::Merge&);
+void perform(Context&, const Attempt&, const effect::DeleteBranch&);
 void perform(Context&, const Attempt&, const effect::Alarm&);
 
 }  // namespace superagent::engine

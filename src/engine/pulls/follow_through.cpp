@@ -196,4 +196,10 @@ void perform(Context& context, const Attempt& attempt, const effect::Merge& effe
              }));
 }
 
+void perform(Context& context, const Attempt& attempt, const effect::DeleteBranch& effect) {
+  const auto pull = context.store.get<PullRecord>(effect.pull);
+  attempt.forge(context.store, pull.repository)
+      .delete_branch(pull.repository, pull.number, attempt.done());
+}
+
 }  // namespace superagent::engine

@@ -5,3 +5,6 @@ ALTER TABLE sessions ADD COLUMN given_instructions TEXT;
 CREATE TABLE instructions (
   id INTEGER PRIMARY KEY, ticket INTEGER NOT NULL REFERENCES tickets, path TEXT NOT NULL,
   globs TEXT, text TEXT NOT NULL, UNIQUE (ticket, path)) STRICT;
+
+ALTER TABLE pulls ADD COLUMN reviewable INT NOT NULL DEFAULT 0;
+UPDATE pulls SET reviewable = coalesce(green, '') != '';

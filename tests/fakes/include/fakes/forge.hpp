@@ -70,6 +70,7 @@ class FakeForge final : public Forge {
                            Done<> done) override;
   void merge(const std::string& repository, int number, const std::string& commit, int max_lines,
              Done<> done) override;
+  void delete_branch(const std::string& repository, int number, Done<> done) override;
 
   std::vector<InstructionFile> instructions;
   std::vector<Skill> skills;
