@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,19 @@ from typing import Any
 from kit.github.server import FakeGitHub
 from kit.messages import Json, Request
 
-SUBSET = Path(__file__).resolve().parents[4] / "shared/data/github/openapi-subset.json"
+DATA = Path(__file__).resolve().parents[4] / "shared/data/github"
+SUBSET = DATA / "openapi-subset.json"
+
+
+@cache
+def _description() -> Json:
+    """Both excerpts as one document. They were cut from the same one."""
+    subset, more = (json.loads(each.read_text()) for each in (SUBSET, DATA / "openapi-more.json"))
+    for part, addition in ((subset[key], more[key]) for key in ("paths", "components")):
+        for name, entries in addition.items():
+            part.setdefault(name, {}).update(entries)
+    document: Json = _as_json_schema(subset)
+    return document
 
 
 def _as_json_schema(node: Any) -> Any:
@@ -23,11 +36,11 @@ def _as_json_schema(node: Any) -> Any:
 
 
 class OpenApi:
-    """Knows only the operations of the subset; `covers` tells which requests those are."""
+    """Knows only the operations of the excerpts; `covers` tells which requests those are."""
 
     def __init__(self, github: FakeGitHub) -> None:
         self._github = github
-        self._document = _as_json_schema(json.loads(SUBSET.read_text()))
+        self._document = _description()
 
     def covers(self, request: Request) -> bool:
         return self._operation(request) is not None
@@ -45,7 +58,8 @@ class OpenApi:
             problems += self._mismatches(parameters[name], int(text) if text.isdigit() else text)
         if schema := self._schema(operation.get("requestBody", {})):
             problems += self._mismatches(schema, request.json)
-            known = schema.get("anyOf", [schema])[-1].get("properties", {})
+            forms = [schema, *schema.get("anyOf", []), *schema.get("oneOf", [])]
+            known = {name for form in forms for name in form.get("properties", {})}
             problems += [f"unknown field {name}" for name in request.json.keys() - known]
         return [f"{request}: {problem}" for problem in problems]
 
@@ -64,7 +78,8 @@ class OpenApi:
     def _operation(self, request: Request) -> Json | None:
         path = re.sub(r"^/repositories/\d+", "/repos/a/b", self._github.rest_path(request) or "")
         for template, operations in self._document["paths"].items():
-            pattern = re.sub(r"\{\w+_(id|number)\}", r"\\d+", template).replace("{ref}", ".+")
+            pattern = re.sub(r"\{\w+_(id|number)\}", r"\\d+", template)
+            pattern = re.sub(r"\{(ref|branch|basehead)\}", ".+", pattern)
             if re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", pattern), path):
                 operation: Json | None = operations.get(request.method.lower())
                 return operation
