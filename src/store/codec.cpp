@@ -86,6 +86,7 @@ JSON_COLUMN(Effect);
 JSON_COLUMN(KeptWork);
 JSON_COLUMN(Publication);
 JSON_COLUMN(PullHead);
+JSON_COLUMN(std::vector<Assignment>);
 JSON_COLUMN(std::vector<Image>);
 JSON_COLUMN(std::vector<InlineComment>);
 JSON_COLUMN(std::vector<ToolCall>);

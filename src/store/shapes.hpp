@@ -56,7 +56,7 @@ TABLE(tickets, Ticket, id, name, repository, audience, origin, thread, requester
       workspace_owner, kept, acknowledgement,
       progress, progress_shown_at, red_commit, private_thread, held, red_pushes, bot_rounds, tidied,
       created_at,
-      updated_at)
+      updated_at, looks, reviewed_commit)
 TABLE(takeovers, TakeoverRecord, id, mark, message, state, reason, hold, detail)
 TABLE(directors, Account, source, login)
 TABLE(instructions, InstructionFile, path, globs, text)
@@ -73,11 +73,13 @@ TABLE(sessions, Session, id, role, audience, ticket, job,
       strikes, lookups, reminders, warned_of_unpublished, repeats,
       recent_calls,
       first_message, summary, tokens, bytes, window, overflows, cut_at, passed_trial, restarted,
-      due_instructions, given_instructions)
+      due_instructions, given_instructions,
+      awaits_consent, consented_step, issues_updated, issues_opened)
 TABLE(messages, MessageRecord, id, session, speaker, call_id, calls, text, reasoning, images, at)
 TABLE(messages, Message, speaker, text, calls, call_id, reasoning, images)
 TABLE(inputs, Input, id, session, kind, state, wakes, trigger, report, overheard, offers,
-      excused, refusal, acted, answer, line, images, batch_limit)
+      excused, refusal, acted, answer, line, images, batch_limit,
+      accepted)
 TABLE(memories, Memory, id, scope, audience, text, cause, at)
 TABLE(schedules, Schedule, id, name, thread, sender, cause, text, cron, time_zone, next_at)
 TABLE(effects, EffectRecord, id, lane, kind, state, ticket, not_before, attempts, faults, doubtful,
@@ -87,12 +89,14 @@ TABLE(triggers, Sighting, version, at)
 SHAPE(Spend, requests, input_tokens, cached_tokens, output_tokens, usd, model_ms, estimated)
 SHAPE(Image, media_type, base64)
 SHAPE(ToolCall, id, name, arguments)
-SHAPE(InlineComment, reply_to, path, line, hunk, text)
+SHAPE(InlineComment, reply_to, path, line, hunk, text,
+      answers_agent)
 SHAPE(Note, item, version, author, role, text, created_at, changed_at)
 SHAPE(PullHead, number, open, from_fork, commit, branch, base_branch)
 SHAPE(LinkedThread, thread, title, notes)
 SHAPE(Brief, title, notes, pull, images, linked, answer)
 SHAPE(Publication, title, body, draft, commit, evidence, tests_failed, approved, remarks, report)
+SHAPE(Assignment, repository, name, mandate, reply, base, model)
 SHAPE(KeptWork, as, commits, files, until)
 SHAPE(CallRef, session, serial)
 
@@ -100,7 +104,8 @@ namespace effect {
 SHAPE(RouteTrigger, trigger)
 SHAPE(Identify, trigger)
 SHAPE(FetchBrief, trigger)
-SHAPE(CheckAccess, trigger, repository, reply)
+SHAPE(CheckAccess, trigger, repository, reply,
+      assignments)
 SHAPE(React, trigger)
 SHAPE(SendPost, post)
 SHAPE(ShowProgress, ticket)
@@ -131,6 +136,9 @@ SHAPE(HurryAgent, ticket)
 SHAPE(AskApproval, call, publication)
 SHAPE(Conclude, call)
 SHAPE(PostReview, call)
+SHAPE(Act, call)
+SHAPE(LinkPull, pull, line)
+SHAPE(Retract, post)
 SHAPE(Rerun, call, pull)
 SHAPE(MarkReady, pull)
 SHAPE(Merge, pull, commit)

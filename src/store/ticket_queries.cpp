@@ -26,6 +26,10 @@ Spend total_spend(Database& database, std::string_view table, std::string_view c
 
 std::vector<Ticket> Store::tickets() { return select<Ticket>(*database_, "ORDER BY id"); }
 
+std::vector<Ticket> Store::tickets_from(TriggerId origin) {
+  return select<Ticket>(*database_, "WHERE origin = ? ORDER BY id", origin);
+}
+
 std::vector<Ticket> Store::tickets_in(TicketState state) {
   return select<Ticket>(*database_, "WHERE state = ? ORDER BY id", state);
 }

@@ -17,7 +17,7 @@ struct CallRef {
 };
 
 BOOST_DEFINE_ENUM_CLASS(AlarmKind, end_wait, new_day, relay_report, show_progress, evict, schedule,
-                        tidy, expire_work)
+                        tidy, expire_work, end_review)
 
 // What a request for a summary is shown.
 BOOST_DEFINE_ENUM_CLASS(SummaryOf, history,
@@ -40,12 +40,13 @@ struct FetchBrief {
   static constexpr std::string_view kind = "brief";
   TriggerId trigger;
 };
-// Accepts a trigger for another repository than its own, if its sender may ask there too.
+// Accepts a trigger for several repositories or another than its own, where its sender may ask.
 struct CheckAccess {
   static constexpr std::string_view kind = "check_access";
   TriggerId trigger;
   std::string repository;
   std::string reply;
+  std::vector<Assignment> assignments;  // If empty, as before format 4, the two above say it.
 };
 struct React {
   static constexpr std::string_view kind = "react";
@@ -204,6 +205,23 @@ struct PostReview {
   static constexpr bool writes = true;
   CallRef call;
 };
+// The call's name and arguments say what to do to an issue.
+struct Act {
+  static constexpr std::string_view kind = "act";
+  static constexpr bool writes = true;
+  CallRef call;
+};
+// Names, in the text of `pull`, another pull request of the same request.
+struct LinkPull {
+  static constexpr std::string_view kind = "link";
+  PullId pull;
+  std::string line;
+};
+// Deletes an acknowledgement that a review has replaced.
+struct Retract {
+  static constexpr std::string_view kind = "retract";
+  PostId post;
+};
 struct Rerun {
   static constexpr std::string_view kind = "rerun";
   CallRef call;
@@ -242,8 +260,8 @@ using Effect =
                  effect::DiscardOutputs, effect::UseFile, effect::ReadOutput, effect::HurryAgent,
                  effect::Fetch, effect::CallTool, effect::CheckPull, effect::Admit, effect::Verify,
                  effect::AskApproval, effect::Conclude, effect::Push, effect::Propose,
-                 effect::PostReview, effect::Rerun, effect::MarkReady, effect::Merge,
-                 effect::DeleteBranch, effect::Alarm>;
+                 effect::PostReview, effect::Act, effect::LinkPull, effect::Retract, effect::Rerun,
+                 effect::MarkReady, effect::Merge, effect::DeleteBranch, effect::Alarm>;
 
 std::string_view kind_of(const Effect& effect);
 bool writes_remotely(const Effect& effect);

@@ -51,6 +51,7 @@ struct RepositorySettings {
   int merge_max_lines = 200;
   std::vector<std::string> runs_on;  // Labels of pool machines. If empty, the daemon's own machine.
   std::string agent;                 // A key of Ports::agents. If empty, our own worker.
+  bool review_pulls = false;         // Every new pull request is reviewed unasked.
 };
 
 struct Budget {

@@ -29,6 +29,16 @@ struct Publication {
   std::optional<std::string> report;  // The `ready` report that released a held publication.
 };
 
+// The Router's words for one ticket of a request.
+struct Assignment {
+  std::string repository;
+  std::string name;
+  std::string mandate;
+  std::string reply;
+  std::string base;
+  std::string model;
+};
+
 struct Ticket {
   TicketId id;
   std::string name;
@@ -85,6 +95,9 @@ struct Ticket {
 
   Time created_at{};
   Time updated_at{};
+
+  int looks = 0;                // Heads of its subject that it has reviewed, or been woken for.
+  std::string reviewed_commit;  // The last of them, while it follows up on that review.
 
   bool open() const { return state <= TicketState::waiting; }
   // Only a person's word, or a new day's budget, lets it go on.

@@ -27,6 +27,7 @@ struct Thread {
 BOOST_DEFINE_ENUM_CLASS(TriggerKind, issue_opened, pull_opened, comment, review, assigned, labelled,
                         check, conflict, closed,
                         reopened,  // Of a pull request.
+                        pushed,    // To a pull request that the agent has reviewed.
                         edited,    // A later version of an item, kept only to date its changes.
                         message, mail, calendar, schedule)
 
@@ -62,6 +63,7 @@ struct InlineComment {
   int line = 0;
   std::string hunk;
   std::string text;
+  bool answers_agent = false;  // It replies to the agent, in a thread that the agent began.
 };
 
 // One immutable event from a source.

@@ -11,6 +11,8 @@
 
 namespace superagent {
 
+class Tracker;
+
 // What a fresh mirror says about where work starts.
 struct Checkout {
   std::string mirror;
@@ -80,6 +82,9 @@ struct Review {
 class Forge {
  public:
   virtual ~Forge() = default;
+
+  // Null where there are no issues.
+  virtual Tracker* tracker() { return nullptr; }
 
   // Brings the mirror up to date; with `pull`, it then holds that very commit too.
   virtual void checkout(const std::string& repository, const std::optional<PullHead>& pull,

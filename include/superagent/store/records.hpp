@@ -178,6 +178,12 @@ struct Session {
   // Paths of its ticket's instruction files.
   std::vector<std::string> due_instructions;  // It gets them at the end of the step.
   std::vector<std::string> given_instructions;
+
+  bool awaits_consent = false;  // The pending call acts on an issue, and needs a person's yes.
+  MessageId consented_step;     // The one whose acts a person has seen and allowed.
+  // Since the last request.
+  int issues_updated = 0;
+  int issues_opened = 0;
 };
 
 struct MessageRecord {
@@ -216,6 +222,7 @@ struct Input {
   std::string line;     // JSON, as the model sees it.
   std::vector<Image> images;
   int batch_limit = 0;  // If it was in a batch that the provider refused: the most in its next.
+  std::vector<Assignment> accepted;  // By the Router, in this step.
 };
 
 struct Job {

@@ -98,6 +98,7 @@ class Store {
 
   // Tickets.
   std::vector<Ticket> tickets();
+  std::vector<Ticket> tickets_from(TriggerId origin);
   std::vector<Ticket> tickets_in(TicketState state);
   // Newest first, within that those that wait for a person, then working, queued and in review.
   std::vector<Ticket> open_tickets(int limit);

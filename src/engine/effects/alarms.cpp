@@ -23,6 +23,8 @@ void on_alarm(Context& context, const effect::Alarm& alarm) {
       return evict_workspace(context, TicketId{alarm.subject});
     case AlarmKind::expire_work:
       return expire_work(context, TicketId{alarm.subject});
+    case AlarmKind::end_review:
+      return;
     case AlarmKind::tidy:
       return tidy(context);
     case AlarmKind::schedule:

@@ -8,3 +8,13 @@ CREATE TABLE instructions (
 
 ALTER TABLE pulls ADD COLUMN reviewable INT NOT NULL DEFAULT 0;
 UPDATE pulls SET reviewable = coalesce(green, '') != '';
+
+-- Acting on issues, requests over several repositories, and reviews that go on.
+ALTER TABLE sessions ADD COLUMN issues_updated INT NOT NULL DEFAULT 0;
+ALTER TABLE sessions ADD COLUMN issues_opened INT NOT NULL DEFAULT 0;
+ALTER TABLE tickets ADD COLUMN looks INT NOT NULL DEFAULT 0;
+ALTER TABLE tickets ADD COLUMN reviewed_commit TEXT NOT NULL DEFAULT '';
+CREATE INDEX tickets_by_origin ON tickets (origin);
+ALTER TABLE sessions ADD COLUMN awaits_consent INT NOT NULL DEFAULT 0;
+ALTER TABLE sessions ADD COLUMN consented_step INT NOT NULL DEFAULT 0;
+ALTER TABLE inputs ADD COLUMN accepted TEXT;
