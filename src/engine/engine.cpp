@@ -20,6 +20,7 @@
 #include "tickets/pool.hpp"
 #include "tickets/relocation.hpp"
 #include "tickets/slots.hpp"
+#include "tickets/workspace.hpp"
 #include "worker/worker.hpp"
 
 namespace superagent::engine {
@@ -92,6 +93,10 @@ class TransactionalEngine final : public Engine {
   }
 
   std::optional<Error> storage_problem() const override { return storage_problem_; }
+
+  void show_setup(TicketId ticket, std::string progress) override {
+    submit({[this, ticket, progress] { note_setup(context_, ticket, progress); }});
+  }
 
   void command(const std::string& name, const Json& arguments, Done<std::string> done) override {
     ask<std::string>(prepare_command(context_, name, arguments), std::move(done));

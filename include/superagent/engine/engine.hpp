@@ -45,6 +45,9 @@ class Engine : public Intake {
   // Why nothing can be committed just now. The store cannot say that itself.
   virtual std::optional<Error> storage_problem() const = 0;
 
+  // Shows how far a slow set-up of the ticket's workspace has got. Empty once it is over.
+  virtual void show_setup(TicketId ticket, std::string progress) = 0;
+
   // An operator's command; `done` gets a sentence for them once it is durable.
   //   stop {ticket}    pause {ticket?, reason?}    resume {ticket?}    retry {id}
   //   note {ticket, text, from?}    remember {text, scope?}    forget {id}

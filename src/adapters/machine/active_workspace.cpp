@@ -108,7 +108,7 @@ void ActiveWorkspace::open_or_build(bool built) {
 void ActiveWorkspace::ensure_mirror(bool built, std::function<void()> next) {
   const Workspace& workspace = runtime_->workspace();
   if (!context_.options.fetch_mirror || purpose_ == Purpose::verify ||
-      git::is_held(workspace, workspace.commit))
+      purpose_ == Purpose::refresh || git::is_held(workspace, workspace.commit))
     return next();
   const auto fetched = [this, built, go_on = then(next)](const Result<>& result) {
     // A forge may refuse a pull request's old head after it has given all else.
@@ -135,6 +135,7 @@ void ActiveWorkspace::build() {
     builder_.reset();
     if (state_ != State::opening) return;
     if (!caveat) return give_up(caveat.error());
+    if (purpose_ == Purpose::refresh) return on_open();
     add_caveat(*caveat);
     if (!caveat->empty()) prepared_on_ = runtime_->workspace().trusted_commit;
     finish_building();

@@ -15,6 +15,7 @@ class ActiveWorkspace : public std::enable_shared_from_this<ActiveWorkspace> {
     work,
     verify,
     inspect,  // Builds nothing and starts no service.
+    refresh,  // Is built only for the snapshot that this leaves, and starts no service.
   };
 
   ActiveWorkspace(Context& context, const Workspace& workspace,

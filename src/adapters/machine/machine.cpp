@@ -202,6 +202,18 @@ class Machines final : public Host {
         Caller::daemon);
   }
 
+  void refresh(const Workspace& workspace, Done<> done) override {
+    if (refused(backends_.check(workspace), done)) return;
+    const auto active = std::make_shared<ActiveWorkspace>(
+        context_, workspace, backends_.throwaway_for(workspace), Purpose::refresh);
+    const auto entry = throwaways_.emplace(workspace.ticket, active);
+    active->when_open([this, entry, done](const Result<WorkspaceRuntime*>& opened) {
+      entry->second->discard();
+      throwaways_.erase(entry);
+      context_.post(done, opened ? Result<>{} : std::unexpected{opened.error()});
+    });
+  }
+
  private:
   template <class T>
   using Action = std::function<void(WorkspaceRuntime&, Done<T>)>;

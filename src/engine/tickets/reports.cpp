@@ -128,7 +128,7 @@ void file_report(Context& context, TicketId id, ReportStatus status, const std::
   const auto later = take_wider_threads(context, threads);
   const auto facts = facts_of(context, ticket, status, work);
   if (later.empty()) mark_announced(context, id);
-  if (clear_alarm(context, {AlarmKind::show_progress, id.value()})) show_progress(context, id);
+  flush_progress(context, id);
   std::vector<Report> reports;
   for (const ThreadId thread : threads) {
     Report report{{}, id, thread, status, text, facts, /*relayed=*/ticket.silent, context.now()};
@@ -212,6 +212,10 @@ void show_progress(Context& context, TicketId id) {
   enqueue(context, outbox_lane(post.thread), effect::ShowProgress{id});
 }
 
+void flush_progress(Context& context, TicketId id) {
+  if (clear_alarm(context, {AlarmKind::show_progress, id.value()})) show_progress(context, id);
+}
+
 void perform(Context& context, const Attempt& attempt, const effect::ShowProgress& effect) {
   const auto ticket = context.store.get<Ticket>(effect.ticket);
   const auto post = context.store.get<PostRecord>(ticket.acknowledgement);
@@ -219,8 +223,8 @@ void perform(Context& context, const Attempt& attempt, const effect::ShowProgres
   Channel* channel = attempt.channel(thread.source);
   // Stale progress is not worth holding up the thread's replies.
   if (!channel || post.item.empty() || attempt.failures() > 0) return attempt.finish([] {});
-  channel->edit(thread, post.item,
-                {post.marker, post.text + "\n\n**Progress:** " + ticket.progress},
+  const auto below = ticket.progress.empty() ? "" : "\n\n**Progress:** " + ticket.progress;
+  channel->edit(thread, post.item, {post.marker, post.text + below},
                 attempt.done([](const Error&) {}));
 }
 

@@ -26,5 +26,7 @@ void post_report_as_written(Context& context, ReportId id);
 // Progress is edited into the acknowledgement, at most once in a few minutes.
 void note_progress(Context& context, TicketId id, const std::string& text);
 void show_progress(Context& context, TicketId id);
+// Shows now what waits to be shown.
+void flush_progress(Context& context, TicketId id);
 
 }  // namespace superagent::engine

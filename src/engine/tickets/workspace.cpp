@@ -12,6 +12,7 @@
 #include "superagent/base/json.hpp"
 #include "superagent/ports/agent.hpp"
 #include "tickets/lifecycle.hpp"
+#include "tickets/reports.hpp"
 
 namespace superagent::engine {
 namespace {
@@ -137,6 +138,13 @@ void perform(Context& context, const Attempt& attempt, const effect::OpenWorkspa
 void perform(Context&, const Attempt& attempt, const effect::CloseWorkspace& effect) {
   dismiss_agents(attempt, effect.ticket);
   attempt.machine().close(effect.ticket, attempt.done());
+}
+
+void note_setup(Context& context, TicketId id, const std::string& progress) {
+  const auto ticket = context.store.find<Ticket>(id);
+  if (!ticket || !ticket->open()) return;
+  note_progress(context, id, without_logins(progress));
+  if (progress.empty()) flush_progress(context, id);
 }
 
 void dismiss_agents(const Attempt& attempt, TicketId ticket) {

@@ -44,6 +44,9 @@ class Host : public Machine {
   // Opens the workspace if that is needed. The program ends with the sandbox, if not before.
   virtual void attach(const Workspace& workspace, Program program,
                       Done<std::shared_ptr<Attachment>> done) = 0;
+  // Sees to it that `workspace.machine` has a snapshot that is good for the trusted commit. It is
+  // for no ticket, and only one call for a machine may be under way.
+  virtual void refresh(const Workspace& workspace, Done<> done) = 0;
 };
 
 }  // namespace superagent::machine

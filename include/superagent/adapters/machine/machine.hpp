@@ -34,6 +34,11 @@ struct Options {
   // Called if a mirror lacks the commit that a workspace needs, as after it was deleted.
   std::function<void(const Workspace&, Done<>)> fetch_mirror;
   std::map<std::string, Launcher> launchers;  // By machine.
+  // Told at this interval how a `prepare` is getting on, and then with no text that it is over.
+  std::function<void(TicketId, const std::string& progress)> on_progress;
+  Duration progress_interval = 10s;
+  // Told of each ticket's workspace that starts from a snapshot.
+  std::function<void(const Workspace&)> on_snapshot_used;
 };
 
 std::unique_ptr<Host> make_machine(os::Loop& loop, proxy::Proxy& proxy, Options options);
