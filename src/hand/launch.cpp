@@ -17,15 +17,10 @@
 #include "privileges.hpp"
 #include "superagent/wire/messages.hpp"
 #include "system.hpp"
+#include "system_files.hpp"
 
 namespace superagent::hand {
 namespace {
-
-// What ordinary toolchains need of /etc. None of it holds a secret.
-constexpr const char* etc_patterns =
-    "/etc/{alternatives,ld.so.cache,ld.so.conf,ld.so.conf.d,ssl/certs,ssl/openssl.cnf,"
-    "pki/ca-trust,pki/tls/certs,ca-certificates/extracted,localtime,os-release,debian_version,"
-    "protocols,services,mime.types,fonts,java-*,maven/m2.conf,maven/logging,php,R}";
 
 // Settings below /usr that can hold a registry's token.
 constexpr const char* emptied_files[] = {"/usr/etc/npmrc", "/usr/local/etc/npmrc", "/usr/pip.conf",
@@ -36,6 +31,10 @@ const std::pair<const char*, std::string_view> own_files[] = {
      "sandbox:x:1000:1000::/home/sandbox:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n"},
     {"/etc/group", "sandbox:x:1000:\nnogroup:x:65534:\n"},
     {"/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n"},
+    // Chromium's own sandbox needs a user namespace, and it would log at length that D-Bus is
+    // absent.
+    {"/etc/chromium.d/sandbox",
+     "CHROMIUM_FLAGS=\"$CHROMIUM_FLAGS --no-sandbox --disable-dev-shm-usage --log-level=3\"\n"},
     // The mirror belongs to the daemon's user.
     {"/etc/gitconfig", "[safe]\n\tdirectory = *\n"},
 };
@@ -110,7 +109,7 @@ class CommandLine {
       }
     }
     glob_t found{};
-    ::glob(etc_patterns, GLOB_BRACE, nullptr, &found);
+    ::glob(system_files, GLOB_BRACE, nullptr, &found);
     for (std::size_t index = 0; index < found.gl_pathc; ++index) {
       add({"--ro-bind-try", found.gl_pathv[index], found.gl_pathv[index]});
     }
