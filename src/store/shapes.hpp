@@ -52,7 +52,8 @@ TABLE(problems, Problem, part, text, since)
 TABLE(tickets, Ticket, id, name, repository, audience, origin, thread, requester, mandate, session,
       state, reason, hold, detail, priority, speculative, silent, launched, requests, usd, machine,
       left_machines, visited, lost_mirror, agent, mirror, branch,
-      base_branch, commit, trusted_commit, author_name, author_email, subject,
+      base_branch, commit, start_commit, replaced_head,
+      trusted_commit, author_name, author_email, subject,
       workspace_owner, kept, acknowledgement,
       progress, progress_shown_at, red_commit, private_thread, held, red_pushes, bot_rounds, tidied,
       created_at,
@@ -92,10 +93,12 @@ SHAPE(ToolCall, id, name, arguments)
 SHAPE(InlineComment, reply_to, path, line, hunk, text,
       answers_agent)
 SHAPE(Note, item, version, author, role, text, created_at, changed_at)
-SHAPE(PullHead, number, open, from_fork, commit, branch, base_branch)
+SHAPE(PullHead, number, open, from_fork, commit, branch, base_branch,
+      author, base_commit, merge_commit)
 SHAPE(LinkedThread, thread, title, notes)
 SHAPE(Brief, title, notes, pull, images, linked, answer)
-SHAPE(Publication, title, body, draft, commit, evidence, tests_failed, approved, remarks, report)
+SHAPE(Publication, title, body, draft, commit, evidence, tests_failed, approved, remarks, report,
+      base, rewrite, replaces)
 SHAPE(Assignment, repository, name, mandate, reply, base, model)
 SHAPE(KeptWork, as, commits, files, until)
 SHAPE(CallRef, session, serial)

@@ -144,6 +144,19 @@ std::vector<InstructionFile> Store::instructions_of(TicketId ticket) {
   return select<InstructionFile>(*database_, "WHERE ticket = ? ORDER BY id", ticket);
 }
 
+void Store::add_own_commit(TicketId ticket, const std::string& commit) {
+  execute(*database_, "INSERT OR IGNORE INTO own_commits VALUES (?, ?)", ticket, commit);
+}
+
+std::vector<std::string> Store::own_commits(const std::string& repository,
+                                            const std::string& branch) {
+  return scalar<std::vector<std::string>>(
+      *database_,
+      "SELECT json_group_array(o.id) FROM tickets t JOIN own_commits o ON o.ticket = t.id "
+      "WHERE t.repository = ? AND t.branch = ?",
+      repository, branch);
+}
+
 bool Store::add_topic(TicketId ticket, const std::string& topic) {
   if (has_topic(ticket, topic)) return false;
   execute(*database_, "INSERT INTO topics VALUES (?, ?)", ticket, topic);

@@ -123,16 +123,14 @@ Trigger FakeForge::person_reviews(const FakePull& pull, const std::string& sende
                          .comments = std::move(comments)});
 }
 
-void FakeForge::checkout(const std::string& repository, const std::optional<PullHead>&,
-                         Done<Checkout> done) {
-  const auto act = [this, repository] {
+void FakeForge::checkout(const CheckoutRequest& request, Done<Checkout> done) {
+  const auto act = [this, repository = request.repository] {
     Checkout checkout{"/mirrors/" + repository, trunk, tip(repository, trunk), instructions};
     checkout.skills = skills;
     for (const auto& [name, commit] : branches_) {
-      if (name.first == repository && name.second.starts_with("agent/")) {
-        checkout.agent_branches.push_back(name.second);
-      }
+      if (name.first == repository) checkout.branches[name.second] = commit;
     }
+    checkout.branches[trunk] = checkout.base_commit;
     return checkout;
   };
   timeline_.call<Checkout>("checkout", act, std::move(done));
@@ -147,8 +145,8 @@ Result<> FakeForge::check_fast_forward(const Pushed& push) const {
   return refuse("Someone has pushed to the branch.", "Fetch and merge their commits.");
 }
 
-void FakeForge::admit(const Candidate& candidate, Done<std::string> done) {
-  const auto act = [this, candidate]() -> Result<std::string> {
+void FakeForge::admit(const Candidate& candidate, Done<Admission> done) {
+  const auto act = [this, candidate]() -> Result<Admission> {
     if (contains(tip(candidate.repository, trunk), candidate.commit)) {
       return refuse("There is nothing new.");
     }
@@ -156,9 +154,9 @@ void FakeForge::admit(const Candidate& candidate, Done<std::string> done) {
         check_fast_forward({candidate.repository, candidate.branch, candidate.commit});
     if (!fits) return std::unexpected{fits.error()};
     admitted_[candidate.commit] = candidate.ticket;
-    return candidate.commit;
+    return Admission{candidate.commit, candidate.branch};
   };
-  timeline_.call<std::string>("admit", act, std::move(done));
+  timeline_.call<Admission>("admit", act, std::move(done));
 }
 
 void FakeForge::show_commits(const std::string&, const std::string& commit,
@@ -167,10 +165,9 @@ void FakeForge::show_commits(const std::string&, const std::string& commit,
       "show_commits", [commit] { return "commit " + commit + "."; }, std::move(done));
 }
 
-void FakeForge::push(const std::string& repository, const std::string& commit,
-                     const std::string& branch, Done<> done) {
-  const auto act = [this,
-                    push = Pushed{repository, branch, commit, admitted_[commit]}]() -> Result<> {
+void FakeForge::push(const std::string& repository, const Admission& admitted, Done<> done) {
+  const auto act = [this, push = Pushed{repository, admitted.branch, admitted.commit,
+                                        admitted_[admitted.commit]}]() -> Result<> {
     if (tip(push.repository, push.branch) == push.commit) return {};
     if (auto fits = check_fast_forward(push); !fits) return fits;
     timeline_.note("agent", fmt::format("pushes {} to {}", push.commit, push.branch));
@@ -200,9 +197,10 @@ void FakeForge::propose(const PullText& text, Done<Pull> done) {
   timeline_.call<Pull>("propose", act, std::move(done));
 }
 
-void FakeForge::is_open(const std::string&, int number, Done<bool> done) {
-  timeline_.call<bool>(
-      "is_open", [this, number] { return numbered(number).open; }, std::move(done));
+void FakeForge::find_pull(const std::string&, int number, Done<PullHead> done) {
+  timeline_.call<PullHead>(
+      "find_pull", [this, number] { return channel_.pulls.at(numbered(number).thread); },
+      std::move(done));
 }
 
 void FakeForge::mark_ready(const std::string&, int number, Done<> done) {

@@ -29,6 +29,9 @@ struct PullHead {
   std::string commit;
   std::string branch;
   std::string base_branch;
+  std::string author;
+  std::string base_commit;   // Of `base_branch`, when the forge last compared them.
+  std::string merge_commit;  // The last that its merge put on `base_branch`. Empty until then.
 };
 
 // An issue or pull request that a request links to.

@@ -49,6 +49,9 @@ struct RepositorySettings {
   bool draft_until_green = false;
   bool merge = false;
   int merge_max_lines = 200;
+  std::string base_branch;  // If empty, the default branch.
+  std::string branch_prefix = "agent/";
+  bool sign_off = false;
   std::vector<std::string> runs_on;  // Labels of pool machines. If empty, the daemon's own machine.
   std::string agent;                 // A key of Ports::agents. If empty, our own worker.
   bool review_pulls = false;         // Every new pull request is reviewed unasked.

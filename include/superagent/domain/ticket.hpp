@@ -27,6 +27,9 @@ struct Publication {
   bool approved = false;              // A person has said that it may go out as it is.
   std::string remarks;                // For the worker.
   std::optional<std::string> report;  // The `ready` report that released a held publication.
+  std::string base;                   // The worker's wish, if any.
+  bool rewrite = false;
+  std::string replaces;  // As in Admission.
 };
 
 // The Router's words for one ticket of a request.
@@ -74,6 +77,8 @@ struct Ticket {
   std::string branch;
   std::string base_branch;
   std::string commit;  // Where the work started, then what was last published.
+  std::string start_commit;
+  std::string replaced_head;  // Of its branch, by a rewrite that no report has told of yet.
   std::string trusted_commit;
   std::string author_name;
   std::string author_email;

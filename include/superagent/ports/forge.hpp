@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,6 +14,17 @@ namespace superagent {
 
 class Tracker;
 
+// What a mirror is to hold, beside the remote's branches and tags.
+struct CheckoutRequest {
+  std::string repository;
+  std::optional<PullHead> pull;
+  // Branches and commit ids whose submodules and LFS files are needed, beside those of the default
+  // branch and of `pull`. Unknown ones are passed over.
+  std::vector<std::string> revisions;
+  // The only other repositories that submodules may be fetched from with a credential.
+  std::vector<std::string> readable;
+};
+
 // What a fresh mirror says about where work starts.
 struct Checkout {
   std::string mirror;
@@ -22,10 +34,21 @@ struct Checkout {
   std::string pull_template;                  // From the default branch.
   std::string author_name;
   std::string author_email;
-  std::vector<std::string> agent_branches;  // Those of the remote that start with "agent/".
-  std::vector<std::string> warnings;        // For the worker: submodules, LFS.
-  std::vector<Skill> skills;                // From the default branch.
+  std::map<std::string, std::string> branches;  // Their tips, by name.
+  std::vector<std::string> warnings;            // For the worker: what could not be fetched.
+  std::vector<Skill> skills;                    // From the default branch.
+  // Of the request's `pull`, oldest first. If it was merged, they are as they landed.
+  std::vector<std::string> pull_commits;
+
+  // The tip of the operator's `base_branch`, else of the default one. The agent pushes to neither.
+  std::string trusted_commit(const std::string& base_branch) const {
+    const auto found = branches.find(base_branch);
+    return found == branches.end() ? base_commit : found->second;
+  }
 };
+
+// Which of a branch's commits a push may replace.
+enum class Rewriting { none, own_commits, any_included };
 
 // Commits that a worker wants to publish.
 struct Candidate {
@@ -38,6 +61,19 @@ struct Candidate {
   std::vector<std::string> protected_paths;
   std::string confirmed_commit;  // A fork's head that an allowed person has asked about, if any.
   std::vector<std::string> secret_fixtures;
+  Rewriting rewriting = Rewriting::none;
+  std::vector<std::string> own_commits;  // Of `branch`, from earlier admissions.
+  std::string included;                  // As in Bundle.
+  std::string lfs_objects;               // As in Bundle; removed by the forge.
+  std::vector<std::string> readable;     // As in CheckoutRequest.
+  bool sign_off = false;
+};
+
+struct Admission {
+  std::string commit;    // The candidate's, or its signed or signed-off copy.
+  std::string branch;    // The candidate's, unless another branch's name rules that one out.
+  std::string replaces;  // The branch's tip, if the push will be no fast-forward.
+  std::vector<std::string> own_commits;  // Those that nobody had pushed.
 };
 
 struct PullText {
@@ -87,29 +123,28 @@ class Forge {
   virtual Tracker* tracker() { return nullptr; }
 
   // Brings the mirror up to date; with `pull`, it then holds that very commit too.
-  virtual void checkout(const std::string& repository, const std::optional<PullHead>& pull,
-                        Done<Checkout> done) = 0;
+  virtual void checkout(const CheckoutRequest& request, Done<Checkout> done) = 0;
 
   // Checks each new commit, and holds them where no other ticket's job can read them. Refuses
-  // protected paths, secrets, oversized changes, plain files at LFS paths, a fork's unconfirmed
-  // commits, commits that a force-push removed, nothing new, and a history that lacks the remote
-  // branch's tip. Gives the commit to push, which differs from the candidate's if it was signed.
-  virtual void admit(const Candidate& candidate, Done<std::string> done) = 0;
+  // protected paths, secrets, oversized changes, pointers to LFS files or submodules' commits that
+  // nobody has, a fork's unconfirmed commits, commits that a force-push removed, nothing new, and a
+  // history that lacks commits of the remote branch which it may not replace.
+  virtual void admit(const Candidate& candidate, Done<Admission> done) = 0;
 
   // The messages and patches of an admitted `commit`, and of those below it that the remote lacks.
   virtual void show_commits(const std::string& repository, const std::string& commit,
                             Done<std::string> done) = 0;
 
-  // Fast-forwards or creates `branch`, never the default one, and checks that it got there.
-  // Refuses what a force-push has removed since `admit`.
-  virtual void push(const std::string& repository, const std::string& commit,
-                    const std::string& branch, Done<> done) = 0;
+  // Fast-forwards or creates the branch, never the default one, and checks that it got there. It
+  // replaces a branch only while that is at `replaces`. Refuses what a force-push has removed since
+  // `admit`.
+  virtual void push(const std::string& repository, const Admission& admitted, Done<> done) = 0;
 
   // Opens a pull request from our own `branch`, or updates the open one. What a person changed
   // there stays: title, text and draft state. The footer is always brought up to date.
   virtual void propose(const PullText& text, Done<Pull> done) = 0;
 
-  virtual void is_open(const std::string& repository, int number, Done<bool> done) = 0;
+  virtual void find_pull(const std::string& repository, int number, Done<PullHead> done) = 0;
   // Leaves a draft that a person made one.
   virtual void mark_ready(const std::string& repository, int number, Done<> done) = 0;
 

@@ -60,6 +60,8 @@ struct Bundle {
   std::string path;         // On the daemon's disk. Empty if the mirror already has `commit`.
   std::string commit;       // The workspace's HEAD.
   std::string uncommitted;  // The start of `git status --short`; empty for a clean tree.
+  std::string included;     // The newest commit of the remote's branch that HEAD has ever had.
+  std::string lfs_objects;  // Path of a tar file with the new commits' LFS files, if any.
   std::vector<std::string> changed;  // The files that the commits outside origin/* change.
 };
 

@@ -122,6 +122,10 @@ class Store {
   // The repository's, as of the ticket's trusted commit, in the order in which they were added.
   void add_instructions(TicketId ticket, const InstructionFile& file);
   std::vector<InstructionFile> instructions_of(TicketId ticket);
+  // Commits that came out of a ticket's workspace, and that nobody had pushed before.
+  void add_own_commit(TicketId ticket, const std::string& commit);
+  // Those of all tickets that have this branch.
+  std::vector<std::string> own_commits(const std::string& repository, const std::string& branch);
   // What is said or done only once. Adding says whether the topic is new.
   bool add_topic(TicketId ticket, const std::string& topic);
   bool has_topic(TicketId ticket, const std::string& topic);

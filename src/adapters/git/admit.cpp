@@ -22,7 +22,7 @@ constexpr std::size_t max_pointers_bytes = std::size_t{16} << 20;
 class Admit final : public Inspection {
  public:
   Admit(os::Loop& loop, Mirror& mirror, const Remote& remote, Candidate candidate,
-        Done<std::string> done)
+        Done<Admission> done)
       : Inspection{loop, mirror, remote},
         candidate_{std::move(candidate)},
         base_{candidate_.base_branch.empty() ? remote.default_branch : candidate_.base_branch},
@@ -306,7 +306,7 @@ class Admit final : public Inspection {
     std::error_code ignored;
     std::filesystem::remove(candidate_.bundle, ignored);
     if (!outcome) return done_(std::unexpected{outcome.error()});
-    done_(head_);
+    done_(Admission{head_, candidate_.branch});
   }
 
   // What was given for this candidate before.
@@ -326,7 +326,7 @@ class Admit final : public Inspection {
   const Candidate candidate_;
   const std::string base_;
   std::string head_;  // The candidate's commit, then its signed copy.
-  Done<std::string> done_;
+  Done<Admission> done_;
   std::vector<std::string> new_commits_;  // Not on the remote's branches. Parents come first.
   std::vector<std::string> own_commits_;  // Those of them that are not the confirmed fork's.
   std::map<std::string, std::vector<std::string>> parents_;
@@ -339,7 +339,7 @@ class Admit final : public Inspection {
 }  // namespace
 
 OperationPtr make_admit(os::Loop& loop, Mirror& mirror, const Remote& remote,
-                        const Candidate& candidate, Done<std::string> done) {
+                        const Candidate& candidate, Done<Admission> done) {
   return std::make_shared<Admit>(loop, mirror, remote, candidate, std::move(done));
 }
 

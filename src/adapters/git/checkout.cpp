@@ -202,10 +202,7 @@ class CheckOut final : public Operation {
                       .author_email = remote_.author_email,
                       .warnings = mirror_.guidance.warnings,
                       .skills = mirror_.guidance.skills};
-    for (const auto& [ref, commit] : mirror_.refs) {
-      if (!ref.starts_with("refs/heads/agent/")) continue;
-      checkout.agent_branches.push_back(ref.substr(std::string_view{"refs/heads/"}.size()));
-    }
+    checkout.branches = mirror_.tips();
     done_(std::move(checkout));
   }
 

@@ -21,16 +21,15 @@ class LocalForge final : public Forge {
     }
   }
 
-  void checkout(const std::string& repository, const std::optional<PullHead>& pull,
-                Done<Checkout> done) override {
-    if (pull) return answer(done, no_pull_requests(repository));
-    with_remote(repository, done, [this, done](const Remote& remote) {
-      mirrors_.checkout(remote, {}, while_alive(done));
+  void checkout(const CheckoutRequest& request, Done<Checkout> done) override {
+    if (request.pull) return answer(done, no_pull_requests(request.repository));
+    with_remote(request.repository, done, [=, this](const Remote& remote) {
+      mirrors_.checkout(remote, request, while_alive(done));
     });
   }
 
-  void admit(const Candidate& candidate, Done<std::string> done) override {
-    const Done<std::string> turn_down = [bundle = candidate.bundle, done](auto refusal) {
+  void admit(const Candidate& candidate, Done<Admission> done) override {
+    const Done<Admission> turn_down = [bundle = candidate.bundle, done](auto refusal) {
       std::error_code ignored;
       std::filesystem::remove(bundle, ignored);
       done(std::move(refusal));
@@ -49,11 +48,10 @@ class LocalForge final : public Forge {
     });
   }
 
-  void push(const std::string& repository, const std::string& commit, const std::string& branch,
-            Done<> done) override {
-    with_remote(repository, done, [this, commit, branch, done](const Remote& remote) {
-      if (auto writable = check_writable(remote, branch); !writable) return done(writable);
-      mirrors_.push(remote, commit, branch, while_alive(done));
+  void push(const std::string& repository, const Admission& admitted, Done<> done) override {
+    with_remote(repository, done, [this, admitted, done](const Remote& remote) {
+      if (auto writable = check_writable(remote, admitted.branch); !writable) return done(writable);
+      mirrors_.push(remote, admitted, while_alive(done));
     });
   }
 
@@ -65,7 +63,7 @@ class LocalForge final : public Forge {
     answer(done, pull);
   }
 
-  void is_open(const std::string& repository, int, Done<bool> done) override {
+  void find_pull(const std::string& repository, int, Done<PullHead> done) override {
     answer(done, no_pull_requests(repository));
   }
   void mark_ready(const std::string& repository, int, Done<> done) override {

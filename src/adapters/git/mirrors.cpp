@@ -25,12 +25,12 @@ class QueuedMirrors final : public Mirrors {
     }
   }
 
-  void checkout(const Remote& remote, const std::optional<PullHead>& pull,
+  void checkout(const Remote& remote, const CheckoutRequest& request,
                 Done<Checkout> done) override {
-    enqueue(remote, make_checkout(loop_, mirror_of(remote), remote, pull, std::move(done)));
+    enqueue(remote, make_checkout(loop_, mirror_of(remote), remote, request.pull, std::move(done)));
   }
 
-  void admit(const Remote& remote, const Candidate& candidate, Done<std::string> done) override {
+  void admit(const Remote& remote, const Candidate& candidate, Done<Admission> done) override {
     enqueue(remote, make_admit(loop_, mirror_of(remote), remote, candidate, std::move(done)));
   }
 
@@ -39,9 +39,9 @@ class QueuedMirrors final : public Mirrors {
     enqueue(remote, make_show(loop_, mirror_of(remote), remote, commit, std::move(done)));
   }
 
-  void push(const Remote& remote, const std::string& commit, const std::string& branch,
-            Done<> done) override {
-    enqueue(remote, make_push(loop_, mirror_of(remote), remote, commit, branch, std::move(done)));
+  void push(const Remote& remote, const Admission& admitted, Done<> done) override {
+    enqueue(remote, make_push(loop_, mirror_of(remote), remote, admitted.commit, admitted.branch,
+                              std::move(done)));
   }
 
  private:

@@ -105,7 +105,7 @@ using OperationPtr = std::shared_ptr<Operation>;
 OperationPtr make_checkout(os::Loop& loop, Mirror& mirror, const Remote& remote,
                            const std::optional<PullHead>& pull, Done<Checkout> done);
 OperationPtr make_admit(os::Loop& loop, Mirror& mirror, const Remote& remote,
-                        const Candidate& candidate, Done<std::string> done);
+                        const Candidate& candidate, Done<Admission> done);
 OperationPtr make_show(os::Loop& loop, Mirror& mirror, const Remote& remote,
                        const std::string& commit, Done<std::string> done);
 OperationPtr make_push(os::Loop& loop, Mirror& mirror, const Remote& remote,

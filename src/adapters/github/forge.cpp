@@ -1,5 +1,6 @@
 // The Forge port: clones and pushes through git, and pull requests through pulls.hpp.
 
+#include "items.hpp"
 #include "pulls.hpp"
 #include "services.hpp"
 
@@ -10,14 +11,13 @@ class GitHubForge final : public Forge {
  public:
   GitHubForge(Services& services, git::Mirrors& mirrors) : services_{services}, mirrors_{mirrors} {}
 
-  void checkout(const std::string& repository, const std::optional<PullHead>& pull,
-                Done<Checkout> done) override {
-    with_remote(repository, done, [=, this](const git::Remote& remote) {
-      mirrors_.checkout(remote, pull, services_.lifetime.guard(done));
+  void checkout(const CheckoutRequest& request, Done<Checkout> done) override {
+    with_remote(request.repository, done, [=, this](const git::Remote& remote) {
+      mirrors_.checkout(remote, request, services_.lifetime.guard(done));
     });
   }
 
-  void admit(const Candidate& candidate, Done<std::string> done) override {
+  void admit(const Candidate& candidate, Done<Admission> done) override {
     with_remote(candidate.repository, done, [=, this](const git::Remote& remote) {
       mirrors_.admit(remote, candidate, services_.lifetime.guard(done));
     });
@@ -30,10 +30,9 @@ class GitHubForge final : public Forge {
     });
   }
 
-  void push(const std::string& repository, const std::string& commit, const std::string& branch,
-            Done<> done) override {
+  void push(const std::string& repository, const Admission& admitted, Done<> done) override {
     with_remote(repository, done, [=, this](const git::Remote& remote) {
-      mirrors_.push(remote, commit, branch, services_.lifetime.guard(done));
+      mirrors_.push(remote, admitted, services_.lifetime.guard(done));
     });
   }
 
@@ -43,10 +42,9 @@ class GitHubForge final : public Forge {
                                 }));
   }
 
-  void is_open(const std::string& repository, int number, Done<bool> done) override {
-    with_pull(repository, number, done, [done](const RepoPtr&, const Json& pull) {
-      done(string_at(pull, "state") == "open");
-    });
+  void find_pull(const std::string& repository, int number, Done<PullHead> done) override {
+    with_pull(repository, number, done,
+              [done](const RepoPtr& repo, const Json& pull) { done(head_of(pull, repo->id)); });
   }
 
   void mark_ready(const std::string& repository, int number, Done<> done) override {

@@ -68,7 +68,14 @@ PullHead head_of(const Json& pull, std::int64_t repository_id) {
           .from_fork = !origin.is_object() || integer_at(origin, "id") != repository_id,
           .commit = string_at(head, "sha"),
           .branch = string_at(head, "ref"),
-          .base_branch = string_at(member(pull, "base"), "ref")};
+          .base_branch = string_at(member(pull, "base"), "ref"),
+          .author = string_at(member(pull, "user"), "login"),
+          // Gitea's `base.sha` is the base's present tip.
+          .base_commit = pull.contains("merge_base") ? string_at(pull, "merge_base")
+                                                     : string_at(member(pull, "base"), "sha"),
+          // Before the merge, GitHub names a trial merge there.
+          .merge_commit =
+              string_at(pull, "merged_at").empty() ? "" : string_at(pull, "merge_commit_sha")};
 }
 
 }  // namespace superagent::github

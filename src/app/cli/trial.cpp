@@ -51,7 +51,7 @@ Result<Checkout> Trial::checkout(const std::string& repository) {
   };
   tick();
   return wait_for<Checkout>(loop, [&](auto done) {
-    adapters.forge_of(repository).checkout(repository, std::nullopt, std::move(done));
+    adapters.forge_of(repository).checkout({repository}, std::move(done));
   });
 }
 

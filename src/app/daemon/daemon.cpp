@@ -122,7 +122,7 @@ class Daemon {
           [&]() -> Result<Ticket> { return context_.store.get<Ticket>(workspace.ticket); });
       if (!ticket) return done(std::unexpected{ticket.error()});
       adapters_.forge_of(ticket->repository)
-          .checkout(ticket->repository, ticket->subject, discarding(done));
+          .checkout({ticket->repository, ticket->subject}, discarding(done));
     };
     return options;
   }

@@ -182,9 +182,6 @@ Result<Json> jobs(Store& store, const std::string& id, const Page& page) {
   });
 }
 
-bool has_published(const Ticket& ticket) {
-  return !ticket.commit.empty() &&
-         ticket.commit != (ticket.subject ? ticket.subject->commit : ticket.trusted_commit);
-}
+bool has_published(const Ticket& ticket) { return ticket.commit != ticket.start_commit; }
 
 }  // namespace superagent::views

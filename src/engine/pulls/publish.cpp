@@ -246,15 +246,15 @@ void release_publication(Context& context, const Call& call, const Ticket& ticke
 void perform(Context& context, const Attempt& attempt, const effect::CheckPull& effect) {
   const Ticket ticket = ticket_of(context, effect.call);
   attempt.forge(context.store, ticket.repository)
-      .is_open(ticket.repository, current_number(context, ticket),
-               attempt.then<bool>(
-                   [&context, effect](bool open) {
-                     if (!open) return leave_dead_branch(context, effect);
-                     const bool admitted = !effect.publication.commit.empty();
-                     return admitted ? go_on(effect::Push{effect.call, effect.publication})
-                                     : go_on(effect::Admit{effect.call, effect.publication});
-                   },
-                   refuses(context, effect.call)));
+      .find_pull(ticket.repository, current_number(context, ticket),
+                 attempt.then<PullHead>(
+                     [&context, effect](const PullHead& pull) {
+                       if (!pull.open) return leave_dead_branch(context, effect);
+                       const bool admitted = !effect.publication.commit.empty();
+                       return admitted ? go_on(effect::Push{effect.call, effect.publication})
+                                       : go_on(effect::Admit{effect.call, effect.publication});
+                     },
+                     refuses(context, effect.call)));
 }
 
 void perform(Context& context, const Attempt& attempt, const effect::Admit& effect) {
@@ -274,7 +274,7 @@ void perform(Context& context, const Attempt& attempt, const effect::Admit& effe
       },
       refuses(context, effect.call));
 
-  const auto admitted = [=, &context](const Bundle& bundle, Result<std::string> commit) {
+  const auto admitted = [=, &context](const Bundle& bundle, Result<Admission> commit) {
     Publication publication = effect.publication;
     if (!bundle.uncommitted.empty())
       publication.remarks += "\nNot committed, so not included:\n" + bundle.uncommitted;
@@ -283,9 +283,10 @@ void perform(Context& context, const Attempt& attempt, const effect::Admit& effe
         commit.error().remedy += "\nNot committed:\n" + bundle.uncommitted;
       return done(std::unexpected{commit.error()});
     }
-    publication.commit = *commit;
-    if (*commit == bundle.commit || context.is_cancelled(attempt.id())) return done(publication);
-    attempt.machine().adopt(workspace, bundle.commit, *commit, [=](const Result<>& adopted) {
+    publication.commit = commit->commit;
+    if (commit->commit == bundle.commit || context.is_cancelled(attempt.id()))
+      return done(publication);
+    attempt.machine().adopt(workspace, bundle.commit, commit->commit, [=](const Result<>& adopted) {
       done(adopted ? Result<Publication>{publication} : std::unexpected{adopted.error()});
     });
   };
@@ -294,8 +295,7 @@ void perform(Context& context, const Attempt& attempt, const effect::Admit& effe
     Candidate candidate = base;
     candidate.bundle = bundle->path;
     candidate.commit = bundle->commit;
-    forge.admit(candidate,
-                [=](Result<std::string> commit) { admitted(*bundle, std::move(commit)); });
+    forge.admit(candidate, [=](Result<Admission> commit) { admitted(*bundle, std::move(commit)); });
   });
 }
 
@@ -322,7 +322,7 @@ void perform(Context& context, const Attempt& attempt, const effect::Verify& eff
 void perform(Context& context, const Attempt& attempt, const effect::Push& effect) {
   const Ticket ticket = ticket_of(context, effect.call);
   attempt.forge(context.store, ticket.repository)
-      .push(ticket.repository, effect.publication.commit, ticket.branch,
+      .push(ticket.repository, {effect.publication.commit, ticket.branch},
             attempt.then([&context, effect] { return after_push(context, effect); },
                          refuses(context, effect.call)));
 }

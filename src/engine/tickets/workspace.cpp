@@ -23,10 +23,10 @@ std::string branch_for(const Ticket& ticket, const Checkout& checkout) {
   if (subject && !subject->from_fork && subject->branch != checkout.default_branch)
     return subject->branch;
   std::string branch = "agent/" + ticket.name;
-  const auto taken = [&](const std::string& name) {
-    return name == branch || name.starts_with(branch + "/");
+  const auto taken = [&](const auto& other) {
+    return other.first == branch || other.first.starts_with(branch + "/");
   };
-  while (std::ranges::any_of(checkout.agent_branches, taken))
+  while (std::ranges::any_of(checkout.branches, taken))
     branch += fmt::format("-{}", ticket.id.value());
   return branch;
 }
@@ -57,6 +57,7 @@ void record_checkout(Context& context, TicketId id, const Checkout& checkout) {
     stored.branch = branch_for(stored, checkout);
     stored.base_branch = stored.subject ? stored.subject->base_branch : checkout.default_branch;
     stored.commit = stored.subject ? stored.subject->commit : checkout.base_commit;
+    stored.start_commit = stored.commit;
     stored.trusted_commit = checkout.base_commit;
     stored.author_name = checkout.author_name;
     stored.author_email = checkout.author_email;
@@ -119,7 +120,7 @@ void perform(Context& context, const Attempt& attempt, const effect::CheckOut& e
     return attempt.finish([next] { return next; });
   }
   attempt.forge(context.store, ticket.repository)
-      .checkout(ticket.repository, ticket.subject,
+      .checkout({ticket.repository, ticket.subject},
                 attempt.then<Checkout>(
                     [&context, effect, next](const Checkout& checkout) {
                       record_checkout(context, effect.ticket, checkout);

@@ -77,8 +77,8 @@ void perform(Context& context, const Attempt& attempt, const effect::Fetch& effe
       },
       refuses(context, effect.call));
   attempt.forge(context.store, ticket.repository)
-      .checkout(ticket.repository,
-                ticket.subject && ticket.subject->from_fork ? ticket.subject : std::nullopt,
+      .checkout({ticket.repository,
+                 ticket.subject && ticket.subject->from_fork ? ticket.subject : std::nullopt},
                 [&context, attempt, done,
                  workspace = workspace_of(context, ticket)](const Result<Checkout>& checkout) {
                   if (!checkout) return done(std::unexpected{checkout.error()});

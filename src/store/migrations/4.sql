@@ -18,3 +18,11 @@ CREATE INDEX tickets_by_origin ON tickets (origin);
 ALTER TABLE sessions ADD COLUMN awaits_consent INT NOT NULL DEFAULT 0;
 ALTER TABLE sessions ADD COLUMN consented_step INT NOT NULL DEFAULT 0;
 ALTER TABLE inputs ADD COLUMN accepted TEXT;
+
+-- Other bases than the default branch, and rewriting.
+ALTER TABLE tickets ADD COLUMN start_commit TEXT NOT NULL DEFAULT '';
+UPDATE tickets SET start_commit = coalesce(subject ->> 'commit', trusted_commit, '');
+ALTER TABLE tickets ADD COLUMN replaced_head TEXT NOT NULL DEFAULT '';
+CREATE TABLE own_commits (
+  ticket INTEGER NOT NULL REFERENCES tickets, id TEXT NOT NULL, PRIMARY KEY (ticket, id))
+  STRICT, WITHOUT ROWID;

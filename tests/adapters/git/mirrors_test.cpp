@@ -10,6 +10,7 @@
 namespace superagent::git {
 namespace {
 
+using ::testing::Key;
 using testing::ScopedVariable;
 using ::testing::StartsWith;
 
@@ -21,14 +22,15 @@ TEST_F(Checkouts, FollowTheRemotesBranches) {
   ASSERT_EQ(outcome(first), "ok");
   EXPECT_EQ(first->base_commit, person("git rev-parse HEAD"));
   EXPECT_EQ(first->author_name, "agent");
-  EXPECT_THAT(first->agent_branches, ElementsAre("agent/old"));
+  EXPECT_THAT(first->branches, ElementsAre(Key("agent/old"), Key("release/2"), Key("trunk")));
   EXPECT_THAT(first->warnings, IsEmpty());
   EXPECT_EQ(in_mirror("git symbolic-ref HEAD"), "refs/heads/trunk");
 
   person(
       "put new; git push -q origin :agent/old; git push -q origin trunk:agent/old/er trunk:main");
   remote.default_branch = "main";
-  EXPECT_THAT(checkout().value().agent_branches, ElementsAre("agent/old/er"));
+  EXPECT_THAT(checkout().value().branches,
+              ElementsAre(Key("agent/old/er"), Key("main"), Key("release/2"), Key("trunk")));
   EXPECT_EQ(in_mirror("git rev-parse HEAD"), person("git rev-parse HEAD"));
 }
 
@@ -73,7 +75,7 @@ TEST_F(Checkouts, HoldThePullRequestsVeryCommit) {
   const auto result = checkout(asked);
   ASSERT_EQ(outcome(result), "ok");
   EXPECT_EQ(result->base_commit, trunk);
-  EXPECT_THAT(result->agent_branches, IsEmpty());
+  EXPECT_THAT(result->branches, ElementsAre(Key("release/2"), Key("trunk")));
   EXPECT_EQ(in_mirror("git cat-file -t " + asked.commit), "commit");
 
   asked.commit = std::string(40, 'a');
@@ -245,13 +247,12 @@ class Local : public Scene {
   Result<> deliver(const std::string& branch = "agent/fix") {
     auto offered = candidate();
     offered.branch = branch;
-    const auto commit = await<std::string>(loop, [&](auto done) { forge->admit(offered, done); });
+    const auto commit = await<Admission>(loop, [&](auto done) { forge->admit(offered, done); });
     if (!commit) return std::unexpected{commit.error()};
-    return await<void>(loop,
-                       [&](auto done) { forge->push(remote.repository, *commit, branch, done); });
+    return await<void>(loop, [&](auto done) { forge->push(remote.repository, *commit, done); });
   }
   Result<Checkout> start(const std::string& name = "acme/widgets") {
-    return await<Checkout>(loop, [&](auto done) { forge->checkout(name, {}, done); });
+    return await<Checkout>(loop, [&](auto done) { forge->checkout({name}, done); });
   }
 
   std::unique_ptr<Forge> forge = make_local_forge(

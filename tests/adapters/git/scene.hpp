@@ -63,7 +63,8 @@ class Scene : public ::testing::Test {
   std::string in_mirror(const std::string& script) { return sh("cd mirrors/*.git\n" + script); }
 
   Result<Checkout> checkout(const std::optional<PullHead>& pull = {}) {
-    return await<Checkout>(loop, [&](auto done) { mirrors->checkout(remote, pull, done); });
+    return await<Checkout>(
+        loop, [&](auto done) { mirrors->checkout(remote, {remote.repository, pull}, done); });
   }
 
   Candidate candidate() {
@@ -80,12 +81,15 @@ class Scene : public ::testing::Test {
   }
 
   Result<std::string> admit(const Candidate& offered) {
-    return await<std::string>(loop, [&](auto done) { mirrors->admit(remote, offered, done); });
+    const auto admitted =
+        await<Admission>(loop, [&](auto done) { mirrors->admit(remote, offered, done); });
+    if (!admitted) return std::unexpected{admitted.error()};
+    return admitted->commit;
   }
   Result<std::string> admit() { return admit(candidate()); }
 
   Result<> push(const std::string& commit, const std::string& branch = "agent/fix") {
-    return await<void>(loop, [&](auto done) { mirrors->push(remote, commit, branch, done); });
+    return await<void>(loop, [&](auto done) { mirrors->push(remote, {commit, branch}, done); });
   }
 
   Result<> publish() {

@@ -259,13 +259,13 @@ TEST_F(Calls, BriefWithImagesOnlyFromAllowedPeopleAndOurOwnServer) {
 }
 
 TEST_F(Calls, GiveGitTheRepositoryAndAFreshToken) {
-  ASSERT_TRUE(call<Checkout>(&Forge::checkout, "acme/widgets", std::nullopt));
+  ASSERT_TRUE(call<Checkout>(&Forge::checkout, CheckoutRequest{"acme/widgets"}));
   const ScopedVariable renewed{"GH_ENTERPRISE_TOKEN", "ghp_renewed0123456789"};
-  ASSERT_TRUE(call(&Forge::push, "acme/widgets", "head1", "agent/fix"));
+  ASSERT_TRUE(call(&Forge::push, "acme/widgets", Admission{"head1", "agent/fix"}));
   EXPECT_THAT(mirrors.remotes.back(), FieldsAre("acme/widgets", stub.url() + "/acme/widgets.git",
                                                 "trunk", "ghp_renewed0123456789", "Agent",
                                                 StartsWith("7+Agent@users.noreply."), ""));
-  EXPECT_EQ(call(&Forge::push, "acme/other", "head1", "agent/fix").error().kind,
+  EXPECT_EQ(call(&Forge::push, "acme/other", Admission{"head1", "agent/fix"}).error().kind,
             ErrorKind::permanent);
 }
 

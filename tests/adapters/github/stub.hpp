@@ -99,18 +99,16 @@ class MemoryIntake final : public Intake {
 
 class RecordingMirrors final : public git::Mirrors {
  public:
-  void checkout(const git::Remote& remote, const std::optional<PullHead>&,
-                Done<Checkout> done) override {
+  void checkout(const git::Remote& remote, const CheckoutRequest&, Done<Checkout> done) override {
     remotes.push_back(remote);
     done(Checkout{});
   }
-  void admit(const git::Remote& remote, const Candidate&, Done<std::string> done) override {
+  void admit(const git::Remote& remote, const Candidate&, Done<Admission> done) override {
     remotes.push_back(remote);
-    done("");
+    done(Admission{});
   }
   void show_commits(const git::Remote&, const std::string&, Done<std::string>) override {}
-  void push(const git::Remote& remote, const std::string&, const std::string&,
-            Done<> done) override {
+  void push(const git::Remote& remote, const Admission&, Done<> done) override {
     remotes.push_back(remote);
     done({});
   }

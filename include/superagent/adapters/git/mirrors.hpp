@@ -24,13 +24,12 @@ class Mirrors {
  public:
   virtual ~Mirrors() = default;
 
-  virtual void checkout(const Remote& remote, const std::optional<PullHead>& pull,
+  virtual void checkout(const Remote& remote, const CheckoutRequest& request,
                         Done<Checkout> done) = 0;
-  virtual void admit(const Remote& remote, const Candidate& candidate, Done<std::string> done) = 0;
+  virtual void admit(const Remote& remote, const Candidate& candidate, Done<Admission> done) = 0;
   virtual void show_commits(const Remote& remote, const std::string& commit,
                             Done<std::string> done) = 0;
-  virtual void push(const Remote& remote, const std::string& commit, const std::string& branch,
-                    Done<> done) = 0;
+  virtual void push(const Remote& remote, const Admission& admitted, Done<> done) = 0;
 };
 
 std::unique_ptr<Mirrors> make_mirrors(os::Loop& loop, std::filesystem::path directory);

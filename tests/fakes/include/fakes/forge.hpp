@@ -55,15 +55,13 @@ class FakeForge final : public Forge {
   Trigger person_reviews(const FakePull& pull, const std::string& sender, Verdict verdict,
                          const std::string& text = "", std::vector<InlineComment> comments = {});
 
-  void checkout(const std::string& repository, const std::optional<PullHead>& pull,
-                Done<Checkout> done) override;
-  void admit(const Candidate& candidate, Done<std::string> done) override;
+  void checkout(const CheckoutRequest& request, Done<Checkout> done) override;
+  void admit(const Candidate& candidate, Done<Admission> done) override;
   void show_commits(const std::string& repository, const std::string& commit,
                     Done<std::string> done) override;
-  void push(const std::string& repository, const std::string& commit, const std::string& branch,
-            Done<> done) override;
+  void push(const std::string& repository, const Admission& admitted, Done<> done) override;
   void propose(const PullText& text, Done<Pull> done) override;
-  void is_open(const std::string& repository, int number, Done<bool> done) override;
+  void find_pull(const std::string& repository, int number, Done<PullHead> done) override;
   void mark_ready(const std::string& repository, int number, Done<> done) override;
   void review(const Review& review, Done<> done) override;
   void rerun_failed_checks(const std::string& repository, const std::string& commit,
