@@ -16,6 +16,9 @@ struct Service {
   std::string name;
   std::string command;  // Stays in the foreground.
   std::string ready;    // Optional; repeated until it exits 0.
+  // If set, it has a sandbox of its own with this root, and `command` may be empty.
+  std::string image;
+  std::map<std::string, std::string> env;  // Only with an image.
 };
 
 // How the operator wants a repository's sandboxes set up.
@@ -28,6 +31,11 @@ struct Recipe {
   std::vector<Service> services;
   std::vector<std::string> credentials;  // Names of [credentials.NAME].
   std::string lint;
+  // The sandbox's root: a registry's name for an image, or "oci:FOLDER:TAG". If empty, the host's
+  // /usr. Before a machine builds a workspace, it replaces this with a name that holds the digest,
+  // and merges what `devcontainer` says into the other members.
+  std::string image;
+  std::string devcontainer;  // The path of a devcontainer.json in the trusted commit.
 };
 
 // What a repository tells coding agents in one file, such as an AGENTS.md.

@@ -13,6 +13,9 @@ namespace superagent::wire {
 inline constexpr const char* tree_path = "/workspace";
 inline constexpr const char* home_path = "/home/sandbox";
 inline constexpr const char* hand_path = "/.superagent/hand";
+// Only with an image: the host's shells, git and file utilities, and the image as it was unpacked.
+inline constexpr const char* programs_path = "/.superagent/bin";
+inline constexpr const char* image_path = "/.superagent/image";
 
 // A host path, read-only.
 struct Mount {
@@ -41,6 +44,13 @@ enum Role : std::int64_t {
   pool_machine,   // Keeps the folder that `directory` names. Each Run is one of its chores.
 };
 
+// The root of a sandbox, in place of the host's /usr.
+struct Image {
+  std::string folder;                 // Nothing may change it. If empty, there is no image.
+  std::vector<std::string> writable;  // Paths inside that new, empty folders cover.
+};
+BOOST_DESCRIBE_STRUCT(Image, (), (folder, writable))
+
 struct Setup {
   std::string directory;  // Gets tree/, home/ and tmp/. If empty, nothing is kept.
   std::vector<Mount> mounts;
@@ -48,8 +58,15 @@ struct Setup {
   Limits limits;
   std::int64_t role = one_sandbox;
   std::int64_t silence_ms = 0;  // If not 0, the hand ends after this long without a frame.
+  Image image;
+  std::string hosts;  // More lines for /etc/hosts.
+  // For building an image: user namespaces are allowed, and calls that change an owner or the user
+  // succeed and do nothing.
+  bool emulates_root = false;
 };
-BOOST_DESCRIBE_STRUCT(Setup, (), (directory, mounts, listeners, limits, role, silence_ms))
+BOOST_DESCRIBE_STRUCT(Setup, (),
+                      (directory, mounts, listeners, limits, role, silence_ms, image, hosts,
+                       emulates_root))
 
 // A pool machine's chores, as a Run's arguments. NAME is a workspace in the hand's folder.
 //   sandbox [NAME MIRROR]         becomes a hand of the first role, attached

@@ -61,6 +61,12 @@ Type<RepositoryConfig> repository() {
       {"lint", text(), unset, FIELD(settings.recipe.lint), "As in [workers]."},
       {"network", hosts(), unset, FIELD(settings.recipe.network), "As in [workers]."},
       {"runs_on", labels(), unset, FIELD(settings.runs_on), "As in [workers]."},
+      {"image", text(), unset, FIELD(settings.recipe.image),
+       "The sandbox's root, in place of the host's /usr: a registry's name for an image, or "
+       "`oci:FOLDER:TAG`."},
+      {"devcontainer", text(), unset, FIELD(settings.recipe.devcontainer),
+       "The path of a devcontainer.json in the repository, whose image, variables, commands and "
+       "services then apply."},
       {"env", map_of("NAME", normalise::variable, scalar()), unset, FIELD(settings.recipe.env),
        "Variables for jobs, added to those of `owner/*`. Models can read them."},
       {"mounts", list_of(existing_path()), unset, FIELD(settings.recipe.mounts),

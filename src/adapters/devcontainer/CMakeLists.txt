@@ -1,0 +1,1 @@
+superagent_module(devcontainer USES base)
