@@ -120,7 +120,7 @@ std::vector<Record> reversed(std::vector<Record> records) {
 // The columns that `read_record<Spend>` takes.
 inline constexpr std::string_view spend_sums =
     "sum(requests), sum(input_tokens), sum(cached_tokens), sum(output_tokens), sum(usd), "
-    "sum(model_ms), sum(estimated)";
+    "sum(model_ms), sum(estimated), sum(weighted_tokens)";
 
 // An upper bound for ids, where none means no bound.
 template <class Id>

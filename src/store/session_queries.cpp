@@ -16,6 +16,12 @@ std::vector<Message> Store::history(SessionId session, MessageId first) {
   return select<Message>(*database_, "WHERE session = ? AND id >= ? ORDER BY id", session, first);
 }
 
+std::vector<MessageRecord> Store::messages_between(SessionId session, MessageId first,
+                                                   MessageId end) {
+  return select<MessageRecord>(*database_, "WHERE session = ? AND id >= ? AND id < ? ORDER BY id",
+                               session, first, end);
+}
+
 std::vector<MessageRecord> Store::latest_messages(SessionId session, int limit, MessageId before) {
   return reversed(select<MessageRecord>(*database_,
                                         "WHERE session = ? AND id < ? ORDER BY id DESC LIMIT ?",

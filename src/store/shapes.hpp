@@ -44,7 +44,7 @@ inline constexpr const char* table_of = nullptr;
 TABLE(threads, ThreadRecord, id, source, key, audience, repository, title, url)
 TABLE(triggers, TriggerRecord, id, thread, source, key, kind, sender, role, addressee, words, item,
       version, url, at, edited, verdict, commit, given, received_at, standing, fate, reason,
-      ticket, reacted, returned, decision, repository, name, mandate, comments, text)
+      ticket, reacted, returned, decision, repository, name, mandate, comments, text, model)
 TABLE(briefs, BriefRecord, id, brief)
 TABLE(posts, PostRecord, id, thread, ticket, text, reply_to, item, at, marker, sent_at)
 TABLE(repositories, RepositoryRecord, name, forge, is_public, listed)
@@ -57,7 +57,7 @@ TABLE(tickets, Ticket, id, name, repository, audience, origin, thread, requester
       workspace_owner, kept, acknowledgement,
       progress, progress_shown_at, red_commit, private_thread, held, red_pushes, bot_rounds, tidied,
       created_at,
-      updated_at, looks, reviewed_commit)
+      updated_at, model, looks, reviewed_commit)
 TABLE(takeovers, TakeoverRecord, id, mark, message, state, reason, hold, detail)
 TABLE(directors, Account, source, login)
 TABLE(instructions, InstructionFile, path, globs, text)
@@ -74,7 +74,7 @@ TABLE(sessions, Session, id, role, audience, ticket, job,
       strikes, lookups, reminders, warned_of_unpublished, repeats,
       recent_calls,
       first_message, summary, tokens, bytes, window, overflows, cut_at, passed_trial, restarted,
-      due_instructions, given_instructions,
+      cached_at, warmings, shortened_before, due_instructions, given_instructions,
       awaits_consent, consented_step, issues_updated, issues_opened)
 TABLE(messages, MessageRecord, id, session, speaker, call_id, calls, text, reasoning, images, at)
 TABLE(messages, Message, speaker, text, calls, call_id, reasoning, images)
@@ -87,7 +87,8 @@ TABLE(effects, EffectRecord, id, lane, kind, state, ticket, not_before, attempts
       error, effect, failing_since)
 TABLE(triggers, Sighting, version, at)
 
-SHAPE(Spend, requests, input_tokens, cached_tokens, output_tokens, usd, model_ms, estimated)
+SHAPE(Spend, requests, input_tokens, cached_tokens, output_tokens, usd, model_ms, estimated,
+      weighted_tokens)
 SHAPE(Image, media_type, base64)
 SHAPE(ToolCall, id, name, arguments)
 SHAPE(InlineComment, reply_to, path, line, hunk, text,

@@ -51,6 +51,7 @@ Prompt prompt_of(const ModelRequest& request) {
   std::size_t bytes = request.system.size();
   for (const ToolSpec& tool : request.tools) {
     prompt.tools.push_back(tool.name);
+    prompt.schemas += tool.parameters;
     bytes += tool.name.size() + tool.description.size() + tool.parameters.size();
   }
   std::size_t fresh = 0;
@@ -73,6 +74,7 @@ Prompt prompt_of(const ModelRequest& request) {
       !prompt.inputs.empty() && prompt.inputs.back().text.contains("Write the summary");
   prompt.is_trial = !prompt.inputs.empty() && prompt.inputs.back().text.contains("connection test");
   prompt.cut_at = request.cut_at;
+  prompt.only_cache = request.only_cache;
   const std::string first = prompt.history.substr(0, prompt.history.find('\n'));
   if (first.contains(R"("type":"mandate")")) prompt.mandate = line_of(first);
   return prompt;
@@ -173,6 +175,12 @@ Result<ModelReply> ScriptedModel::answer(const Prompt& prompt, const std::string
   if (prompt.is_trial) {
     return ModelReply{.message = {Speaker::assistant, "Yes."}, .usage = {prompt.tokens, 0, 1}};
   }
+  const std::int64_t input = std::min(prompt.tokens, window_tokens);
+  const std::int64_t cached = input * cached_percent / 100;
+  if (prompt.only_cache) {
+    warmings.push_back(prompt);
+    return ModelReply{.cut_off = true, .usage = {input, cached, 1}};
+  }
   if (prompt.tokens > window_tokens && !truncates) {
     ++oversized;
     oversized_in_a_row = std::max(oversized_in_a_row, ++oversized_streak_);
@@ -210,7 +218,7 @@ Result<ModelReply> ScriptedModel::answer(const Prompt& prompt, const std::string
   if (step.cut_off) step.calls.clear();
   return ModelReply{.message = {Speaker::assistant, step.text, step.calls},
                     .cut_off = step.cut_off,
-                    .usage = {std::min(prompt.tokens, window_tokens), 0, tokens_in(said.size())},
+                    .usage = {input, cached, tokens_in(said.size())},
                     .usd = usd_per_request};
 }
 

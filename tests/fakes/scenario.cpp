@@ -39,7 +39,8 @@ void Scenario::boot() {
                            {{"github", &github}, {"chat", &chat}},
                            {{"github", &forge}},
                            tools,
-                           agents},
+                           agents,
+                           {{"strong", &strong}}},
                           settings);
   github.connect(*engine_);
   chat.connect(*engine_);

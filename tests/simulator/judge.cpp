@@ -78,7 +78,7 @@ void Judge::watch_spending() {
   // out.
   const std::int64_t in_flight =
       (3 + (settings.max_workers + 2) * (1 + settings.max_subagents)) * world_.worker.window_tokens;
-  if (today.input_tokens + today.output_tokens > settings.budget.daily_tokens + in_flight) {
+  if (today.weighted_tokens > settings.budget.daily_tokens + in_flight) {
     object("budget: a request was made far past daily_tokens");
   }
 }

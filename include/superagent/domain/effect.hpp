@@ -17,7 +17,7 @@ struct CallRef {
 };
 
 BOOST_DEFINE_ENUM_CLASS(AlarmKind, end_wait, new_day, relay_report, show_progress, evict, schedule,
-                        tidy, expire_work, end_review)
+                        tidy, expire_work, end_review, keep_warm)
 
 // What a request for a summary is shown.
 BOOST_DEFINE_ENUM_CLASS(SummaryOf, history,

@@ -35,8 +35,17 @@ struct Prices {
   double output = 0;
 };
 
-struct ModelLimits {
+// What the engine knows of a model.
+struct ModelTraits {
   std::int64_t context_tokens = 128'000;
+  bool patches = false;        // It was trained to edit files with `apply_patch`.
+  double cached_weight = 0.1;  // The price of a cached input token, as a share of a fresh one's.
+  double write_weight = 1;     // The same of a token that is written to the cache.
+  // How long the provider keeps a prompt after its last use, if that is known.
+  std::optional<Duration> cache_life;
+  // Of a named model.
+  std::string description;
+  bool when_stuck = false;
 };
 
 struct RepositorySettings {
@@ -100,8 +109,9 @@ struct Retention {
 
 // The part of the config that the engine reads.
 struct Settings {
-  ModelLimits router_model;
-  ModelLimits worker_model;
+  ModelTraits router_model;
+  ModelTraits worker_model;
+  std::map<std::string, ModelTraits> named_models;  // That a ticket may have in the worker's place.
   RepositorySettings defaults;
   // By lower-case name or "owner/*". Each is complete: the defaults are already merged in.
   std::map<std::string, RepositorySettings> repositories;

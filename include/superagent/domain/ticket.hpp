@@ -100,6 +100,7 @@ struct Ticket {
 
   Time created_at{};
   Time updated_at{};
+  std::string model;  // A key of Settings::named_models, or empty for the usual one.
 
   int looks = 0;                // Heads of its subject that it has reviewed, or been woken for.
   std::string reviewed_commit;  // The last of them, while it follows up on that review.

@@ -31,6 +31,7 @@ struct Ports {
   std::map<std::string, Forge*> forges;
   Tools* tools = nullptr;                // Null if there is no tool server.
   std::map<std::string, Agent*> agents;  // Outside coding agents, by name.
+  std::map<std::string, Model*> named_models;
 };
 
 // Turns events into rows and effects, one transaction a turn, and runs the effects after the

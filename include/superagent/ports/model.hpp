@@ -27,6 +27,7 @@ struct ModelRequest {
   std::int64_t cut_at = 0;  // If the last reply hit the output limit, its tokens. This gets more.
   // Optional. Told, before the end of the call, of each reply that was paid for and given up.
   std::function<void(const Usage&, double usd)> on_waste;
+  bool only_cache = false;  // Its purpose is to keep the provider's cache, so no reply is wanted.
 };
 
 struct ModelReply {

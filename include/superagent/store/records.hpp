@@ -68,6 +68,7 @@ struct TriggerRecord {
 
   std::vector<InlineComment> comments;
   std::string text;
+  std::string model;  // The named one that the Router chose for its ticket.
 
   bool is_explicit() const { return standing == Standing::explicit_; }
 };
@@ -174,6 +175,10 @@ struct Session {
   std::int64_t cut_at = 0;    // The tokens of the last reply, if it hit the output limit.
   bool passed_trial = false;  // The provider has just taken a request without the history.
   bool restarted = false;     // The last compaction was to get round a refusal.
+
+  Time cached_at{};            // When the provider was last sent its history.
+  int warmings = 0;            // Requests since the last step that only kept the cache.
+  MessageId shortened_before;  // Up to here, bulky results are shown as handles.
 
   // Paths of its ticket's instruction files.
   std::vector<std::string> due_instructions;  // It gets them at the end of the step.
@@ -314,8 +319,9 @@ struct Spend {
   std::int64_t cached_tokens = 0;
   std::int64_t output_tokens = 0;
   double usd = 0;
-  std::int64_t model_ms = 0;   // Spent waiting for the replies.
-  std::int64_t estimated = 0;  // Those of `requests` whose usage the provider never stated.
+  std::int64_t model_ms = 0;         // Spent waiting for the replies.
+  std::int64_t estimated = 0;        // Those of `requests` whose usage the provider never stated.
+  std::int64_t weighted_tokens = 0;  // All tokens, with cached ones counted by their price.
 };
 
 struct Problem {

@@ -145,6 +145,7 @@ class Store {
   std::vector<Session> routers();
 
   std::vector<Message> history(SessionId session, MessageId first);
+  std::vector<MessageRecord> messages_between(SessionId session, MessageId first, MessageId end);
   std::vector<MessageRecord> latest_messages(SessionId session, int limit, MessageId before = {});
   bool has_call_id(SessionId session, const std::string& call_id);
   // Overheard ones come last.

@@ -51,6 +51,9 @@ class FallbackModel final : public Model {
         report_{std::move(report)} {}
 
   void complete(const ModelRequest& request, Done<ModelReply> done) override {
+    // Its failure is no outage, and the other model has no cache to keep.
+    if (request.only_cache)
+      return (outage_ ? fallback_ : primary_)->complete(request, std::move(done));
     if (outage_ && (probing_ || now_() < rest_until_)) {
       return ask_fallback(request, *outage_, std::move(done));
     }

@@ -44,7 +44,10 @@ std::size_t prompt_bytes(const std::string& body, const ModelRequest& request,
 }
 
 // Twice the room, for the reply after one that was cut off.
-std::optional<std::int64_t> output_limit(const Options& options, std::int64_t cut_at) {
+std::optional<std::int64_t> output_limit(const Options& options, const ModelRequest& request) {
+  constexpr std::int64_t least_allowed = 16;  // By the Responses API.
+  if (request.only_cache) return least_allowed;
+  const std::int64_t cut_at = request.cut_at;
   constexpr std::int64_t least_unstated = 32'000;
   constexpr std::int64_t most = 128'000;
   const std::int64_t last = std::max(cut_at, options.max_output_tokens.value_or(least_unstated));
@@ -85,7 +88,7 @@ class HttpModel final : public Model {
 
   void complete(const ModelRequest& request, Done<ModelReply> done) override {
     const auto call = calls_.emplace(calls_.end(), loop_, options_, request, std::move(done));
-    call->options.max_output_tokens = output_limit(options_, request.cut_at);
+    call->options.max_output_tokens = output_limit(options_, request);
     if (extra_) return send(call, replay_, body_of(*call, replay_));
     call->failure.start({}, [this, call] { finish(call, std::unexpected{extra_.error()}); });
   }
@@ -120,6 +123,7 @@ class HttpModel final : public Model {
   }
 
   void on_result(CallRef call, Replay replay, Result<ModelReply> result) {
+    if (call->request.view().only_cache) return finish(call, std::move(result));
     if (!result) {
       note_failure(*call, result.error());
       if (send_cure(call, result.error()) || send_less(call, result.error())) return;

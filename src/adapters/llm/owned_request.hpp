@@ -12,9 +12,12 @@ class OwnedRequest {
         tools_{request.tools.begin(), request.tools.end()},
         messages_{request.messages.begin(), request.messages.end()},
         cut_at_{request.cut_at},
-        on_waste_{request.on_waste} {}
+        on_waste_{request.on_waste},
+        only_cache_{request.only_cache} {}
 
-  ModelRequest view() const { return {system_, tools_, messages_, nullptr, cut_at_, on_waste_}; }
+  ModelRequest view() const {
+    return {system_, tools_, messages_, nullptr, cut_at_, on_waste_, only_cache_};
+  }
   std::vector<Message>& messages() { return messages_; }
 
  private:
@@ -23,6 +26,7 @@ class OwnedRequest {
   std::vector<Message> messages_;
   std::int64_t cut_at_;
   decltype(ModelRequest::on_waste) on_waste_;
+  bool only_cache_;
 };
 
 }  // namespace superagent::llm

@@ -14,10 +14,11 @@ bool is_off_peak(const Options& options, Time when) {
 
 }  // namespace
 
+double cache_write_weight(const Options& options) { return options.cache_ttl == 1h ? 2 : 1.25; }
+
 double cost_of(const Usage& usage, std::int64_t cache_written, const Options& options, Time when) {
   const Prices& prices = options.prices;
-  // What writing to the cache costs on top of the price of input.
-  const double surcharge = options.cache_ttl == 1h ? 1 : 0.25;
+  const double surcharge = cache_write_weight(options) - 1;
   const double uncached = static_cast<double>(usage.input - usage.cached) +
                           surcharge * static_cast<double>(cache_written);
   const double full = uncached * prices.input + static_cast<double>(usage.cached) * prices.cached +

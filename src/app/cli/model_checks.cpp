@@ -148,7 +148,7 @@ void try_models(Trial& trial, const Config& config,
   for (const auto& role : roles) {
     const ModelConfig& model = config.models.at(role);
     for (const ToolList& tools : tool_lists_of(role, trial, config)) {
-      check(role.starts_with("agents.") ? role : role + " model", model, tools);
+      check(role.contains('.') ? role : role + " model", model, tools);
       for (const auto& fallback : model.fallback) check(role + " fallback", fallback, tools);
     }
   }

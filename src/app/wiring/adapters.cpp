@@ -46,8 +46,8 @@ machine::Options machine_options(const Config& config, const std::filesystem::pa
 Adapters::Adapters(os::Loop& loop, const Config& config, machine::Options options)
     : config_{config},
       http_{loop},
-      router_{model_for(loop, http_, config.models.at("router"), reporter_for("router"))},
-      worker_{model_for(loop, http_, config.models.at("worker"), reporter_for("worker"))},
+      router_{model_for(loop, http_, config.models.at("router"), reporter_for("models.router"))},
+      worker_{model_for(loop, http_, config.models.at("worker"), reporter_for("models.worker"))},
       tool_servers_{make_tool_servers(loop, http_, config, options.directory)},
       mirrors_{git::make_mirrors(loop, options.directory / "mirrors")},
       local_{git::make_local_forge(loop, *mirrors_, config.local_repositories)},
@@ -57,6 +57,10 @@ Adapters::Adapters(os::Loop& loop, const Config& config, machine::Options option
     if (forge.repositories.empty()) continue;
     forges_.push_back({forge, forge.setup->make(loop, http_, *mirrors_, config)});
   }
+  for (const auto& [name, traits] : config.settings.named_models) {
+    const std::string section = "named_models." + name;
+    named_models_[name] = model_for(loop, http_, config.models.at(section), reporter_for(section));
+  }
   for (const acp::Options& agent : agent_options(config)) {
     agents_[agent.name] = acp::make_agent(loop, http_, *machine_, agent);
   }
@@ -65,9 +69,9 @@ Adapters::Adapters(os::Loop& loop, const Config& config, machine::Options option
   }
 }
 
-llm::HiddenFault Adapters::reporter_for(const std::string& role) {
-  return [this, role](std::optional<Error> fault) {
-    if (intake_) intake_->set_problem("models." + role, std::move(fault));
+llm::HiddenFault Adapters::reporter_for(const std::string& section) {
+  return [this, section](std::optional<Error> fault) {
+    if (intake_) intake_->set_problem(section, std::move(fault));
   };
 }
 
@@ -83,6 +87,7 @@ Ports Adapters::ports(Clock& clock) {
     if (Channel* channel = source->channel()) ports.channels.emplace(name, channel);
   }
   for (const auto& [name, agent] : agents_) ports.agents.emplace(name, agent.get());
+  for (const auto& [name, model] : named_models_) ports.named_models.emplace(name, model.get());
   return ports;
 }
 

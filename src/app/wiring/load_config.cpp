@@ -45,6 +45,10 @@ Type<Config> make_config_keys() {
       {"models", sections::models(), "{}", whole<Target>,
        "ROLE is `router` or `worker`, both required, or `watchdog`, which defaults to `router`.",
        on_restart},
+      {"named_models", sections::named_models(), "{}", whole<Target>,
+       "A [model that a ticket can be given](models.md#named-models). It also takes the keys of "
+       "[models.ROLE].",
+       on_restart},
       {"local", sections::local(), "{}", whole<Target>, "Work without GitHub.", on_restart},
       {"people", sections::people(), "{}", whole<Target>,
        "One person's accounts: `mona = [\"github:mona\", \"slack:U0123\"]`. See "

@@ -23,8 +23,8 @@ std::vector<Thread> Catalog::threads_at(const std::string& url) const {
   return threads;
 }
 
-// An outside agent's model is not known here, and is taken to cost what a worker's does.
-double Catalog::price_of(SessionRole role, const Usage& usage) const {
+double Catalog::price_of(SessionRole role, const std::string& name, const Usage& usage) const {
+  if (const Model* named = port_named(ports_.named_models, name)) return named->price_of(usage);
   return (role == SessionRole::router ? ports_.router_model : ports_.worker_model).price_of(usage);
 }
 

@@ -23,7 +23,8 @@ class Catalog {
   std::vector<Thread> threads_at(const std::string& url) const;
 
   bool has_forge(const std::string& name) const { return ports_.forges.contains(name); }
-  double price_of(SessionRole role, const Usage& usage) const;
+  // `name` is that of a named model, or empty.
+  double price_of(SessionRole role, const std::string& name, const Usage& usage) const;
 
   bool has_tool_servers() const { return ports_.tools != nullptr; }
   std::vector<ToolSpec> outside_tools(const ToolUser& user) const;

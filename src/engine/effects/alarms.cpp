@@ -1,6 +1,7 @@
 #include "core/attempt.hpp"
 #include "operator/retention.hpp"
 #include "router/schedules.hpp"
+#include "sessions/cache.hpp"
 #include "tickets/budget.hpp"
 #include "tickets/kept_work.hpp"
 #include "tickets/reports.hpp"
@@ -12,7 +13,8 @@ namespace {
 void on_alarm(Context& context, const effect::Alarm& alarm) {
   switch (alarm.what) {
     case AlarmKind::end_wait:
-      return;  // It needs a port.
+    case AlarmKind::keep_warm:
+      return;  // They need a port.
     case AlarmKind::new_day:
       return review_budgets(context);
     case AlarmKind::relay_report:
@@ -37,6 +39,8 @@ void on_alarm(Context& context, const effect::Alarm& alarm) {
 void perform(Context& context, const Attempt& attempt, const effect::Alarm& alarm) {
   if (alarm.what == AlarmKind::end_wait)
     return end_wait(context, attempt, SessionId{alarm.subject});
+  if (alarm.what == AlarmKind::keep_warm)
+    return keep_warm(context, attempt, SessionId{alarm.subject});
   attempt.finish([&context, alarm] { on_alarm(context, alarm); });
 }
 

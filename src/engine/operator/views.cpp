@@ -109,7 +109,8 @@ Json json_of_spend(const Spend& spend) {
           {"output_tokens", spend.output_tokens},
           {"usd", spend.usd},
           {"model_ms", spend.model_ms},
-          {"estimated", spend.estimated}};
+          {"estimated", spend.estimated},
+          {"weighted_tokens", spend.weighted_tokens}};
 }
 
 Json status(Store& store, const Live& live, Time now) {

@@ -27,6 +27,7 @@ Json sketch_ticket(const Ticket& ticket) {
   Json sketch{{"id", ticket.id.str()}, {"name", ticket.name}, {"state", name_of(ticket.state)}};
   if (ticket.reason != WaitReason::none) sketch["reason"] = name_of(ticket.reason);
   if (ticket.silent) sketch["silent"] = true;
+  put(sketch, "model", ticket.model);
   return sketch;
 }
 

@@ -22,8 +22,11 @@ std::size_t max_message_bytes(const Settings& settings) {
 
 std::int64_t window_of(const Context& context, SessionRole role) {
   const Settings& settings = context.settings;
-  return (role == SessionRole::router ? settings.router_model : settings.worker_model)
-      .context_tokens;
+  if (role == SessionRole::router) return settings.router_model.context_tokens;
+  std::int64_t least = settings.worker_model.context_tokens;
+  for (const auto& [name, traits] : settings.named_models)
+    least = std::min(least, traits.context_tokens);
+  return least;
 }
 
 std::size_t inline_bytes(const Context& context, SessionRole role) {

@@ -5,6 +5,7 @@
 // How much of a model's window each thing that it reads may take.
 namespace superagent::engine {
 
+// For workers, the smallest of any model that a ticket may have.
 std::int64_t window_of(const Context& context, SessionRole role);
 // The most of one object or one tool result that is shown at once.
 std::size_t inline_bytes(const Context& context, SessionRole role);

@@ -45,6 +45,11 @@ void add_skills(Context& context, const Ticket& ticket, const Checkout& checkout
     room -= bytes;
     mandate["skills"].push_back(entry);
   }
+  if (mandate.contains("skills")) {
+    mandate["using_skills"] =
+        "When one fits your task, first run its `load` command as it is, and follow what it prints. "
+        "Use the files of the folder that it prints, not copies in the working tree.";
+  }
   if (left_out > 0) {
     mandate["workspace"]["warnings"].push_back(
         fmt::format("There was no room to list {} of the skills.", left_out));

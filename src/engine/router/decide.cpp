@@ -14,6 +14,7 @@
 #include "superagent/domain/audience.hpp"
 #include "tickets/delivery.hpp"
 #include "tickets/lifecycle.hpp"
+#include "tickets/model_choice.hpp"
 #include "tickets/revival.hpp"
 
 namespace superagent::engine {
@@ -85,6 +86,7 @@ Result<std::string> attach(Context& context, const Decision& decision) {
   context.store.set_subscription(ticket->id, trigger.thread, true);
   set_fate(context, trigger.id, Fate::attached, decision.reason, ticket->id);
   acknowledge_once(context, decision, ticket->id);
+  if (!trigger.model.empty()) give_model(context, ticket->id, trigger.model);
   deliver(context, ticket->id, trigger, true);
   catch_up_thread(context, trigger.thread, trigger.id);
   return "attached to " + label_of(*ticket);
@@ -177,6 +179,11 @@ Result<std::string> decide(Context& context, const Call& call, const Json& entry
   if (decision.reason.empty()) decision.reason = "the Router's decision";
   decision.trigger.name = decision.name;
   decision.trigger.mandate = decision.mandate;
+  decision.trigger.model = lowercase(field("model"));
+  if (!decision.trigger.model.empty()) {
+    if (auto asked = check_model(context, decision.trigger.model, trigger); !asked)
+      return std::unexpected{asked.error()};
+  }
 
   const auto result = carry_out(context, decision);
   if (!result) return result;
@@ -185,6 +192,7 @@ Result<std::string> decide(Context& context, const Call& call, const Json& entry
     stored.decision = decision.kind;
     stored.name = decision.name;
     stored.mandate = decision.mandate;
+    stored.model = decision.trigger.model;
   });
   return result;
 }

@@ -12,6 +12,7 @@
 #include "router/step.hpp"
 #include "router/tools.hpp"
 #include "sessions/behaviour.hpp"
+#include "sessions/features.hpp"
 #include "sessions/inbox.hpp"
 #include "sessions/session.hpp"
 #include "superagent/base/text.hpp"
@@ -71,9 +72,10 @@ class RouterBehaviour final : public Behaviour {
     return ports.router_model;
   }
 
-  std::string system_prompt(Context& context, const Session&) const override {
+  std::string system_prompt(Context& context, const Session& session) const override {
     const Prompts& prompts = context.settings.prompts;
-    std::string prompt{embedded::router_md};
+    std::string prompt = fit_prompt(embedded::router_md, features_of(context, session));
+    add_named_models(prompt, context.settings);
     add_section(prompt, "From the operator: about the team", prompts.team);
     add_section(prompt, "From the operator: which inferred triggers to take up", prompts.policy);
     for (const auto& [source, style] : prompts.styles) {

@@ -60,4 +60,12 @@ inline void add_section(std::string& prompt, const std::string& title, const std
   if (!text.empty()) prompt += "\n## " + title + "\n\n" + text + "\n";
 }
 
+inline void add_named_models(std::string& prompt, const Settings& settings) {
+  std::string list;
+  for (const auto& [name, traits] : settings.named_models) {
+    list += (list.empty() ? "- " : "\n- ") + name + ": " + traits.description;
+  }
+  add_section(prompt, "Models that a person may ask for by name", list);
+}
+
 }  // namespace superagent::engine

@@ -9,6 +9,8 @@
 #include "present/room.hpp"
 #include "present/wording.hpp"
 #include "sessions/behaviour.hpp"
+#include "sessions/cache.hpp"
+#include "sessions/features.hpp"
 #include "sessions/inbox.hpp"
 #include "sessions/window.hpp"
 #include "superagent/base/log.hpp"
@@ -22,6 +24,8 @@ namespace superagent::engine {
 namespace {
 
 constexpr std::size_t transcript_message_bytes = 600;
+// Paths and code make long words, and a model overshoots its limit.
+constexpr std::size_t bytes_per_summary_word = 12;
 
 // The last call with its results, which the model has not acted on yet. All of it or none.
 std::vector<Message> unfinished_step(Context& context, const Session& session) {
@@ -59,9 +63,11 @@ std::string transcript_of(const std::vector<Message>& history, std::size_t max_b
 }
 
 std::vector<Message> summary_request(Context& context, const Session& session, SummaryOf of) {
-  auto history = context.store.history(session.id, session.first_message);
+  auto history = history_of(context, session);
   const std::string id = session.id.str();
-  std::string text = notice_line(id, std::string{embedded::summary_md});
+  std::string text = notice_line(
+      id, fmt::format(fmt::runtime(fit_prompt(embedded::summary_md, features_of(context, session))),
+                      inline_bytes(context, session.role) / bytes_per_summary_word));
   if (of == SummaryOf::text) {
     const auto all = static_cast<std::size_t>(session.bytes);
     text =

@@ -19,6 +19,8 @@ constexpr std::size_t max_batch_images = 4;
 constexpr std::size_t image_bytes = 1600 * 3;
 constexpr std::size_t framing_bytes = 30;
 
+}  // namespace
+
 std::size_t weight_of(const Message& message) {
   std::size_t bytes = framing_bytes + message.text.size() + message.reasoning.size() +
                       message.images.size() * image_bytes;
@@ -27,8 +29,6 @@ std::size_t weight_of(const Message& message) {
   }
   return bytes;
 }
-
-}  // namespace
 
 void add_input(Context& context, Input input) {
   context.store.insert(input);

@@ -23,6 +23,8 @@ bool has_unread_words(Context& context, SessionId session);
 void set_state(Context& context, InputId id, InputState state);
 
 // Adds to the history and to its estimated size.
+// What a message takes of a window, as bytes of text.
+std::size_t weight_of(const Message& message);
 MessageId append(Context& context, SessionId session, Message message);
 
 }  // namespace superagent::engine

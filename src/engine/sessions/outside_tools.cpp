@@ -2,6 +2,7 @@
 
 #include "core/queue.hpp"
 #include "sessions/behaviour.hpp"
+#include "sessions/features.hpp"
 #include "sessions/session.hpp"
 #include "superagent/ports/tools.hpp"
 
@@ -22,12 +23,12 @@ ToolResult outside_tool(Context& context, const Call& call) {
 }  // namespace
 
 std::shared_ptr<const Toolbox> tools_of(Context& context, const Session& session) {
-  const Toolbox& own = context.behaviour_of(session).toolbox(context, session);
-  // A role's toolbox lives for good, so it needs no owner.
-  if (!context.catalog.has_tool_servers() || !session.ticket)
-    return {std::shared_ptr<void>{}, &own};
+  auto own = context.behaviour_of(session)
+                 .toolbox(context, session)
+                 .offering(features_of(context, session));
+  if (!context.catalog.has_tool_servers() || !session.ticket) return own;
   return std::make_shared<Toolbox>(
-      own.with(context.catalog.outside_tools(user_of(context, session)), outside_tool));
+      own->with(context.catalog.outside_tools(user_of(context, session)), outside_tool));
 }
 
 bool awaits_tool_lists(Context& context, const Attempt& attempt, const Session& session,

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "sessions/behaviour.hpp"
+#include "sessions/cache.hpp"
 #include "sessions/compaction.hpp"
 #include "sessions/outside_tools.hpp"
 #include "sessions/rejections.hpp"
@@ -90,7 +91,8 @@ void send_request(Context& context, const Attempt& attempt, const Session& sessi
       .workspace = workspace,
       .cut_at = session.cut_at,
       .on_waste = [wasted](const Usage& usage, double usd) { wasted->push_back({usage, usd}); }};
-  if (offer == Offer::tools) request.tools = toolbox->specs();
+  request.only_cache = offer == Offer::only_cache;
+  if (offer != Offer::no_tools) request.tools = toolbox->specs();
   const auto done = [&context, attempt, id, handle, wasted, least = least_tokens(request),
                      passed_trial = session.passed_trial,
                      sent = context.now()](Result<ModelReply> result) {
@@ -114,13 +116,14 @@ void send_request(Context& context, const Attempt& attempt, const Session& sessi
 }
 
 void Behaviour::ask(Context& context, const Attempt& attempt, const Session& session) const {
-  send_request(
-      context, attempt, session, context.store.history(session.id, session.first_message),
-      [&context, request = attempt.id(), id = session.id](const Result<ModelReply>& reply) -> Next {
-        if (!reply) return after_failed_step(context, request, id, reply.error());
-        after_step(context, id, *reply);
-        return finished;
-      });
+  send_request(context, attempt, session, history_of(context, session),
+               [&context, request = attempt.id(), id = session.id,
+                sent = context.now()](const Result<ModelReply>& reply) -> Next {
+                 if (!reply) return after_failed_step(context, request, id, reply.error());
+                 note_cached(context, id, sent);
+                 after_step(context, id, *reply);
+                 return finished;
+               });
 }
 
 void perform(Context& context, const Attempt& attempt, const effect::AskModel& effect) {

@@ -8,7 +8,7 @@
 namespace superagent::engine {
 
 using ReplyHandler = std::function<Next(const Result<ModelReply>&)>;
-enum class Offer { tools, no_tools };
+enum class Offer { tools, no_tools, only_cache };
 
 // Asks the session's model. What is spent is counted even if nobody wants the reply any more.
 void send_request(Context& context, const Attempt& attempt, const Session& session,

@@ -10,6 +10,7 @@
 #include "core/queue.hpp"
 #include "present/room.hpp"
 #include "sessions/behaviour.hpp"
+#include "sessions/cache.hpp"
 #include "sessions/inbox.hpp"
 #include "sessions/outside_tools.hpp"
 #include "sessions/spend.hpp"
@@ -104,7 +105,7 @@ void run_step(Context& context, const Session& session) {
            [&](const Session& idle) { return behaviour.after_calls(context, idle); });
 }
 
-void ask_model(Context& context, const Session& session) {
+void ask_model(Context& context, Session session) {
   const bool wanted =
       session.state == SessionState::due ||
       (session.state == SessionState::idle && context.store.has_waking_input(session.id));
@@ -114,6 +115,11 @@ void ask_model(Context& context, const Session& session) {
     return behaviour.hold(context, session, Hold::budget, *cap);
   }
 
+  if (session.state == SessionState::idle && !behaviour.keeps_own_context() &&
+      has_unread_words(context, session.id)) {
+    shorten_if_cold(context, session);
+    session = context.store.get<Session>(session.id);
+  }
   const bool reads =
       behaviour.takes_quiet_inputs(context, session) || context.store.has_waking_input(session.id);
   const auto batch = reads ? next_batch(context, session) : std::vector<Input>{};

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "core/models.hpp"
 #include "core/queries.hpp"
 #include "core/queue.hpp"
 #include "present/wording.hpp"
@@ -30,7 +32,7 @@ double share_of(double spent, double cap) { return cap > 0 ? spent / cap : 1; }
 SharedCap fullest_cap(Context& context) {
   const Budget& budget = context.settings.budget;
   const Spend today = context.store.spend_in(day_of(context.now()));
-  SharedCap fullest{share_of(static_cast<double>(today.input_tokens + today.output_tokens),
+  SharedCap fullest{share_of(static_cast<double>(today.weighted_tokens),
                              static_cast<double>(budget.daily_tokens)),
                     "daily_tokens", "at midnight UTC"};
   const auto consider = [&](SharedCap cap) {
@@ -48,8 +50,11 @@ SharedCap fullest_cap(Context& context) {
 void add(Context& context, const Session& session, const Cost& cost, bool estimated,
          Duration waited = {}) {
   const Usage& usage = cost.usage;
+  const std::int64_t weighted =
+      usage.input - usage.cached + usage.output +
+      std::llround(static_cast<double>(usage.cached) * traits_of(context, session).cached_weight);
   const Spend spend{1,        usage.input,    usage.cached, usage.output,
-                    cost.usd, waited.count(), estimated};
+                    cost.usd, waited.count(), estimated,    weighted};
   Ticket ticket;
   if (session.ticket) {
     ticket = context.change<Ticket>(session.ticket, [&](Ticket& stored) {
@@ -143,7 +148,9 @@ void charge_lost_request(Context& context, SessionId id) {
   const Usage usage{
       .input = prompt_tokens(context, session),
       .output = past.requests > 0 ? past.output_tokens / past.requests : usual_reply_tokens};
-  add(context, session, {usage, context.catalog.price_of(session.role, usage)}, /*estimated=*/true);
+  add(context, session,
+      {usage, context.catalog.price_of(session.role, model_name_of(context, session), usage)},
+      /*estimated=*/true);
 }
 
 std::optional<std::string> exhausted_budget(Context& context, const Session& session) {

@@ -6,7 +6,6 @@
 #include <ranges>
 
 #include "superagent/base/text.hpp"
-#include "superagent/ports/tool_specs.hpp"
 
 namespace superagent::engine {
 namespace {
@@ -68,7 +67,7 @@ Result<> check(const Json& value, const Json& schema, const std::string& path) {
 
 Toolbox::Toolbox(std::initializer_list<std::string_view> descriptions,
                  std::map<std::string, Tool> tools)
-    : tools_{std::move(tools)} {
+    : descriptions_{descriptions}, tools_{std::move(tools)} {
   for (const std::string_view file : descriptions) {
     for (ToolSpec& spec : parse_tool_specs(file)) {
       if (!tools_.contains(spec.name)) throw std::logic_error{"no code for the tool " + spec.name};
@@ -80,9 +79,23 @@ Toolbox::Toolbox(std::initializer_list<std::string_view> descriptions,
 
 Toolbox Toolbox::only(const std::set<std::string>& names) const {
   Toolbox few = *this;
+  few.offerings_.clear();
   std::erase_if(few.specs_, [&](const ToolSpec& spec) { return !names.contains(spec.name); });
   std::erase_if(few.schemas_, [&](const auto& schema) { return !names.contains(schema.first); });
   return few;
+}
+
+std::shared_ptr<const Toolbox> Toolbox::offering(const Features& features) const {
+  if (const auto known = offerings_.find(features); known != offerings_.end()) return known->second;
+  auto offer = std::make_shared<Toolbox>(*this);
+  offer->offerings_.clear();
+  offer->specs_.clear();
+  for (const std::string_view file : descriptions_) {
+    for (ToolSpec& spec : parse_tool_specs(file, &features)) {
+      if (schemas_.contains(spec.name)) offer->specs_.push_back(std::move(spec));
+    }
+  }
+  return offerings_[features] = std::move(offer);
 }
 
 Toolbox Toolbox::with(std::vector<ToolSpec> specs, Tool tool) const {
@@ -98,7 +111,7 @@ Toolbox Toolbox::with(std::vector<ToolSpec> specs, Tool tool) const {
 Result<Json> Toolbox::arguments_of(const ToolCall& call) const {
   const auto schema = schemas_.find(call.name);
   if (schema == schemas_.end()) {
-    const auto names = std::views::keys(schemas_);
+    const auto names = std::views::transform(specs_, &ToolSpec::name);
     return refuse(fmt::format("there is no tool `{}`. The tools are: {}.", clip(call.name, 80),
                               join({names.begin(), names.end()}, ", ")));
   }

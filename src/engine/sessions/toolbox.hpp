@@ -2,12 +2,14 @@
 
 #include <initializer_list>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "core/context.hpp"
 #include "superagent/base/json.hpp"
+#include "superagent/ports/tool_specs.hpp"
 
 namespace superagent::engine {
 
@@ -38,6 +40,8 @@ class Toolbox {
   Toolbox(std::initializer_list<std::string_view> descriptions, std::map<std::string, Tool> tools);
 
   Toolbox only(const std::set<std::string>& names) const;
+  // Shows a model only what has a use with `features`. The rest still answers a call.
+  std::shared_ptr<const Toolbox> offering(const Features& features) const;
   // Adds tools whose schemas are other people's. Their arguments need only be an object.
   Toolbox with(std::vector<ToolSpec> specs, Tool tool) const;
 
@@ -48,6 +52,8 @@ class Toolbox {
   Result<Json> arguments_of(const ToolCall& call) const;
 
  private:
+  std::vector<std::string_view> descriptions_;
+  mutable std::map<Features, std::shared_ptr<const Toolbox>> offerings_;
   std::vector<ToolSpec> specs_;
   std::map<std::string, Json> schemas_;
   std::map<std::string, Tool> tools_;

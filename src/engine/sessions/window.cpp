@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "core/models.hpp"
 #include "core/queries.hpp"
 #include "present/room.hpp"
 #include "sessions/session.hpp"
@@ -36,7 +37,7 @@ std::int64_t request_tokens(const Session& session) {
 }
 
 bool must_compact(const Context& context, const Session& session, std::size_t added_bytes) {
-  std::int64_t window = window_of(context, session.role);
+  std::int64_t window = traits_of(context, session).context_tokens;
   if (session.window > 0) window = std::min(window, session.window);
   // The rest is for the reply and its results, which the request for a summary must also hold.
   return request_tokens(session) + tokens_in(added_bytes) > window * 7 / 10;
@@ -54,15 +55,17 @@ std::int64_t least_tokens(const ModelRequest& request) {
 
 void notice_truncation(Context& context, SessionId id, std::int64_t least, std::int64_t counted) {
   if (counted >= least || counted < least_window) return;
-  const SessionRole role = context.store.get<Session>(id).role;
-  if (role == SessionRole::agent) return;  // It writes its own requests.
+  const auto session = context.store.get<Session>(id);
+  if (session.role == SessionRole::agent) return;  // It writes its own requests.
   context.change<Session>(id, [&](Session& stored) { stored.window = counted; });
-  const char* name = role == SessionRole::router ? "router" : "worker";
+  const std::string named = model_name_of(context, session);
+  const std::string name = !named.empty() ? named : session.ticket ? "worker" : "router";
   const std::string text = fmt::format(
-      "The server of models.{} read only {} tokens of a prompt of over {}, and dropped the rest "
+      "The server of {}models.{} read only {} tokens of a prompt of over {}, and dropped the rest "
       "without an error. Give it a window of {} tokens (for Ollama, OLLAMA_CONTEXT_LENGTH) or "
       "lower context_tokens, and restart superagent.",
-      name, counted, least, window_of(context, role));
+      named.empty() ? "" : "named_", name, counted, least,
+      traits_of(context, session).context_tokens);
   log::warning("{}: {}", id.str(), text);
   context.store.put_problem({fmt::format("{} model", name), text, context.now()});
 }

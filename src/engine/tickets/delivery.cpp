@@ -6,6 +6,7 @@
 #include "core/directors.hpp"
 #include "core/outbox.hpp"
 #include "present/describe.hpp"
+#include "present/follow_up.hpp"
 #include "present/input_line.hpp"
 #include "present/mandate.hpp"
 #include "present/room.hpp"
@@ -48,6 +49,9 @@ void deliver(Context& context, TicketId id, const TriggerRecord& trigger, bool w
   withhold_private(context, ticket, line);
   if ((encloses || !trigger.is_explicit()) && is_private_to(context, ticket, trigger.thread)) {
     note_private_reading(context, id, trigger.thread);
+  }
+  if (wakes && !context.store.pulls_of(id).empty() && context.store.add_topic(id, "follow-up")) {
+    add_input(context, {.session = ticket.session, .wakes = false, .line = follow_up_line(id)});
   }
   add_input(context, {.session = ticket.session,
                       .kind = wakes ? InputKind::trigger : InputKind::notice,

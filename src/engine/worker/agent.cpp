@@ -19,10 +19,6 @@
 #include "worker/tools.hpp"
 #include "worker/worker.hpp"
 
-namespace superagent::embedded {
-extern const std::string_view agent_md;
-}
-
 namespace superagent::engine {
 namespace {
 
@@ -117,10 +113,6 @@ class AgentBehaviour final : public WorkerBehaviour {
  public:
   Model& model(Context& context, const Ports& ports, const Session& session) const override {
     return *ports.agents.at(context.store.get<Ticket>(session.ticket).agent);
-  }
-
-  std::string system_prompt(Context& context, const Session&) const override {
-    return prompt_from(context, embedded::agent_md);
   }
 
   const Toolbox& toolbox(Context&, const Session&) const override {

@@ -14,6 +14,7 @@
 #include "sessions/session.hpp"
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
+#include "tickets/model_choice.hpp"
 #include "tickets/reports.hpp"
 #include "worker/tools.hpp"
 
@@ -110,6 +111,9 @@ ToolResult report_tool(Context& context, const Call& call) {
     post_answers(context, ticket, *answers);
     note_progress(context, ticket.id, text);
     return answer("noted");
+  }
+  if (status == ReportStatus::failed && move_up(context, ticket.id)) {
+    return refuse("not reported, since another model tries first.");
   }
   enqueue(context, session_lane(call.session.id), effect::Conclude{call.ref}, ticket.id);
   return pending;

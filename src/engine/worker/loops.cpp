@@ -7,6 +7,7 @@
 #include "present/wording.hpp"
 #include "sessions/inbox.hpp"
 #include "tickets/lifecycle.hpp"
+#include "tickets/model_choice.hpp"
 
 namespace superagent::engine {
 namespace {
@@ -31,6 +32,7 @@ void watch_for_loop(Context& context, const Session& before) {
   });
 
   if (session.repeats == nudge_after) {
+    move_up(context, session.ticket);
     add_notice(context, session.id, session.ticket.str(),
                fmt::format("You have repeated the same calls {} times. Try another way, or report "
                            "`blocked` or `failed`. If this goes on, the ticket is paused.",

@@ -1,4 +1,4 @@
-// The tools by which a worker chooses what it hears of, and asks CI for another go.
+// The tools by which a worker chooses what it hears of and its model, and asks CI for another go.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,6 +9,7 @@
 #include "recall/reader.hpp"
 #include "sessions/session.hpp"
 #include "superagent/base/text.hpp"
+#include "tickets/model_choice.hpp"
 #include "worker/tools.hpp"
 
 namespace superagent::engine {
@@ -75,6 +76,20 @@ ToolResult hand_back_tool(Context& context, const Call& call) {
     return answer("handed back");
   }
   return refuse(fmt::format("`{}` is not a trigger that waits for your answer.", clip(id, 40)));
+}
+
+ToolResult change_model_tool(Context& context, const Call& call) {
+  const auto ticket = context.store.get<Ticket>(call.session.ticket);
+  const std::string name = lowercase(trim(call.text("name")));
+  Result<> allowed = refuse("nobody has asked you for anything.");
+  for (const Input& input : context.store.inputs(call.session.id, InputState::open)) {
+    const TriggerId request = input.kind == InputKind::mandate ? ticket.origin : input.trigger;
+    if (!allowed && request)
+      allowed = check_model(context, name, context.store.get<TriggerRecord>(request));
+  }
+  if (!allowed) return std::unexpected{allowed.error()};
+  give_model(context, ticket.id, name);
+  return answer(fmt::format("You are now the {} model. Go on with the work.", name));
 }
 
 ToolResult rerun_tool(Context& context, const Call& call) {

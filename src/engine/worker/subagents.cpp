@@ -7,6 +7,7 @@
 #include "present/describe.hpp"
 #include "present/input_line.hpp"
 #include "present/room.hpp"
+#include "sessions/features.hpp"
 #include "sessions/inbox.hpp"
 #include "sessions/session.hpp"
 #include "superagent/base/text.hpp"
@@ -32,7 +33,7 @@ std::string mandate_for(Context& context, const Job& job) {
   const auto ticket = context.store.get<Ticket>(job.ticket);
   const Json whole = parse_json(read_inputs(context, ticket.session).at(0).line);
   Json line{{"type", "mandate"}, {"id", job.id.str()}, {"text", job.command}};
-  for (const char* key : {"repository", "workspace", "machines", "skills",
+  for (const char* key : {"repository", "workspace", "machines", "skills", "using_skills",
                           "repository_instructions", "operator_instructions"}) {
     if (whole.contains(key)) line[key] = whole[key];
   }
@@ -49,8 +50,8 @@ void end_subagent(Context& context, const Job& job, const JobOutcome& outcome) {
 
 class SubagentBehaviour final : public WorkerBehaviour {
  public:
-  std::string system_prompt(Context&, const Session&) const override {
-    return std::string{embedded::subagent_md};
+  std::string system_prompt(Context& context, const Session& session) const override {
+    return fit_prompt(embedded::subagent_md, features_of(context, session));
   }
 
   const Toolbox& toolbox(Context& context, const Session& session) const override {

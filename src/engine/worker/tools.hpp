@@ -14,6 +14,7 @@ ToolResult file_tool(Context& context, const Call& call);
 ToolResult fetch_tool(Context& context, const Call& call);
 ToolResult report_tool(Context& context, const Call& call);
 ToolResult review_tool(Context& context, const Call& call);
+ToolResult change_model_tool(Context& context, const Call& call);
 ToolResult rerun_tool(Context& context, const Call& call);
 ToolResult subscribe_tool(Context& context, const Call& call);
 ToolResult unsubscribe_tool(Context& context, const Call& call);

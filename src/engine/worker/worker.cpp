@@ -4,16 +4,21 @@
 
 #include <algorithm>
 
+#include "core/models.hpp"
 #include "core/queries.hpp"
 #include "core/queue.hpp"
+#include "present/follow_up.hpp"
 #include "present/mandate.hpp"
 #include "pulls/approval.hpp"
 #include "pulls/publish.hpp"
 #include "recall/tools.hpp"
+#include "sessions/features.hpp"
 #include "sessions/inbox.hpp"
+#include "sessions/requests.hpp"
 #include "sessions/session.hpp"
 #include "tickets/budget.hpp"
 #include "tickets/lifecycle.hpp"
+#include "tickets/model_choice.hpp"
 #include "worker/conclusion.hpp"
 #include "worker/jobs.hpp"
 #include "worker/loops.hpp"
@@ -21,7 +26,7 @@
 #include "worker/visits.hpp"
 
 namespace superagent::embedded {
-extern const std::string_view worker_md, ticket_md, worker_tools_json, recall_tools_json;
+extern const std::string_view worker_md, worker_tools_json, recall_tools_json;
 }
 
 namespace superagent::engine {
@@ -37,17 +42,15 @@ ToolResult unless_step_failed(Context& context, const Call& call) {
 
 }  // namespace
 
-Model& WorkerBehaviour::model(Context&, const Ports& ports, const Session&) const {
-  return ports.worker_model;
+Model& WorkerBehaviour::model(Context& context, const Ports& ports, const Session& session) const {
+  Model* named = port_named(ports.named_models, model_name_of(context, session));
+  return named ? *named : ports.worker_model;
 }
 
-std::string WorkerBehaviour::system_prompt(Context& context, const Session&) const {
-  return prompt_from(context, embedded::worker_md);
-}
-
-std::string WorkerBehaviour::prompt_from(Context& context, std::string_view opening) {
-  std::string prompt = fmt::format("{}\n{}", opening, embedded::ticket_md);
+std::string WorkerBehaviour::system_prompt(Context& context, const Session& session) const {
+  std::string prompt = fit_prompt(embedded::worker_md, features_of(context, session));
   add_section(prompt, "From the operator: about the team", context.settings.prompts.team);
+  if (session.role != SessionRole::agent) add_named_models(prompt, context.settings);
   return prompt;
 }
 
@@ -89,6 +92,7 @@ bool WorkerBehaviour::after_text(Context& context, const Session& session,
 
 void WorkerBehaviour::give_up(Context& context, const Session& session,
                               const std::string& why) const {
+  if (move_up(context, session.ticket)) return leave_due(context, session.id);
   fail_ticket(context, session.ticket, why);
 }
 
@@ -102,7 +106,10 @@ void WorkerBehaviour::after_charge(Context& context, const Session& session) con
 }
 
 std::vector<std::string> WorkerBehaviour::restate(Context& context, const Session& session) const {
-  return restate_ticket(context, context.store.get<Ticket>(session.ticket));
+  auto lines = restate_ticket(context, context.store.get<Ticket>(session.ticket));
+  if (!context.store.pulls_of(session.ticket).empty())
+    lines.push_back(follow_up_line(session.ticket));
+  return lines;
 }
 
 bool WorkerBehaviour::cut_wait_short(Context& context, const Session& session) const {
@@ -132,6 +139,7 @@ const Toolbox& worker_tools() {
                               {"unsubscribe", unsubscribe_tool},
                               {"hand_back", hand_back_tool},
                               {"subagent", subagent_tool},
+                              {"change_model", change_model_tool},
                               {"read", read_tool},
                               {"search", search_tool}}};
   return tools;

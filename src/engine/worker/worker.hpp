@@ -20,10 +20,6 @@ class WorkerBehaviour : public Behaviour {
             const std::string& why) const override;
   void after_charge(Context& context, const Session& session) const override;
   std::vector<std::string> restate(Context& context, const Session& session) const override;
-
- protected:
-  // `opening`, then the rules for every ticket, then the operator's words.
-  static std::string prompt_from(Context& context, std::string_view opening);
 };
 
 const Behaviour& worker_behaviour();

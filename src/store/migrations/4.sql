@@ -26,3 +26,34 @@ ALTER TABLE tickets ADD COLUMN replaced_head TEXT NOT NULL DEFAULT '';
 CREATE TABLE own_commits (
   ticket INTEGER NOT NULL REFERENCES tickets, id TEXT NOT NULL, PRIMARY KEY (ticket, id))
   STRICT, WITHOUT ROWID;
+ALTER TABLE tickets ADD COLUMN model TEXT NOT NULL DEFAULT '';
+ALTER TABLE triggers ADD COLUMN model TEXT NOT NULL DEFAULT '';
+ALTER TABLE sessions ADD COLUMN cached_at INT NOT NULL DEFAULT 0;
+ALTER TABLE sessions ADD COLUMN warmings INT NOT NULL DEFAULT 0;
+ALTER TABLE sessions ADD COLUMN shortened_before INT NOT NULL DEFAULT 0;
+-- Earlier spend has no record of its prices, so its cached tokens count a tenth.
+DROP TRIGGER spend_begun;
+DROP TRIGGER spend_grown;
+ALTER TABLE spend ADD COLUMN weighted_tokens INT NOT NULL DEFAULT 0;
+ALTER TABLE daily_spend ADD COLUMN weighted_tokens INT NOT NULL DEFAULT 0;
+UPDATE spend SET weighted_tokens = input_tokens - cached_tokens * 9 / 10 + output_tokens;
+UPDATE daily_spend SET weighted_tokens = input_tokens - cached_tokens * 9 / 10 + output_tokens;
+CREATE TRIGGER spend_begun AFTER INSERT ON spend BEGIN
+  INSERT INTO daily_spend VALUES (new.day, new.requests, new.input_tokens, new.cached_tokens,
+    new.output_tokens, new.usd, new.model_ms, new.estimated, new.weighted_tokens)
+  ON CONFLICT DO UPDATE SET requests = requests + new.requests,
+    input_tokens = input_tokens + new.input_tokens, cached_tokens = cached_tokens + new.cached_tokens,
+    output_tokens = output_tokens + new.output_tokens, usd = usd + new.usd,
+    model_ms = model_ms + new.model_ms, estimated = estimated + new.estimated,
+    weighted_tokens = weighted_tokens + new.weighted_tokens;
+END;
+CREATE TRIGGER spend_grown AFTER UPDATE ON spend BEGIN
+  UPDATE daily_spend SET requests = requests + new.requests - old.requests,
+    input_tokens = input_tokens + new.input_tokens - old.input_tokens,
+    cached_tokens = cached_tokens + new.cached_tokens - old.cached_tokens,
+    output_tokens = output_tokens + new.output_tokens - old.output_tokens,
+    usd = usd + (new.usd - old.usd), model_ms = model_ms + new.model_ms - old.model_ms,
+    estimated = estimated + new.estimated - old.estimated,
+    weighted_tokens = weighted_tokens + new.weighted_tokens - old.weighted_tokens
+  WHERE day = new.day;
+END;

@@ -35,6 +35,9 @@ struct Options {
   std::string key_variable;  // Where `api_key` came from, for errors to name.
 };
 
+// The price of a token that is written to the cache, as a multiple of `prices.input`.
+double cache_write_weight(const Options& options);
+
 std::unique_ptr<Model> make_model(os::Loop& loop, os::HttpClient& http, Options options);
 
 // Hears of a fault that only the operator can mend while the fallback hides it, and of its end.

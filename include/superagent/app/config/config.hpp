@@ -29,6 +29,8 @@ struct ModelConfig {
   bool states_window = false;  // `context_tokens` is the operator's own.
   bool priced = false;
   std::vector<ModelConfig> fallback;  // At most one.
+  std::optional<bool> patches;
+  ModelTraits traits;  // Only what the operator has written.
 };
 
 struct RepositoryConfig {

@@ -10,6 +10,7 @@ inline constexpr std::string_view default_state_dir = R"("~/.local/state/superag
 namespace sections {
 
 Type<Config> models();
+Type<Config> named_models();
 // One model of another section, whose keys the manual does not list again.
 Type<ModelConfig> model_elsewhere();
 Type<Config> agents();

@@ -45,13 +45,14 @@ class Adapters {
   Forge& forge_of(const std::string& repository);
 
  private:
-  llm::HiddenFault reporter_for(const std::string& role);
+  llm::HiddenFault reporter_for(const std::string& section);
 
   const Config& config_;
   Intake* intake_ = nullptr;  // From the start on.
   os::HttpClient http_;
   std::unique_ptr<Model> router_;
   std::unique_ptr<Model> worker_;
+  std::map<std::string, std::unique_ptr<Model>> named_models_;
   std::unique_ptr<mcp::Client> tool_servers_;
   std::unique_ptr<git::Mirrors> mirrors_;
   std::vector<ActiveForge> forges_;

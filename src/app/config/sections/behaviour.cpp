@@ -106,7 +106,7 @@ Type<Budget> sections::budget() {
       {"ticket_requests", integer(1), "300", FIELD(ticket_requests),
        "Model requests for one ticket. `resume` renews them."},
       {"daily_tokens", integer(1, 1'000'000'000'000'000), "100_000_000", FIELD(daily_tokens),
-       "Tokens in a day."},
+       "Tokens in a day. Cached ones count by their price, or a tenth if there are no prices."},
       {"ticket_usd", dollars, unset, FIELD(ticket_usd), "US dollars for one ticket."},
       {"daily_usd", dollars, unset, FIELD(daily_usd), "US dollars in a day."},
       {"monthly_usd", dollars, unset, FIELD(monthly_usd), "US dollars in a month."},

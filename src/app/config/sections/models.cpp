@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 
@@ -143,6 +144,11 @@ Type<ModelConfig> model(std::vector<Key<ModelConfig>> more_keys) {
        "How long Claude caches a prompt. With `openai-chat`, it also turns that cache on."},
       {"cache_key", boolean(), "false", FIELD(options.cache_key),
        "Sends OpenAI's `prompt_cache_key`, one for each conversation."},
+      {"cache_minutes", duration(1min, 1, 10'080), unset, FIELD(traits.cache_life),
+       "How long the provider keeps a prompt after its last use. By default as `cache_ttl`. See "
+       "[caching](models.md#caching)."},
+      {"apply_patch", boolean(), unset, FIELD(patches),
+       "Whether it edits files with `apply_patch`. By default, if `name` is one of OpenAI's."},
       {"slow", boolean(), "false", FIELD(options.slow),
        "Whether its server may be silent while it thinks. It then gets six times "
        "`model_stall_ms`."},
@@ -167,17 +173,40 @@ Type<ModelConfig> model(std::vector<Key<ModelConfig>> more_keys) {
           }};
 }
 
-Type<ModelConfig> model_with_fallback() {
+Type<ModelConfig> model_with_fallback(std::vector<Key<ModelConfig>> more_keys = {}) {
   using Target = ModelConfig;
-  return model({{"fallback", sections::model_elsewhere(), unset, FIELD(fallback.emplace_back()),
-                 "A model with these same keys, asked while this one is down. The smaller of the "
-                 "two windows applies."}});
+  more_keys.push_back(
+      {"fallback", sections::model_elsewhere(), unset, FIELD(fallback.emplace_back()),
+       "A model with these same keys, asked while this one is down. The smaller of the "
+       "two windows applies."});
+  return model(std::move(more_keys));
 }
 
-ModelLimits limits_of(const ModelConfig& model) {
-  auto tokens = model.context_tokens;
-  for (const auto& fallback : model.fallback) tokens = std::min(tokens, fallback.context_tokens);
-  return {.context_tokens = tokens};
+bool was_trained_on_patches(const std::string& name) {
+  return std::ranges::any_of(
+      std::array{"*gpt-4.1*", "*gpt-[5-9]*", "*codex*"},
+      [&](const char* pattern) { return fnmatch(pattern, name.c_str(), FNM_CASEFOLD) == 0; });
+}
+
+// Also gives its requests the config's patience.
+ModelTraits finish_model(ModelConfig& model, const Config& config) {
+  const llm::Options& options = model.options;
+  ModelTraits traits = model.traits;
+  traits.context_tokens = model.context_tokens;
+  traits.patches = model.patches.value_or(was_trained_on_patches(options.name));
+  if (options.prices.input > 0) {
+    traits.cached_weight = std::min(options.prices.cached / options.prices.input, 1.0);
+  }
+  if (options.cache_ttl || options.api == llm::Api::anthropic) {
+    traits.write_weight = llm::cache_write_weight(options);
+    traits.cache_life = traits.cache_life.value_or(options.cache_ttl.value_or(5min));
+  }
+  model.options.stall = config.model_stall;
+  for (auto& fallback : model.fallback) {
+    fallback.options.stall = config.model_stall;
+    traits.context_tokens = std::min(traits.context_tokens, fallback.context_tokens);
+  }
+  return traits;
 }
 
 Result<> finish(const Node& node, Config& config) {
@@ -187,16 +216,25 @@ Result<> finish(const Node& node, Config& config) {
                        "Add it, with `provider` and `name`. Both roles may use one model.");
   }
   config.models.emplace("watchdog", config.models.at("router"));
-  for (auto& [role, model] : config.models) {
-    model.options.stall = config.model_stall;
-    for (auto& fallback : model.fallback) fallback.options.stall = config.model_stall;
-  }
   // A Router's history never ends, and each decision pays for all of it.
   if (ModelConfig& router = config.models.at("router"); !router.states_window) {
-    router.context_tokens = std::min(router.context_tokens, ModelLimits{}.context_tokens);
+    router.context_tokens = std::min(router.context_tokens, ModelTraits{}.context_tokens);
   }
-  config.settings.router_model = limits_of(config.models.at("router"));
-  config.settings.worker_model = limits_of(config.models.at("worker"));
+  config.settings.router_model = finish_model(config.models.at("router"), config);
+  config.settings.worker_model = finish_model(config.models.at("worker"), config);
+  finish_model(config.models.at("watchdog"), config);
+  return {};
+}
+
+Result<> adopt_named(const Node& node, std::map<std::string, ModelConfig> models, Config& config) {
+  const auto is_for_stuck = [](const auto& entry) { return entry.second.traits.when_stuck; };
+  if (std::ranges::count_if(models, is_for_stuck) > 1) {
+    return node.reject("More than one model has `when_stuck`.", "Keep it on the strongest.");
+  }
+  for (auto& [name, model] : models) {
+    config.settings.named_models[name] = finish_model(model, config);
+    config.models["named_models." + name] = std::move(model);
+  }
   return {};
 }
 
@@ -217,15 +255,34 @@ Type<Config> sections::models() {
           }};
 }
 
+Type<Config> sections::named_models() {
+  using Target = ModelConfig;
+  constexpr std::size_t own_keys = 2;
+  auto entry = model_with_fallback({{"description", words(), required, FIELD(traits.description),
+                                     "What it is good for. Models read this."},
+                                    {"when_stuck", boolean(), "false", FIELD(traits.when_stuck),
+                                     "Whether a ticket that is stuck moves up to this one."}});
+  // The manual lists the others under [models.ROLE].
+  auto& listed = entry.shape.keys;
+  listed.pop_back();
+  listed.erase(listed.begin(), listed.end() - own_keys);
+  const auto named = map_of("NAME", normalise::name, entry);
+  return {named.shape, [read = named.read](const Node& node, Config& config) {
+            std::map<std::string, ModelConfig> models;
+            auto result = read(node, models);
+            return result ? adopt_named(node, std::move(models), config) : result;
+          }};
+}
+
 Result<> check_prices(const Settings& settings, const std::map<std::string, ModelConfig>& models) {
   const Budget& budget = settings.budget;
   if (!budget.ticket_usd && !budget.daily_usd && !budget.monthly_usd) return {};
   for (const auto& [role, model] : models) {
     if (model.priced && std::ranges::all_of(model.fallback, &ModelConfig::priced)) continue;
-    return refuse(fmt::format("A cap in dollars cannot be kept: [{}{}] has no prices.",
-                              role.starts_with("agents.") ? role : "models." + role,
-                              model.priced ? ".fallback" : ""),
-                  "Add prices = { input = ..., cached = ..., output = ... } there.");
+    return refuse(
+        fmt::format("A cap in dollars cannot be kept: [{}{}] has no prices.",
+                    role.contains('.') ? role : "models." + role, model.priced ? ".fallback" : ""),
+        "Add prices = { input = ..., cached = ..., output = ... } there.");
   }
   return {};
 }

@@ -13,6 +13,7 @@ interface Spend {
   usd: number;
   model_ms: number;
   estimated: number;
+  weighted_tokens: number;
 }
 interface Span {
   text: string;

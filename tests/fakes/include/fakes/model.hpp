@@ -33,10 +33,12 @@ struct Prompt {
   std::vector<std::string> results;  // Of its last calls.
   bool wants_summary = false;
   bool is_trial = false;
+  bool only_cache = false;
   std::int64_t cut_at = 0;
   std::string system;
   std::string history;  // All messages, as one text.
   std::vector<std::string> tools;
+  std::string schemas;  // Of all the tools.
   std::int64_t tokens = 0;
 
   std::vector<Line> inputs_of(std::string_view type) const;
@@ -90,9 +92,11 @@ class ScriptedModel final : public Model {
   bool truncates = false;       // Like Ollama, it drops what does not fit and reports no error.
   std::optional<Usage> wastes;  // On each request, at the price of one.
   double usd_per_request = 0;
+  int cached_percent = 0;
 
   std::vector<Prompt> served;
   std::vector<std::string> ill_formed;  // What was wrong with each such request.
+  std::vector<Prompt> warmings;
   int oversized = 0;
   int oversized_in_a_row = 0;  // The most so far.
 

@@ -60,7 +60,7 @@ function figures({ days, acknowledgement_ms, result_ms }, measure) {
   const used = caps?.daily_usd
     ? `${usd(routers.usd + workers.usd)} of ${usd(caps.daily_usd)} a day${capped}`
     : caps &&
-      `${compact(tokens(routers) + tokens(workers))} of ${compact(caps.daily_tokens)} tokens${capped}`;
+      `${compact(routers.weighted_tokens + workers.weighted_tokens)} of ${compact(caps.daily_tokens)} weighted tokens${capped}`;
   return el(
     '.stats',
     { key: 'stats' },
