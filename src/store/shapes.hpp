@@ -91,13 +91,16 @@ SHAPE(Spend, requests, input_tokens, cached_tokens, output_tokens, usd, model_ms
       weighted_tokens)
 SHAPE(Image, media_type, base64)
 SHAPE(ToolCall, id, name, arguments)
-SHAPE(InlineComment, reply_to, path, line, hunk, text,
+SHAPE(InlineComment, reply_to, path, line, hunk, text, start_line, old_side, outdated, is_reply,
       answers_agent)
 SHAPE(Note, item, version, author, role, text, created_at, changed_at)
 SHAPE(PullHead, number, open, from_fork, commit, branch, base_branch,
       author, base_commit, merge_commit)
-SHAPE(LinkedThread, thread, title, notes)
-SHAPE(Brief, title, notes, pull, images, linked, answer)
+SHAPE(LinkedThread, thread, title, notes, facts, left_out, relation)
+SHAPE(ReviewNote, note, verdict, place)
+SHAPE(Relative, relation, url)
+SHAPE(Brief, title, notes, pull, images, linked, answer, facts, left_out, relatives, reviews,
+      red_checks, attachments)
 SHAPE(Publication, title, body, draft, commit, evidence, tests_failed, approved, remarks, report,
       base, rewrite, replaces)
 SHAPE(Assignment, repository, name, mandate, reply, base, model)
@@ -107,7 +110,7 @@ SHAPE(CallRef, session, serial)
 namespace effect {
 SHAPE(RouteTrigger, trigger)
 SHAPE(Identify, trigger)
-SHAPE(FetchBrief, trigger)
+SHAPE(FetchBrief, trigger, follow_up)
 SHAPE(CheckAccess, trigger, repository, reply,
       assignments)
 SHAPE(React, trigger)
@@ -136,6 +139,7 @@ SHAPE(Verify, call, publication, job)
 SHAPE(Push, call, publication)
 SHAPE(Propose, call, publication)
 SHAPE(ReadOutput, call)
+SHAPE(Look, call)
 SHAPE(HurryAgent, ticket)
 SHAPE(AskApproval, call, publication)
 SHAPE(Conclude, call)

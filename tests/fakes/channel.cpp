@@ -28,6 +28,10 @@ Thread FakeChannel::thread(const std::string& key) const {
           home->name, "",  std::string{site} + key};
 }
 
+std::vector<Note> FakeChannel::notes_of(const std::string& key) const {
+  return notes_.contains(key) ? notes_.at(key) : std::vector<Note>{};
+}
+
 Role FakeChannel::role_of(const std::string& sender, const std::string& repository) const {
   if (sender == "agent") return Role::self;
   if (sender == "reviewer[bot]") return Role::review_bot;
@@ -148,7 +152,9 @@ void FakeChannel::identify(const std::string& repository, const std::string& sen
 
 void FakeChannel::brief(const Trigger& request, Done<Brief> done) {
   const auto act = [this, key = request.thread.key] {
-    Brief brief{"About " + key, notes_[key]};
+    Brief brief = extras[key];
+    brief.title = "About " + key;
+    brief.notes = notes_[key];
     if (brief.notes.size() > 20) brief.notes.erase(brief.notes.begin() + 1, brief.notes.end() - 19);
     if (pulls.contains(key)) brief.pull = pulls.at(key);
     return brief;

@@ -34,23 +34,47 @@ struct PullHead {
   std::string merge_commit;  // The last that its merge put on `base_branch`. Empty until then.
 };
 
-// An issue or pull request that a request links to.
+// An issue or pull request that a request refers to.
 struct LinkedThread {
   ThreadId thread;
   std::string title;
   std::vector<Note> notes;
+  std::string facts;     // As in Brief.
+  int left_out = 0;      // As in Brief.
+  std::string relation;  // "parent" or "sub-issue"; empty for a mere link.
+};
+
+// A review's own text, or one of its comments.
+struct ReviewNote {
+  Note note;
+  Verdict verdict = Verdict::none;
+  std::optional<InlineComment> place;  // Of a comment. Its text is the note's.
+};
+
+// A parent or a sub-issue.
+struct Relative {
+  std::string relation;
+  std::string url;
 };
 
 // A thread as fetched once for one request. It is never refreshed.
 struct Brief {
   std::string title;
-  std::vector<Note> notes;  // The opening text, then the latest comments, oldest first.
+  std::vector<Note> notes;  // The opening text, then a choice of comments, oldest first.
   std::optional<PullHead> pull;
   std::vector<Image> images;         // Attached to the request or to the opening text.
   std::vector<LinkedThread> linked;  // Added by the engine.
   // The address of our own post that has answered the request already, if the channel can tell.
   // Only a store that was restored from a backup does not know of that.
   std::string answer;
+
+  std::string facts;  // The forge's own words for its state: "closed; labels: bug".
+  int left_out = 0;   // Comments that are not among `notes`.
+  std::vector<Relative> relatives;
+  std::vector<ReviewNote> reviews;  // Oldest first, but each thread of comments together.
+  std::string red_checks;           // Of the head, with the failing parts of their logs.
+  // Each has its address or name as `item`, and as `text` its start and end, or why it is not read.
+  std::vector<Note> attachments;
 };
 
 // A version of an item that a source delivered.

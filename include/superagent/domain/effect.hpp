@@ -17,7 +17,7 @@ struct CallRef {
 };
 
 BOOST_DEFINE_ENUM_CLASS(AlarmKind, end_wait, new_day, relay_report, show_progress, evict, schedule,
-                        tidy, expire_work, end_review, keep_warm)
+                        tidy, expire_work, end_look, end_review, keep_warm)
 
 // What a request for a summary is shown.
 BOOST_DEFINE_ENUM_CLASS(SummaryOf, history,
@@ -39,6 +39,7 @@ struct Identify {
 struct FetchBrief {
   static constexpr std::string_view kind = "brief";
   TriggerId trigger;
+  bool follow_up = false;  // It goes to a worker that has the thread already.
 };
 // Accepts a trigger for several repositories or another than its own, where its sender may ask.
 struct CheckAccess {
@@ -138,6 +139,11 @@ struct UseFile {
 // Gives the awaited `read` of a job its page of the whole output.
 struct ReadOutput {
   static constexpr std::string_view kind = "read_output";
+  CallRef call;
+};
+// Asks a forge or a channel what the awaited `view`, `list`, `read` or `search` needs.
+struct Look {
+  static constexpr std::string_view kind = "look";
   CallRef call;
 };
 // Asks an outside agent to end its present stretch of work soon.
@@ -251,17 +257,16 @@ struct Alarm {
 
 }  // namespace effect
 
-using Effect =
-    std::variant<effect::RouteTrigger, effect::Identify, effect::FetchBrief, effect::CheckAccess,
-                 effect::React, effect::SendPost, effect::ShowProgress, effect::Advance,
-                 effect::AskModel, effect::Summarise, effect::CheckOut, effect::OpenWorkspace,
-                 effect::CloseWorkspace, effect::EvictWorkspace, effect::RemoveWorkspace,
-                 effect::DiscardWork, effect::Reach, effect::Probe, effect::RunJob, effect::StopJob,
-                 effect::DiscardOutputs, effect::UseFile, effect::ReadOutput, effect::HurryAgent,
-                 effect::Fetch, effect::CallTool, effect::CheckPull, effect::Admit, effect::Verify,
-                 effect::AskApproval, effect::Conclude, effect::Push, effect::Propose,
-                 effect::PostReview, effect::Act, effect::LinkPull, effect::Retract, effect::Rerun,
-                 effect::MarkReady, effect::Merge, effect::DeleteBranch, effect::Alarm>;
+using Effect = std::variant<
+    effect::RouteTrigger, effect::Identify, effect::FetchBrief, effect::CheckAccess, effect::React,
+    effect::SendPost, effect::ShowProgress, effect::Advance, effect::AskModel, effect::Summarise,
+    effect::CheckOut, effect::OpenWorkspace, effect::CloseWorkspace, effect::EvictWorkspace,
+    effect::RemoveWorkspace, effect::DiscardWork, effect::Reach, effect::Probe, effect::RunJob,
+    effect::StopJob, effect::DiscardOutputs, effect::UseFile, effect::ReadOutput, effect::Look,
+    effect::HurryAgent, effect::Fetch, effect::CallTool, effect::CheckPull, effect::Admit,
+    effect::Verify, effect::AskApproval, effect::Conclude, effect::Push, effect::Propose,
+    effect::PostReview, effect::Act, effect::LinkPull, effect::Retract, effect::Rerun,
+    effect::MarkReady, effect::Merge, effect::DeleteBranch, effect::Alarm>;
 
 std::string_view kind_of(const Effect& effect);
 bool writes_remotely(const Effect& effect);

@@ -60,9 +60,13 @@ BOOST_DEFINE_ENUM_CLASS(Verdict, none,
 struct InlineComment {
   std::string reply_to;  // What Post::reply_to takes to answer in this comment's thread.
   std::string path;
-  int line = 0;
+  int line = 0;  // The last that it is about; zero if it is about the whole file.
   std::string hunk;
   std::string text;
+  int start_line = 0;     // Zero for a single line.
+  bool old_side = false;  // The lines are those of the file before the change.
+  bool outdated = false;  // They have changed since.
+  bool is_reply = false;
   bool answers_agent = false;  // It replies to the agent, in a thread that the agent began.
 };
 

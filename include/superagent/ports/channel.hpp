@@ -29,11 +29,15 @@ class Channel {
   // The thread that `url` names, if it is one of ours that we may read.
   virtual std::optional<Thread> thread_at(const std::string& /*url*/) { return std::nullopt; }
 
+  // Whether a message with this text comes with files, which only `brief` reads.
+  virtual bool has_attachments(const std::string& /*text*/) const { return false; }
+
   // Who `sender` is in `repository`, which only a forge's channel heeds. Never Role::unknown.
   virtual void identify(const std::string& repository, const std::string& sender,
                         Done<Role> done) = 0;
 
-  // The thread of `request` as it reads now.
+  // The thread of `request` as it reads now. All of a pull request's reviews and its checks come
+  // only if `request.standing` is set.
   virtual void brief(const Trigger& request, Done<Brief> done) = 0;
 
   // Shows that `item` was seen. Safe to repeat.

@@ -12,6 +12,7 @@
 
 namespace superagent {
 
+class ForgeReader;
 class Tracker;
 
 // What a mirror is to hold, beside the remote's branches and tags.
@@ -118,6 +119,9 @@ struct Review {
 class Forge {
  public:
   virtual ~Forge() = default;
+
+  // Null where there are only branches.
+  virtual ForgeReader* reader() { return nullptr; }
 
   // Null where there are no issues.
   virtual Tracker* tracker() { return nullptr; }

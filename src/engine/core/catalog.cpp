@@ -23,6 +23,24 @@ std::vector<Thread> Catalog::threads_at(const std::string& url) const {
   return threads;
 }
 
+bool Catalog::has_attachments(const std::string& source, const std::string& text) const {
+  const Channel* channel = port_named(ports_.channels, source);
+  return channel && channel->has_attachments(text);
+}
+
+const ForgeReader* Catalog::reader_of(const std::string& forge) const {
+  Forge* port = port_named(ports_.forges, forge);
+  return port ? port->reader() : nullptr;
+}
+
+std::vector<const ForgeReader*> Catalog::readers() const {
+  std::vector<const ForgeReader*> readers;
+  for (const auto& [name, forge] : ports_.forges) {
+    if (const ForgeReader* reader = forge->reader()) readers.push_back(reader);
+  }
+  return readers;
+}
+
 double Catalog::price_of(SessionRole role, const std::string& name, const Usage& usage) const {
   if (const Model* named = port_named(ports_.named_models, name)) return named->price_of(usage);
   return (role == SessionRole::router ? ports_.router_model : ports_.worker_model).price_of(usage);

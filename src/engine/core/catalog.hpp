@@ -21,6 +21,10 @@ class Catalog {
   // Zero for any number.
   int max_words(const std::string& source) const;
   std::vector<Thread> threads_at(const std::string& url) const;
+  bool has_attachments(const std::string& source, const std::string& text) const;
+  // Null if that forge has no issues.
+  const ForgeReader* reader_of(const std::string& forge) const;
+  std::vector<const ForgeReader*> readers() const;
 
   bool has_forge(const std::string& name) const { return ports_.forges.contains(name); }
   // `name` is that of a named model, or empty.

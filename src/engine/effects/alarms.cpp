@@ -1,5 +1,6 @@
 #include "core/attempt.hpp"
 #include "operator/retention.hpp"
+#include "recall/looking.hpp"
 #include "router/schedules.hpp"
 #include "sessions/cache.hpp"
 #include "tickets/budget.hpp"
@@ -15,6 +16,8 @@ void on_alarm(Context& context, const effect::Alarm& alarm) {
     case AlarmKind::end_wait:
     case AlarmKind::keep_warm:
       return;  // They need a port.
+    case AlarmKind::end_look:
+      return end_look(context, SessionId{alarm.subject});
     case AlarmKind::new_day:
       return review_budgets(context);
     case AlarmKind::relay_report:

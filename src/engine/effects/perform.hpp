@@ -29,6 +29,7 @@ void perform(Context&, const Attempt&, const effect::StopJob&);
 void perform(Context&, const Attempt&, const effect::DiscardOutputs&);
 void perform(Context&, const Attempt&, const effect::UseFile&);
 void perform(Context&, const Attempt&, const effect::ReadOutput&);
+void perform(Context&, const Attempt&, const effect::Look&);
 void perform(Context&, const Attempt&, const effect::HurryAgent&);
 void perform(Context&, const Attempt&, const effect::Fetch&);
 void perform(Context&, const Attempt&, const effect::CheckPull&);

@@ -11,6 +11,8 @@
 // `more` how to read on. A sketch is the form in which an object appears inside another.
 namespace superagent::engine {
 
+bool is_untrusted(Role role);
+
 // Leaves out an empty value.
 void put(Json& object, const char* key, const std::string& value);
 // Sets `text` to one page of it, and `more` if there is another.

@@ -18,8 +18,6 @@ constexpr int nearby_triggers = 3;
 constexpr int nearby_tickets = 4;
 constexpr int triggers_per_page = 12;
 
-bool is_untrusted(Role role) { return role != Role::allowed && role != Role::self; }
-
 void put_sender(Json& object, const std::string& sender, Role role) {
   object["sender"] = role == Role::self ? "you" : clip(sender, 100);
   if (is_untrusted(role)) object["untrusted"] = true;
@@ -65,6 +63,8 @@ void put_tickets(Store& store, ThreadId thread, const Viewer& viewer, Json& obje
 }
 
 }  // namespace
+
+bool is_untrusted(Role role) { return role != Role::allowed && role != Role::self; }
 
 void put(Json& object, const char* key, const std::string& value) {
   if (!value.empty()) object[key] = value;

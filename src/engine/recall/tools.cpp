@@ -6,6 +6,7 @@
 #include "core/audiences.hpp"
 #include "core/queue.hpp"
 #include "present/input_line.hpp"
+#include "recall/looking.hpp"
 #include "recall/reader.hpp"
 #include "sessions/session.hpp"
 #include "superagent/base/text.hpp"
@@ -47,16 +48,57 @@ Result<std::string> read_result(Context& context, const Call& call, const Output
   return input_line(*object);
 }
 
+std::string search_result(const Json& hits) {
+  std::vector<std::string> lines;
+  for (const Json& hit : hits) lines.push_back(input_line(hit));
+  return lines.empty() ? "Nothing matches. Try other words." : join(lines, "\n");
+}
+
+void find_unidentified(Store& store, const Json& shown, std::vector<TriggerRecord>& found) {
+  if (!shown.is_structured()) return;
+  const auto id = TriggerId::parse(string_at(shown, "id"));
+  if (id && flag_at(shown, "untrusted")) {
+    auto trigger = store.get<TriggerRecord>(*id);
+    if (trigger.role == Role::unknown) found.push_back(std::move(trigger));
+  }
+  for (const Json& part : shown) find_unidentified(store, part, found);
+}
+
+Json shown_by(Context& context, const Call& call) {
+  const Reader reader{context, call.session};
+  if (call.name == "search") return reader.search(call.text("query"), call.room);
+  return reader.read(std::string{trim(call.text("id"))}, call.room, call.number("offset"))
+      .value_or(Json{});
+}
+
+bool must_identify(Context& context, const Call& call, const Json& shown) {
+  std::vector<TriggerRecord> found;
+  find_unidentified(context.store, shown, found);
+  return !found.empty() && (call.session.ticket || is_looking_step(context, call.session));
+}
+
 }  // namespace
+
+std::vector<TriggerRecord> unidentified_in(Context& context, const Call& call) {
+  std::vector<TriggerRecord> found;
+  find_unidentified(context.store, shown_by(context, call), found);
+  return found;
+}
+
+Result<std::string> recalled(Context& context, const Call& call) {
+  return call.name == "search" ? search_result(shown_by(context, call))
+                               : read_result(context, call);
+}
 
 ToolResult read_tool(Context& context, const Call& call) {
   note_lookup(context, call);
-  // The store has only a job's head and tail, which must do for a Router: its calls never wait.
+  // The store has only a job's head and tail, which must do for a Router.
   if (call.session.ticket && JobId::parse(trim(call.text("id")))) {
     enqueue(context, session_lane(call.session.id), effect::ReadOutput{call.ref},
             call.session.ticket);
     return pending;
   }
+  if (must_identify(context, call, shown_by(context, call))) return begin_look(context, call);
   const auto result = read_result(context, call);
   return result ? answer(*result) : std::unexpected{result.error()};
 }
@@ -72,11 +114,9 @@ void perform(Context& context, const Attempt& attempt, const effect::ReadOutput&
 
 ToolResult search_tool(Context& context, const Call& call) {
   note_lookup(context, call);
-  std::vector<std::string> lines;
-  for (const Json& hit : Reader{context, call.session}.search(call.text("query"), call.room)) {
-    lines.push_back(input_line(hit));
-  }
-  return answer(lines.empty() ? "Nothing matches. Try other words." : join(lines, "\n"));
+  const Json hits = shown_by(context, call);
+  return must_identify(context, call, hits) ? begin_look(context, call)
+                                            : answer(search_result(hits));
 }
 
 }  // namespace superagent::engine

@@ -36,6 +36,7 @@ struct Options {
   std::string webhook_listen;
   std::string webhook_secret;
   std::optional<App> app;
+  std::string download_directory;  // Holds logs and attachments while they are read, unnamed.
 };
 
 std::unique_ptr<ForgeSource> make_github(os::Loop& loop, os::HttpClient& http,

@@ -40,10 +40,12 @@ class FakeChannel final : public Channel {
   void push_event(const Trigger& event);
 
   Thread thread(const std::string& key) const;
+  std::vector<Note> notes_of(const std::string& key) const;
   Role role_of(const std::string& sender, const std::string& repository) const;
 
   int max_words() const override { return repositories.empty() ? 100 : 0; }
   std::optional<Thread> thread_at(const std::string& url) override;
+  bool has_attachments(const std::string& text) const override { return text.contains("[file"); }
   void identify(const std::string& repository, const std::string& sender, Done<Role> done) override;
   void brief(const Trigger& request, Done<Brief> done) override;
   void react(const Thread& thread, const std::string& item, Done<> done) override;
@@ -55,6 +57,7 @@ class FakeChannel final : public Channel {
   std::vector<Repository> repositories;
   std::set<std::string> outsiders{"mallory"};  // "LOGIN", or "LOGIN REPOSITORY" for just that one.
   std::map<std::string, PullHead> pulls;       // By thread.
+  std::map<std::string, Brief> extras;         // By thread: what a brief holds beside the notes.
 
   std::vector<Trigger> events;
   std::vector<Posted> posts;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
@@ -9,6 +10,8 @@
 #include "superagent/ports/forge.hpp"
 
 namespace superagent::testing {
+
+class FakeReader;
 
 struct FakePull {
   PullText text;
@@ -55,6 +58,7 @@ class FakeForge final : public Forge {
   Trigger person_reviews(const FakePull& pull, const std::string& sender, Verdict verdict,
                          const std::string& text = "", std::vector<InlineComment> comments = {});
 
+  ForgeReader* reader() override;
   void checkout(const CheckoutRequest& request, Done<Checkout> done) override;
   void admit(const Candidate& candidate, Done<Admission> done) override;
   void show_commits(const std::string& repository, const std::string& commit,
@@ -86,6 +90,7 @@ class FakeForge final : public Forge {
 
   Timeline& timeline_;
   FakeChannel& channel_;
+  std::shared_ptr<FakeReader> reader_;
   std::map<std::string, std::set<std::string>> ancestors_{{"base", {}}};
   std::map<std::string, std::string> first_parents_;
   std::set<std::string> removed_;
