@@ -159,7 +159,7 @@ class Forge {
                                    Done<> done) = 0;
 
   // Refuses unless the head is `commit`, its checks are green and it changes at most `max_lines`.
-  // Does nothing while it lacks only what a later trigger will tell of: a check, or an approval.
+  // Does nothing while it is a draft or a check has not ended, since a later trigger tells of that.
   virtual void merge(const std::string& repository, int number, const std::string& commit,
                      int max_lines, Done<> done) = 0;
 
