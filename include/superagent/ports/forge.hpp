@@ -48,8 +48,9 @@ struct Checkout {
   }
 };
 
-// Which of a branch's commits a push may replace.
-enum class Rewriting { none, own_commits, any_included };
+// Whose branch a push may replace. On a person's, copies may stand for commits, and they keep their
+// authorship.
+enum class Rewriting { none, own_branch, persons_branch };
 
 // Commits that a worker wants to publish.
 struct Candidate {
@@ -63,10 +64,12 @@ struct Candidate {
   std::string confirmed_commit;  // A fork's head that an allowed person has asked about, if any.
   std::vector<std::string> secret_fixtures;
   Rewriting rewriting = Rewriting::none;
-  std::vector<std::string> own_commits;  // Of `branch`, from earlier admissions.
-  std::string included;                  // As in Bundle.
-  std::string lfs_objects;               // As in Bundle; removed by the forge.
-  std::vector<std::string> readable;     // As in CheckoutRequest.
+  // A rewrite may replace only these, which earlier admissions gave, and `replaceable` with its
+  // ancestors.
+  std::vector<std::string> own_commits;
+  std::string replaceable;
+  std::string lfs_objects;            // As in Bundle; removed by the forge.
+  std::vector<std::string> readable;  // As in CheckoutRequest.
   bool sign_off = false;
 };
 
