@@ -35,8 +35,6 @@ const std::pair<const char*, std::string_view> own_files[] = {
     // absent.
     {"/etc/chromium.d/sandbox",
      "CHROMIUM_FLAGS=\"$CHROMIUM_FLAGS --no-sandbox --disable-dev-shm-usage --log-level=3\"\n"},
-    // The mirror belongs to the daemon's user.
-    {"/etc/gitconfig", "[safe]\n\tdirectory = *\n"},
 };
 
 std::string link_target(const std::string& path) {
@@ -187,6 +185,9 @@ void launch(const wire::Setup& setup, const Options& options) {
   if (can_forbid_user_namespaces()) line.add({"--disable-userns"});
   line.add({"--seccomp", std::to_string(call_filter(shares).release())});
   line.add_system();
+  // The mirror belongs to the daemon's user.
+  line.add({"--file", CommandLine::pass("[safe]\n\tdirectory = *\n" + setup.git_config),
+            "/etc/gitconfig"});
   line.add_hosts(options.network);
   if (shares) {
     for (const char* path : {wire::home_path, "/tmp"})

@@ -226,7 +226,8 @@ std::expected<wire::Setup, std::string> setup_for_pool(const Options& options,
                      .listeners = asked.listeners,
                      .limits = {at_most(asked.limits.memory_mb, options.memory_mb),
                                 at_most(asked.limits.processes, options.processes),
-                                reserve_for_pool(options, asked)}};
+                                reserve_for_pool(options, asked)},
+                     .git_config = asked.git_config};
 }
 
 }  // namespace superagent::hand

@@ -63,10 +63,11 @@ struct Setup {
   // For building an image: user namespaces are allowed, and calls that change an owner or the user
   // succeed and do nothing.
   bool emulates_root = false;
+  std::string git_config;  // More lines for /etc/gitconfig.
 };
 BOOST_DESCRIBE_STRUCT(Setup, (),
                       (directory, mounts, listeners, limits, role, silence_ms, image, hosts,
-                       emulates_root))
+                       emulates_root, git_config))
 
 // A pool machine's chores, as a Run's arguments. NAME is a workspace in the hand's folder.
 //   sandbox [NAME MIRROR]         becomes a hand of the first role, attached

@@ -11,8 +11,10 @@ namespace {
 
 constexpr std::size_t max_bundle_bytes = std::size_t{1} << 30;
 
+// The author is set here too, so that no job's `git config --global` changes it.
 constexpr const char* clone_script = R"(
-git clone -q --shared --no-checkout -c remote.origin.pushurl=/use-the-publish-tool "$mirror" .
+git clone -q --shared --no-checkout -c remote.origin.pushurl=/use-the-publish-tool \
+  -c user.name="$GIT_AUTHOR_NAME" -c user.email="$GIT_AUTHOR_EMAIL" "$mirror" .
 )";
 
 // A repository may have no commit yet.

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <iomanip>
+#include <sstream>
 
 #include "superagent/base/text.hpp"
 #include "superagent/os/tcp.hpp"
@@ -89,7 +91,7 @@ std::string expand(std::string_view value, const Variables& known) {
   return result.append(value);
 }
 
-Variables own_variables(const Workspace& workspace) {
+Variables own_variables() {
   return {{"PATH", "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"},
           {"HOME", wire::home_path},
           {"USER", "sandbox"},
@@ -101,8 +103,12 @@ Variables own_variables(const Workspace& workspace) {
           {"GIT_PAGER", "cat"},
           {"EDITOR", "true"},
           {"GIT_EDITOR", "true"},
-          {"GIT_TERMINAL_PROMPT", "0"},
-          {"GIT_AUTHOR_NAME", workspace.author_name},
+          {"GIT_TERMINAL_PROMPT", "0"}};
+}
+
+// They outrank every setting, also one that a test makes for its own repository.
+Variables author_variables(const Workspace& workspace) {
+  return {{"GIT_AUTHOR_NAME", workspace.author_name},
           {"GIT_AUTHOR_EMAIL", workspace.author_email},
           {"GIT_COMMITTER_NAME", workspace.author_name},
           {"GIT_COMMITTER_EMAIL", workspace.author_email}};
@@ -167,8 +173,17 @@ Result<wire::Setup> local_setup_of(const Workspace& workspace, const Options& op
   return setup;
 }
 
+std::string git_config_of(const Workspace& workspace) {
+  std::ostringstream config;
+  config << "[user]\n\tname = " << std::quoted(first_words(workspace.author_name, 500))
+         << "\n\temail = " << std::quoted(first_words(workspace.author_email, 500)) << "\n";
+  return config.str();
+}
+
 std::vector<std::string> own_environment(const Workspace& workspace) {
-  return assignments(own_variables(workspace));
+  auto variables = own_variables();
+  variables.merge(author_variables(workspace));
+  return assignments(variables);
 }
 
 bool offers_proxy(const Recipe& recipe, ProxyUse proxy) {
@@ -177,7 +192,9 @@ bool offers_proxy(const Recipe& recipe, ProxyUse proxy) {
 
 std::vector<std::string> job_environment(const Workspace& workspace, ProxyUse proxy,
                                          Variables added) {
-  auto variables = own_variables(workspace);
+  auto variables = own_variables();
+  // In a shared folder git's settings name its owner.
+  if (is_visit(workspace)) variables.merge(author_variables(workspace));
   if (workspace.machine.empty()) variables.merge(certificates().variables);
   const auto routes = routes_of(workspace.recipe);
   if (offers_proxy(workspace.recipe, proxy)) {

@@ -31,6 +31,9 @@ wire::Setup setup_of(const Recipe& recipe, const Options& options);
 Result<wire::Setup> local_setup_of(const Workspace& workspace, const Options& options,
                                    const std::filesystem::path& directory);
 
+// Names the author, as a developer's own settings would.
+std::string git_config_of(const Workspace& workspace);
+
 // "NAME=value". For the daemon's own commands, on which the recipe has no effect.
 std::vector<std::string> own_environment(const Workspace& workspace);
 

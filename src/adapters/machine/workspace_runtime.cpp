@@ -47,8 +47,9 @@ void WorkspaceRuntime::boot(Reach reach, Done<> done) {
 }
 
 void WorkspaceRuntime::start_sandbox(Reach reach, const Done<>& done) {
-  const auto setup = backend_->setup(workspace_);
+  auto setup = backend_->setup(workspace_);
   if (!setup) return done(std::unexpected{setup.error()});
+  setup->git_config = git_config_of(workspace_);
   routes_ = routes_of(workspace_.recipe);
   const auto accept = [this, reach](std::size_t listener, const auto& client) {
     serve(routes_[listener], reach, client);

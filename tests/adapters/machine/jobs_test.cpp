@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "rig.hpp"
 
 namespace superagent::machine {
@@ -37,6 +39,15 @@ TEST_F(Job, DoesNotWaitForInputPagerOrEditor) {
   EXPECT_EQ(output_of("cat; read x; git log -p >/dev/null; git commit -q --amend; "
                       "git log --format='%cn <%ce>'; cat /dev/tty 2>/dev/null || echo no terminal"),
             "Agent <agent@example.com>\nno terminal\n");
+}
+
+TEST_F(Job, ATestSetsItsOwnAuthorAsItWouldOutside) {
+  workspace.author_name = "An \"odd\" \\ name";
+  EXPECT_EQ(output_of(R"(commit() { git commit -q --allow-empty -m x; git log -1 --format=%an/%cn; }
+                         git init -q /tmp/own; cd /tmp/own; commit
+                         git config user.name Local; commit
+                         git config --global user.name Global; cd /workspace; commit)"),
+            fmt::format("{0}/{0}\nLocal/Local\n{0}/{0}\n", workspace.author_name));
 }
 
 TEST_F(Job, OutputIsReadableText) {
