@@ -94,6 +94,10 @@ class TransactionalEngine final : public Engine {
 
   std::optional<Error> storage_problem() const override { return storage_problem_; }
 
+  std::vector<RecentWorkspace> recent_workspaces() override {
+    return engine::recent_workspaces(context_);
+  }
+
   void show_setup(TicketId ticket, std::string progress) override {
     submit({[this, ticket, progress] { note_setup(context_, ticket, progress); }});
   }

@@ -34,6 +34,12 @@ std::vector<Ticket> Store::tickets_in(TicketState state) {
   return select<Ticket>(*database_, "WHERE state = ? ORDER BY id", state);
 }
 
+std::vector<Ticket> Store::newest_tickets_by_place() {
+  return select<Ticket>(*database_,
+                        "WHERE id IN (SELECT max(id) FROM (SELECT id, repository, machine FROM "
+                        "tickets ORDER BY id DESC LIMIT 1000) GROUP BY repository, machine)");
+}
+
 std::vector<Ticket> Store::open_tickets(int limit) {
   return select<Ticket>(
       *database_,

@@ -60,7 +60,7 @@ struct Workspace {
   std::string branch;
   std::string commit;  // Where `branch` starts in a new workspace.
   // A commit that the team vouches for: the only one on which `prepare` may reach any public host
-  // or fill a shared cache. Often `commit` itself.
+  // or make a snapshot. Often `commit` itself.
   std::string trusted_commit;
   std::string author_name;
   std::string author_email;

@@ -34,6 +34,14 @@ struct Ports {
   std::map<std::string, Model*> named_models;
 };
 
+// The newest ticket's workspace of one repository on one machine.
+struct RecentWorkspace {
+  Workspace workspace;
+  CheckoutRequest request;  // What a new ticket there would fetch.
+  std::string base_branch;  // For Checkout::trusted_commit.
+  Time active_at{};
+};
+
 // Turns events into rows and effects, one transaction a turn, and runs the effects after the
 // commit.
 class Engine : public Intake {
@@ -46,6 +54,8 @@ class Engine : public Intake {
   // Why nothing can be committed just now. The store cannot say that itself.
   virtual std::optional<Error> storage_problem() const = 0;
 
+  // None while all work is paused.
+  virtual std::vector<RecentWorkspace> recent_workspaces() = 0;
   // Shows how far a slow set-up of the ticket's workspace has got. Empty once it is over.
   virtual void show_setup(TicketId ticket, std::string progress) = 0;
 

@@ -104,6 +104,8 @@ class Store {
   std::vector<Ticket> open_tickets(int limit);
   // The next in line of each repository and machine, the most urgent first.
   std::vector<Ticket> queue_heads();
+  // Of the last thousand, the newest for each repository and machine.
+  std::vector<Ticket> newest_tickets_by_place();
   std::int64_t count_working_tickets(const std::string& machine);
   std::optional<Ticket> working_silent_ticket(const std::string& machine);  // The newest.
   std::int64_t count_tickets(TicketState state);

@@ -141,6 +141,20 @@ void perform(Context&, const Attempt& attempt, const effect::CloseWorkspace& eff
   attempt.machine().close(effect.ticket, attempt.done());
 }
 
+std::vector<RecentWorkspace> recent_workspaces(Context& context) {
+  std::vector<RecentWorkspace> found;
+  if (context.store.fact(fact::paused)) return found;
+  for (const Ticket& ticket : context.store.newest_tickets_by_place()) {
+    const auto repository = context.store.repository(ticket.repository);
+    if (!repository || !repository->listed || ticket.mirror.empty()) continue;
+    found.push_back({workspace_of(context, ticket),
+                     {ticket.repository},
+                     context.settings.of(ticket.repository).base_branch,
+                     ticket.updated_at});
+  }
+  return found;
+}
+
 void note_setup(Context& context, TicketId id, const std::string& progress) {
   const auto ticket = context.store.find<Ticket>(id);
   if (!ticket || !ticket->open()) return;

@@ -11,7 +11,8 @@ Workspace workspace_of(Context& context, const Ticket& ticket);
 // Ends any outside agent of a ticket whose sandbox closes.
 void dismiss_agents(const Attempt& attempt, TicketId ticket);
 
-// As Engine::show_setup.
+// As in Engine.
+std::vector<RecentWorkspace> recent_workspaces(Context& context);
 void note_setup(Context& context, TicketId id, const std::string& progress);
 
 }  // namespace superagent::engine

@@ -19,12 +19,12 @@ struct Launcher {
 
 struct Options {
   std::filesystem::path hand;       // superagent-hand
-  std::filesystem::path directory;  // Gets workspaces/, caches/, output/, kept/ and more.
+  std::filesystem::path directory;  // Gets workspaces/, snapshots/, output/, kept/ and more.
   std::int64_t job_memory_mb = 4096;
   std::int64_t job_processes = 1024;
   std::int64_t disk_reserve_mb = 1024;
   std::int64_t job_output_mb = 2048;  // A job that prints more is killed.
-  std::int64_t cache_mb = 4096;       // A repository's cache that outgrows this starts afresh.
+  std::int64_t cache_mb = 4096;       // Larger download caches are not passed on.
   std::int64_t archive_mb = 100;      // A workspace whose archive would be larger is kept whole.
   Duration prepare_timeout = 30min;
   Duration service_timeout = 60s;
@@ -37,8 +37,9 @@ struct Options {
   // Told at this interval how a `prepare` is getting on, and then with no text that it is over.
   std::function<void(TicketId, const std::string& progress)> on_progress;
   Duration progress_interval = 10s;
-  // Told of each ticket's workspace that starts from a snapshot.
-  std::function<void(const Workspace&)> on_snapshot_used;
+  std::function<void()> on_built;  // Told when a ticket's workspace has been built.
+  std::filesystem::path
+      prepare_logs;  // Where those of failed runs stay. By default in `directory`.
 };
 
 std::unique_ptr<Host> make_machine(os::Loop& loop, proxy::Proxy& proxy, Options options);
