@@ -98,9 +98,10 @@ SHAPE(PullHead, number, open, from_fork, commit, branch, base_branch,
       author, base_commit, merge_commit)
 SHAPE(LinkedThread, thread, title, notes, facts, left_out, relation)
 SHAPE(ReviewNote, note, verdict, place)
+SHAPE(AttachedFile, name, note)
 SHAPE(Relative, relation, url)
 SHAPE(Brief, title, notes, pull, images, linked, answer, facts, left_out, relatives, reviews,
-      red_checks, attachments)
+      red_checks, attachments, other_images)
 SHAPE(Publication, title, body, draft, commit, evidence, tests_failed, approved, remarks, report,
       base, rewrite, replaces)
 SHAPE(Assignment, repository, name, mandate, reply, base, model)

@@ -51,6 +51,12 @@ struct ReviewNote {
   std::optional<InlineComment> place;  // Of a comment. Its text is the note's.
 };
 
+struct AttachedFile {
+  std::string name;  // Its address, if it has one that `view` takes.
+  // The message that it came with. The text is the file's start and end, or says why there is none.
+  Note note;
+};
+
 // A parent or a sub-issue.
 struct Relative {
   std::string relation;
@@ -62,7 +68,7 @@ struct Brief {
   std::string title;
   std::vector<Note> notes;  // The opening text, then a choice of comments, oldest first.
   std::optional<PullHead> pull;
-  std::vector<Image> images;         // Attached to the request or to the opening text.
+  std::vector<Image> images;         // Attached to the request.
   std::vector<LinkedThread> linked;  // Added by the engine.
   // The address of our own post that has answered the request already, if the channel can tell.
   // Only a store that was restored from a backup does not know of that.
@@ -73,8 +79,8 @@ struct Brief {
   std::vector<Relative> relatives;
   std::vector<ReviewNote> reviews;  // Oldest first, but each thread of comments together.
   std::string red_checks;           // Of the head, with the failing parts of their logs.
-  // Each has its address or name as `item`, and as `text` its start and end, or why it is not read.
-  std::vector<Note> attachments;
+  std::vector<AttachedFile> attachments;
+  std::vector<Image> other_images;  // Attached to the thread's other messages.
 };
 
 // A version of an item that a source delivered.
