@@ -124,6 +124,49 @@ TEST(Providers, TheRouterGetsALargeWindowOnlyIfTheOperatorStatesIt) {
             500'000);
 }
 
+TEST(Providers, TheEngineLearnsWhatACacheCostsAndHowLongItLasts) {
+  const auto traits = [](const std::string& lines) {
+    return config_with(lines)->settings.worker_model;
+  };
+  const auto priced = traits(claude + "prices = { input = 2, cached = 0.5, output = 10 }");
+  EXPECT_EQ(priced.cached_weight, 0.25);
+  EXPECT_EQ(priced.write_weight, 2);
+  EXPECT_EQ(priced.cache_life, 1h);
+  EXPECT_EQ(traits(claude).cached_weight, 0.1);
+  EXPECT_EQ(traits(claude + "cache_ttl = '5m'").cache_life, 5min);
+  EXPECT_EQ(traits("provider = 'openai'\nname = 'gpt-6-sol'").cache_life, 30min);
+  EXPECT_FALSE(traits("provider = 'ollama'\nname = 'qwen3-coder'").cache_life);
+}
+
+TEST(Providers, PatchesGoToTheModelsThatWereTrainedOnThem) {
+  const auto patches = [](const std::string& lines) {
+    return config_with("base_url = 'https://gateway.example'\n" + lines)
+        ->settings.worker_model.patches;
+  };
+  EXPECT_TRUE(patches("name = 'openai/GPT-5.5'"));
+  EXPECT_FALSE(patches("name = 'gpt-4o'"));
+  EXPECT_FALSE(patches("name = 'claude-sonnet-5-5'"));
+  EXPECT_FALSE(patches("name = 'gpt-6-sol'\napply_patch = false"));
+  EXPECT_TRUE(patches("name = 'deployment-1'\napply_patch = true"));
+}
+
+TEST(Providers, NamedModelsTakeTheSameKeysAndSayWhatTheyAreFor) {
+  const auto with = [](const std::string& sections) {
+    return parse_config("[models.router]\n" + claude + "[models.worker]\n" + claude + sections +
+                            "\n[github]\nrepositories = 'acme/widgets'\n",
+                        "/nowhere/config.toml");
+  };
+  const std::string strong = "[named_models.Strong]\n" + claude;
+  const std::string keys = "description = 'For hard bugs.'\nwhen_stuck = true\n";
+  const auto config = with(strong + keys);
+  ASSERT_TRUE(config) << config.error().message();
+  EXPECT_TRUE(config->settings.named_models.at("strong").when_stuck);
+  EXPECT_EQ(config->models.at("named_models.strong").key.variable, "ANTHROPIC_API_KEY");
+  EXPECT_THAT(with(strong).error().message(), HasSubstr("description"));
+  EXPECT_THAT(with(strong + keys + "[named_models.other]\n" + claude + keys).error().message(),
+              HasSubstr("More than one"));
+}
+
 TEST(Providers, MistakesNameTheirRemedy) {
   EXPECT_THAT(refusal("provider = 'antropic'\nname = 'm'"),
               AllOf(HasSubstr(":2: models.router.provider"), HasSubstr("mean \"anthropic\"")));

@@ -47,7 +47,8 @@ void add_skills(Context& context, const Ticket& ticket, const Checkout& checkout
   }
   if (mandate.contains("skills")) {
     mandate["using_skills"] =
-        "When one fits your task, first run its `load` command as it is, and follow what it prints. "
+        "When one fits your task, first run its `load` command as it is, and follow what it "
+        "prints. "
         "Use the files of the folder that it prints, not copies in the working tree.";
   }
   if (left_out > 0) {

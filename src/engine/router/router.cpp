@@ -12,6 +12,7 @@
 #include "router/step.hpp"
 #include "router/tools.hpp"
 #include "sessions/behaviour.hpp"
+#include "sessions/cache.hpp"
 #include "sessions/features.hpp"
 #include "sessions/inbox.hpp"
 #include "sessions/session.hpp"
@@ -98,6 +99,11 @@ class RouterBehaviour final : public Behaviour {
   }
 
   bool may_run(Context&, const Session&) const override { return true; }
+
+  void before_waking(Context& context, const Session& session) const override {
+    if (context.store.inputs(session.id, InputState::open, 1).empty())
+      drop_old_turns(context, session);
+  }
 
   bool run_calls(Context& context, const Session& session,
                  const std::function<bool()>& run) const override {

@@ -7,6 +7,7 @@
 
 #include "core/models.hpp"
 #include "core/queue.hpp"
+#include "present/wording.hpp"
 #include "sessions/behaviour.hpp"
 #include "sessions/inbox.hpp"
 #include "sessions/requests.hpp"
@@ -21,6 +22,11 @@ constexpr int max_warmings = 20;
 constexpr std::size_t bulky_bytes = 1000;
 // The newest results are the likeliest to be needed, and fetching one again costs a request.
 constexpr std::size_t spared_bytes = 8000;
+// Of a Router: what stays in view, and the least that is worth dropping from a live cache.
+constexpr std::int64_t recent_turn_bytes = 4000;
+constexpr std::int64_t old_turn_bytes = 20'000;
+// One with a smaller window is compacted about as often.
+constexpr std::int64_t least_dropping_window = 64'000;
 
 bool is_assistant(const Message& message) { return message.speaker == Speaker::assistant; }
 
@@ -30,20 +36,31 @@ std::string handle_for(const MessageRecord& result) {
                      result.id.str());
 }
 
+// Its signature is bound to all that came before it.
+Message without_reasoning(const MessageRecord& record) {
+  return {record.speaker, record.text, record.calls, record.call_id, "", record.images};
+}
+
+MessageId end_of_history(Context& context, const Session& session) {
+  return MessageId{context.store.latest_messages(session.id, 1).at(0).id.value() + 1};
+}
+
+void shrink(Session& session, MessageId end, std::int64_t bytes) {
+  session.shortened_before = end;
+  // A cautious guess, until the provider has counted the next request.
+  session.tokens = std::max<std::int64_t>(session.tokens - (session.bytes - bytes) / 4, 0);
+  session.bytes = bytes;
+}
+
 // The same for the same range, so that later requests extend one another again.
 std::vector<Message> shortened(Context& context, const Session& session, MessageId end) {
-  auto records = context.store.messages_between(session.id, session.first_message, end);
+  const auto records = context.store.messages_between(session.id, session.first_message, end);
   std::vector<Message> messages;
   std::size_t newer_bytes = 0;
   bool was_seen = false;
-  for (MessageRecord& record : std::views::reverse(records)) {
+  for (const MessageRecord& record : std::views::reverse(records)) {
     was_seen = was_seen || record.speaker == Speaker::assistant;
-    // Reasoning is left out, since its signature is bound to all that came before it.
-    Message message{.speaker = record.speaker,
-                    .text = record.text,
-                    .calls = std::move(record.calls),
-                    .call_id = std::move(record.call_id),
-                    .images = std::move(record.images)};
+    Message message = without_reasoning(record);
     const std::size_t bytes = weight_of(message);
     if (record.speaker == Speaker::tool && bytes > bulky_bytes) {
       newer_bytes += bytes;
@@ -131,17 +148,38 @@ void keep_warm(Context& context, const Attempt& attempt, SessionId id) {
 }
 
 void shorten_if_cold(Context& context, const Session& session) {
-  if (!session.ticket || !session.step || !is_cold(context, session)) return;
-  const MessageId end{context.store.latest_messages(session.id, 1).at(0).id.value() + 1};
+  if (!is_cold(context, session)) return;
+  const MessageId end = end_of_history(context, session);
   const std::int64_t before = bytes_of(history_of(context, session));
   const std::int64_t after = bytes_of(shortened(context, session, end));
   if (before - after < static_cast<std::int64_t>(spared_bytes)) return;
-  context.change<Session>(session.id, [&](Session& stored) {
-    stored.shortened_before = end;
-    // A cautious guess, until the provider has counted the next request.
-    stored.tokens = std::max<std::int64_t>(stored.tokens - (before - after) / 4, 0);
-    stored.bytes = after;
-  });
+  context.change<Session>(session.id, [&](Session& stored) { shrink(stored, end, after); });
+}
+
+void drop_old_turns(Context& context, const Session& session) {
+  const std::int64_t least = is_cold(context, session) ? recent_turn_bytes : old_turn_bytes;
+  if (session.bytes < least + recent_turn_bytes ||
+      traits_of(context, session).context_tokens < least_dropping_window) {
+    return;
+  }
+  const MessageId end = end_of_history(context, session);
+  const auto records = context.store.messages_between(session.id, session.first_message, end);
+  MessageId first;
+  std::int64_t kept = 0;
+  std::int64_t bytes = 0;
+  for (const MessageRecord& record : std::views::reverse(records)) {
+    bytes += static_cast<std::int64_t>(weight_of(without_reasoning(record)));
+    if (bytes > recent_turn_bytes) break;
+    if (record.speaker == Speaker::user) std::tie(first, kept) = std::pair{record.id, bytes};
+  }
+  auto lines = context.behaviour_of(session).restate(context, session);
+  lines.push_back(notice_line(session.id.str(), "Older messages were moved out of view."));
+  const Message facts{.text = join(lines, "\n")};
+  if (session.bytes - kept - std::ssize(facts.text) < least) return;
+  context.change<Session>(session.id, [&](Session& stored) { shrink(stored, end, kept); });
+  const MessageId appended = append(context, session.id, facts);
+  context.change<Session>(
+      session.id, [&](Session& stored) { stored.first_message = first ? first : appended; });
 }
 
 }  // namespace superagent::engine

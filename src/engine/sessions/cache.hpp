@@ -18,5 +18,8 @@ void keep_warm(Context& context, const Attempt& attempt, SessionId id);
 // For a session that a new message wakes. If the cache has lapsed, all of the history is paid for
 // afresh anyway, so this is the one moment at which it can change for free.
 void shorten_if_cold(Context& context, const Session& session);
+// For a Router that has settled all. Each input brings its own background, so all but the last few
+// turns are worth less than they cost, and need no summary.
+void drop_old_turns(Context& context, const Session& session);
 
 }  // namespace superagent::engine

@@ -8,6 +8,7 @@
 #include "present/room.hpp"
 #include "sessions/inbox.hpp"
 #include "superagent/base/json.hpp"
+#include "superagent/base/text.hpp"
 #include "superagent/domain/audience.hpp"
 
 namespace superagent::engine {
@@ -69,11 +70,17 @@ void offer_trigger(Context& context, const TriggerRecord& trigger) {
 
 void offer_report(Context& context, const Report& report) {
   const auto thread = context.store.get<ThreadRecord>(report.thread);
+  Json line = describe_report(context.store, report, inline_bytes(context, SessionRole::router));
+  // The request may have left the Router's view, and the reply must be in its language.
+  const auto request =
+      context.store.get<TriggerRecord>(context.store.get<Ticket>(report.ticket).origin);
+  if (request.thread == report.thread && request.role == Role::allowed) {
+    put(line, "request", first_words(request.text, 120));
+  }
   add_input(context, {.session = router_for(context, thread.audience),
                       .kind = InputKind::report,
                       .report = report.id,
-                      .line = input_line(describe_report(
-                          context.store, report, inline_bytes(context, SessionRole::router)))});
+                      .line = input_line(line)});
 }
 
 void withdraw_trigger(Context& context, TriggerId id) {

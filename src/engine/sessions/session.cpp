@@ -10,7 +10,6 @@
 #include "core/queue.hpp"
 #include "present/room.hpp"
 #include "sessions/behaviour.hpp"
-#include "sessions/cache.hpp"
 #include "sessions/inbox.hpp"
 #include "sessions/outside_tools.hpp"
 #include "sessions/spend.hpp"
@@ -115,9 +114,8 @@ void ask_model(Context& context, Session session) {
     return behaviour.hold(context, session, Hold::budget, *cap);
   }
 
-  if (session.state == SessionState::idle && !behaviour.keeps_own_context() &&
-      has_unread_words(context, session.id)) {
-    shorten_if_cold(context, session);
+  if (session.state == SessionState::idle && session.step && !behaviour.keeps_own_context()) {
+    behaviour.before_waking(context, session);
     session = context.store.get<Session>(session.id);
   }
   const bool reads =

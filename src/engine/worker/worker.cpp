@@ -12,6 +12,7 @@
 #include "pulls/approval.hpp"
 #include "pulls/publish.hpp"
 #include "recall/tools.hpp"
+#include "sessions/cache.hpp"
 #include "sessions/features.hpp"
 #include "sessions/inbox.hpp"
 #include "sessions/requests.hpp"
@@ -67,6 +68,11 @@ const Toolbox& WorkerBehaviour::toolbox(Context& context, const Session& session
 bool WorkerBehaviour::may_run(Context& context, const Session& session) const {
   const auto ticket = context.store.get<Ticket>(session.ticket);
   return ticket.state == TicketState::working && ticket.launched;
+}
+
+void WorkerBehaviour::before_waking(Context& context, const Session& session) const {
+  // One that only a job wakes is in the middle of its work, and needs what it has read.
+  if (has_unread_words(context, session.id)) shorten_if_cold(context, session);
 }
 
 bool WorkerBehaviour::after_calls(Context& context, const Session& session) const {

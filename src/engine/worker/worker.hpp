@@ -11,6 +11,7 @@ class WorkerBehaviour : public Behaviour {
   std::string system_prompt(Context& context, const Session& session) const override;
   const Toolbox& toolbox(Context& context, const Session& session) const override;
   bool may_run(Context& context, const Session& session) const override;
+  void before_waking(Context& context, const Session& session) const override;
   bool cut_wait_short(Context& context, const Session& session) const override;
   void after_advance(Context& context, const Session& session) const override;
   bool after_calls(Context& context, const Session& session) const override;

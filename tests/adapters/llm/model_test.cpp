@@ -30,7 +30,8 @@ class Transport : public ::testing::Test {
         .system = system,
         .messages = history,
         .cut_at = cut_at,
-        .on_waste = [this](const Usage&, double usd) { wasted.push_back(usd); }};
+        .on_waste = [this](const Usage&, double usd) { wasted.push_back(usd); },
+        .only_cache = only_cache};
     auto reply =
         testing::await<ModelReply>(loop, [&](auto done) { model->complete(request, done); });
     if (reply) history.push_back(reply->message);
@@ -46,6 +47,7 @@ class Transport : public ::testing::Test {
   std::string system = "Be brief.";
   std::vector<Message> history;
   std::int64_t cut_at = 0;
+  bool only_cache = false;
   std::vector<double> wasted;
 };
 
@@ -167,6 +169,15 @@ TEST_F(Transport, GivesMoreRoomAfterACutReplyIfTheProviderHasIt) {
     ASSERT_TRUE(ask());
     EXPECT_EQ(Json::parse(last().body).at("max_tokens"), limit);
   }
+}
+
+TEST_F(Transport, KeepsACacheWithTheShortestReplyAndNoSecondTry) {
+  provider.serve([](const Provider::Request&) { return rejection("max_tokens is too small"); });
+  connect({.api = Api::anthropic, .max_output_tokens = 1000});
+  only_cache = true;
+  EXPECT_FALSE(ask());
+  ASSERT_EQ(provider.requests.size(), 1U);
+  EXPECT_EQ(Json::parse(last().body).at("max_tokens"), 16);
 }
 
 TEST_F(Transport, LeavesOutImagesThatTheProviderRejectsAndSaysSo) {
