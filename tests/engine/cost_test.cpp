@@ -15,7 +15,7 @@ TEST_F(Offer, APlainTicketIsNotShownWhatItCannotUse) {
     EXPECT_THAT(first.tools, Not(Contains(name)));
   }
   EXPECT_THAT(first.tools, AllOf(Contains("edit_file"), Contains("publish")));
-  EXPECT_THAT(first.schemas, AllOf(Not(HasSubstr("machine")), Not(HasSubstr("needs"))));
+  EXPECT_THAT(first.schemas, AllOf(Not(HasSubstr("\"machine\"")), Not(HasSubstr("\"needs\""))));
   EXPECT_THAT(first.system, AllOf(HasSubstr("Reproduce a bug first"), Not(HasSubstr("{")),
                                   Not(HasSubstr("silent")), Not(HasSubstr("To review"))));
   EXPECT_THAT(router.served.at(0).schemas, Not(HasSubstr("\"model\"")));
@@ -77,7 +77,7 @@ class Cache : public Story {
 };
 
 TEST_F(Cache, IsKeptAcrossAJobByRepeatingTheLastRequest) {
-  worker.will({start("sleep 580")});
+  worker.will({start("sleep 580"), start("git commit"), publish()});
   ask();
   ASSERT_THAT(worker.warmings, SizeIs(2));
   for (const Prompt& warming : worker.warmings) {
@@ -99,7 +99,7 @@ TEST_F(Cache, IsKeptOnlyUntilThatHasCostAsMuchAsWritingItAgain) {
 
 TEST_F(Cache, IsNotKeptForAProviderThatHadNothingCached) {
   worker.cached_percent = 0;
-  worker.will({start("sleep 580")});
+  worker.will({start("sleep 580"), start("git commit"), publish()});
   ask();
   EXPECT_THAT(worker.warmings, SizeIs(1));
 }
@@ -116,7 +116,7 @@ TEST_F(Cache, AFailureToKeepItHoldsNothingUp) {
     return prompt.only_cache ? std::optional{Error{ErrorKind::needs_operator, "No."}}
                              : std::nullopt;
   };
-  worker.will({start("sleep 580")});
+  worker.will({start("sleep 580"), start("git commit"), publish()});
   ask();
   EXPECT_EQ(state(), "waiting review");
   EXPECT_THAT(replies(), SizeIs(2));
@@ -163,6 +163,7 @@ TEST_F(Cache, CachedInputCountsTowardsTheDayByItsPrice) {
 TEST_F(Cache, ADayOfMostlyCachedInputDoesNotPauseWork) {
   settings.budget.daily_tokens = 40'000;
   for (int step = 0; step < 20; ++step) worker.will({start("echo " + std::to_string(step))});
+  worker.will({start("git commit"), publish()});
   ask();
   EXPECT_GT(store().spend_of(TicketId{1}).input_tokens, settings.budget.daily_tokens);
   EXPECT_EQ(state(), "waiting review");
@@ -251,12 +252,13 @@ TEST_F(NamedModels, ATicketThatWouldFailMovesUpOnce) {
 
 TEST_F(NamedModels, ATicketThatLoopsOrBabblesMovesUp) {
   settings.named_models["strong"].when_stuck = true;
+  strong.script = always({report("ready", "Found it.")});
   worker.script = always({start("false")});
   ask();
-  EXPECT_EQ(state(), "waiting review");
+  EXPECT_THAT(replies(), Contains(StartsWith("Found it.")));
   worker.script = always({call("no_such_tool")});
   ask("@agent another", other_issue);
-  EXPECT_EQ(state("tk2"), "waiting review");
+  EXPECT_THAT(replies(other_issue), Contains(StartsWith("Found it.")));
 }
 
 TEST_F(NamedModels, MovingUpRenewsNoBudget) {

@@ -26,7 +26,7 @@ class Behaviour {
   // If so, it is never compacted.
   virtual bool keeps_own_context() const { return false; }
 
-  // An idle session is about to read what has woken it, and may make its history cheaper first.
+  // A session is about to read new input, and may make its history cheaper first.
   virtual void before_waking(Context&, const Session&) const {}
   // One try at the next step. By default the model gets the history.
   virtual void ask(Context& context, const Attempt& attempt, const Session& session) const;

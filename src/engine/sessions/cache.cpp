@@ -169,17 +169,19 @@ void drop_old_turns(Context& context, const Session& session) {
   std::int64_t bytes = 0;
   for (const MessageRecord& record : std::views::reverse(records)) {
     bytes += static_cast<std::int64_t>(weight_of(without_reasoning(record)));
-    if (bytes > recent_turn_bytes) break;
+    // The last turn stays whatever its size, since the model may not have seen its results.
+    if (first && bytes > recent_turn_bytes) break;
     if (record.speaker == Speaker::user) std::tie(first, kept) = std::pair{record.id, bytes};
   }
   auto lines = context.behaviour_of(session).restate(context, session);
   lines.push_back(notice_line(session.id.str(), "Older messages were moved out of view."));
   const Message facts{.text = join(lines, "\n")};
   if (session.bytes - kept - std::ssize(facts.text) < least) return;
-  context.change<Session>(session.id, [&](Session& stored) { shrink(stored, end, kept); });
-  const MessageId appended = append(context, session.id, facts);
-  context.change<Session>(
-      session.id, [&](Session& stored) { stored.first_message = first ? first : appended; });
+  context.change<Session>(session.id, [&](Session& stored) {
+    shrink(stored, end, kept);
+    stored.first_message = first;
+  });
+  append(context, session.id, facts);
 }
 
 }  // namespace superagent::engine

@@ -114,7 +114,8 @@ void ask_model(Context& context, Session session) {
     return behaviour.hold(context, session, Hold::budget, *cap);
   }
 
-  if (session.state == SessionState::idle && session.step && !behaviour.keeps_own_context()) {
+  if (session.step && !behaviour.keeps_own_context() &&
+      context.store.has_waking_input(session.id)) {
     behaviour.before_waking(context, session);
     session = context.store.get<Session>(session.id);
   }
