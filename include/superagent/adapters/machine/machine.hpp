@@ -26,6 +26,7 @@ struct Options {
   std::int64_t job_output_mb = 2048;  // A job that prints more is killed.
   std::int64_t cache_mb = 4096;       // Larger download caches are not passed on.
   std::int64_t archive_mb = 100;      // A workspace whose archive would be larger is kept whole.
+  std::int64_t image_mb = 10'240;     // A larger image is refused.
   Duration prepare_timeout = 30min;
   Duration service_timeout = 60s;
   std::optional<std::vector<std::string>> vouched_hosts;  // As in proxy::Access.
