@@ -13,12 +13,12 @@ from pathlib import Path
 from goals import RESULTS_VARIABLE, recorded, table
 
 HERE = Path(__file__).resolve()
-COVERED = {"steps"}  # By `peers`.
+LEFT_OUT = {"steps", "transcripts"}  # `peers` covers the first, and the second only records.
 
 
 def benchmarks() -> list[Path]:
     return [file for file in sorted(HERE.parent.glob("*.py"))
-            if file != HERE and file.stem not in COVERED
+            if file != HERE and file.stem not in LEFT_OUT
             and '\nif __name__ == "__main__"' in file.read_text()]
 
 

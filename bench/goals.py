@@ -10,6 +10,7 @@ RESULTS_VARIABLE = "SUPERAGENT_BENCH_RESULTS"
 
 
 class Goal(Enum):
+    COST = "The cost of a task, beside the best peer"
     STEP = "Worker overhead per step"
     BUSY_MEMORY = "Memory with busy workers"
     IDLE = "Idle, with 1,000 waiting tickets"

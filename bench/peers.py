@@ -3,10 +3,7 @@
 It needs root, to run in a network namespace that has loopback only.
 """
 
-import os
-import sys
-
-from agents import codex, dsh, install_peers, superagent
+from agents import isolate, peer, superagent
 from figures import judge
 from goals import Goal
 from steps import measure
@@ -21,8 +18,8 @@ def compare(goal: Goal, what: str, figures: dict[str, float], unit: str, factor:
 
 
 def main() -> None:
-    costs = {name: measure(name, agent)
-             for name, agent in (("superagent", superagent), ("dsh", dsh), ("Codex", codex))}
+    costs = {"superagent": measure("superagent", superagent)}
+    costs |= {name: measure(name, peer(name)) for name in ("dsh", "Codex")}
     for step in costs["superagent"].step_ms:
         compare(Goal.STEP, f"Around step {step:,}",
                 {name: each.step_ms[step] for name, each in costs.items()}, "ms", 2)
@@ -32,8 +29,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    if "--inside" not in sys.argv:
-        install_peers()
-        os.execvp("unshare", ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"',
-                              "sh", sys.executable, __file__, "--inside"])
+    isolate(__file__)
     main()

@@ -28,16 +28,23 @@ class Session:
     finished: bool = False
 
 
-def _responses_events(reply: Reply, serial: int) -> bytes:
-    item: Json = {"type": "message", "id": f"msg_{serial}", "role": "assistant",
-                  "content": [{"type": "output_text", "text": reply.text}]}
-    for name, arguments in reply.calls:
-        item = {"type": "function_call", "id": f"fc_{serial}", "call_id": f"call_{serial}",
-                "name": name, "arguments": json.dumps(arguments)}
+def tools_by_name(request: Request) -> dict[str, Json]:
+    return {each.get("name"): each for tool in request.json.get("tools", [])
+            for each in [tool.get("function", tool)]}
+
+
+def responses_events(reply: Reply, serial: int) -> bytes:
+    items: list[Json] = [
+        {"type": "function_call", "id": f"fc_{serial}_{n}", "call_id": f"call_{serial}_{n}",
+         "name": name, "arguments": json.dumps(arguments)}
+        for n, (name, arguments) in enumerate(reply.calls)]
+    words = {"type": "message", "id": f"msg_{serial}", "role": "assistant",
+             "content": [{"type": "output_text", "text": reply.text}]}
     usage = {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}
     stream: list[Json] = [
         {"type": "response.created", "response": {"id": f"resp_{serial}"}},
-        {"type": "response.output_item.done", "output_index": 0, "item": item},
+        *({"type": "response.output_item.done", "output_index": n, "item": item}
+          for n, item in enumerate(items or [words])),
         {"type": "response.completed", "response": {"id": f"resp_{serial}", "usage": usage}}]
     return "".join(f"event: {each['type']}\ndata: {json.dumps(each)}\n\n"
                    for each in stream).encode()
@@ -54,8 +61,7 @@ class Stepper(ScriptedModel):
 
     def serve(self, request: Request) -> Response:
         self.log.clear()
-        tools = {each.get("name"): each for tool in request.json.get("tools", [])
-                 for each in [tool.get("function", tool)]}
+        tools = tools_by_name(request)
         shell = next((name for name in SHELLS if name in tools), None)
         if not shell:
             return super().serve(request)
@@ -67,7 +73,7 @@ class Stepper(ScriptedModel):
         time.sleep(self.latency_seconds)
         reply = self._reply(session, shell, tools[shell]["parameters"])
         body = (events(Conversation(request), reply) if "messages" in request.json
-                else _responses_events(reply, len(session.gaps)))
+                else responses_events(reply, len(session.gaps)))
         session.replied_at = time.monotonic()
         return event_stream(body)
 

@@ -60,6 +60,7 @@ class Relay(ChatEndpoint):
             opening = ["=== tools\n" + "\n".join(json.dumps(tool, ensure_ascii=False)
                                                  for tool in conversation.tools)]
         closing = f"=== To answer, write {name}.answer.json beside this file:\n{ANSWER_FORMAT}\n"
+        (self._directory / f"{name}.request.json").write_bytes(conversation.request.body)
         draft = self._directory / ".draft"
         draft.write_text("\n\n".join([*opening, *map(message_text, messages[known:]), closing]))
         draft.rename(self._directory / f"{name}.request.txt")
