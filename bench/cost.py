@@ -81,8 +81,8 @@ def main() -> None:
 
     ours = totals.pop("superagent")
     for measure, goal in (("requests", 1), ("input", 0.5), ("uncached", None), ("unshared", None)):
-        best = min(totals, key=lambda name: getattr(totals[name], measure))
-        share = getattr(ours, measure) / getattr(totals[best], measure)
+        least, best = min((getattr(total, measure), name) for name, total in totals.items())
+        share = getattr(ours, measure) / least
         judge(Goal.COST, measure.capitalize(), f"{share:.2f} of {best}'s",
               f"at most {goal}" if goal else "", share <= goal if goal else None)
 

@@ -81,7 +81,7 @@ def _inputs_in(news: list[Json], type: str) -> list[Json]:
 
 def record(relay: Path, source: str) -> Transcript:
     requests = sorted(relay.glob("*-worker.request.json"))
-    news = [*map(_news_in, requests), []]
+    news: list[list[Json]] = [*map(_news_in, requests), []]
     steps = []
     for request, before, after in zip(requests, news, news[1:]):
         answer = json.loads((relay / request.name.replace("request", "answer")).read_text())
