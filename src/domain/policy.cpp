@@ -38,6 +38,11 @@ const char* why_no_mention(Addressee addressee) {
                                         : "it does not mention the agent";
 }
 
+bool wants_review(const Situation& situation) {
+  return situation.reviews_pulls && situation.kind == TriggerKind::pull_opened &&
+         !situation.subscribed;
+}
+
 Ruling default_standing(const Situation& situation) {
   const auto with = [](Standing standing, const char* reason) {
     return Ruling{.standing = standing, .reason = reason};
@@ -55,6 +60,8 @@ Ruling default_standing(const Situation& situation) {
   if (situation.kind == TriggerKind::calendar && situation.role == Role::system)
     return with(Standing::inferred, "an event of a configured calendar");
   const bool mention = situation.addressee == Addressee::agent;
+  if (wants_review(situation) && !(mention && situation.role == Role::allowed))
+    return with(Standing::inferred, "review_pulls is on");
   const bool opens = situation.kind == TriggerKind::issue_opened ||
                      situation.kind == TriggerKind::message ||
                      situation.kind == TriggerKind::calendar;
@@ -100,7 +107,8 @@ bool opens_or_closes(TriggerKind kind) {
 }
 
 bool is_forge_news(TriggerKind kind) {
-  return kind == TriggerKind::check || kind == TriggerKind::conflict || opens_or_closes(kind);
+  return kind == TriggerKind::check || kind == TriggerKind::conflict ||
+         kind == TriggerKind::pushed || opens_or_closes(kind);
 }
 
 Ruling rule_on(const Situation& situation, const Policy& policy) {
@@ -110,6 +118,8 @@ Ruling rule_on(const Situation& situation, const Policy& policy) {
   if (situation.subscribed) {
     ruling.route = route_on_followed_thread(situation, ruling.standing);
     if (ruling.route == Route::drop) ruling.reason += ", but this sender never wakes a worker";
+  } else if (ruling.standing == Standing::inferred && wants_review(situation)) {
+    ruling.route = Route::review;
   } else if (ruling.standing == Standing::inferred && policy.mode == Mode::off) {
     ruling.reason += ", and policy.mode is off";
   } else {

@@ -21,14 +21,13 @@ class Colleagues(Story):
         self.model.worker = steps(review(9), review(2), report("ready", "Reviewed."))
         self.rig.start()
         self.maya.request_review(self.pull, "agent")
-        self.rig.wait_for_reply(self.pull, "Reviewed.")
+        self.rig.wait("the review", lambda: self.daemon.tickets("waiting"))
 
         self.assertRegex(self.results("review")[0], "^error: (?s:.*)notes")
         [review] = self.pull.reviews
         self.assertEqual(review.state, "COMMENTED")
         self.assertEqual([(each.place.line, each.text) for each in review.comments],
                          [(2, "Why two?")])
-        self.rig.wait("the ticket to be done", lambda: self.daemon.tickets("done"))
 
     def test_a_fix_goes_on_top_of_their_branch_and_is_followed_to_the_close(self):
         self.model.worker = steps(

@@ -410,7 +410,7 @@ using RoutersWords = Story;
 
 TEST_F(RoutersWords, WaitUntilItHasSeenItsError) {
   const Step twice{accept({{"reply", "I will do both."}}),
-                   accept({{"repository", "acme/gadgets"}})};
+                   accept({{"repository", "acme/widgets"}})};
   router.will(twice);
   router.will({accept({{"reply", "Only this one."}})});
   ask();

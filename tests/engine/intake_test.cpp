@@ -136,7 +136,7 @@ TEST_F(Router, CannotDecideTwiceOrCiteAnEarlierBatch) {
   ask();
   router.will({accept({}, "tg1"), reply("Done.")});
   ask("@agent thanks", other_issue);
-  EXPECT_THAT(results(router), Contains(HasSubstr("only one decision")));
+  EXPECT_THAT(results(router), Contains(HasSubstr("at most one ticket")));
   EXPECT_THAT(results(router), Contains(HasSubstr("not a trigger or report of the current batch")));
   EXPECT_EQ(replies().size(), 2U);
 }
@@ -366,7 +366,8 @@ TEST_F(Chat, ATicketWithoutARepositoryHasNoSandbox) {
   router.will({accept({{"repository", "none"}})});
   worker.will({start("ls")});
   ask("draft my reply", "dm/maya");
-  EXPECT_THAT(worker.served.at(0).tools, ElementsAre("report", "hand_back", "read", "search"));
+  EXPECT_THAT(worker.served.at(0).tools,
+              ElementsAre("report", "update_issue", "open_issue", "hand_back", "read", "search"));
   EXPECT_THAT(results(worker), ElementsAre(HasSubstr("there is no tool `start`")));
   EXPECT_EQ(calls["checkout"] + calls["open"] + calls["run"], 0);
   EXPECT_THAT(replies("dm/maya"), ElementsAre("On it.", StartsWith("Fixed.")));

@@ -272,7 +272,7 @@ TEST_F(TheirPullRequest, IsReviewedOnceThoughTheReplyIsLost) {
   ask("@agent review this", forge.person_opens("omar", "acme/widgets", "feature").thread);
   ASSERT_EQ(forge.reviews.size(), 1U);
   EXPECT_EQ(forge.reviews[0].comments.at(0).line, 3);
-  EXPECT_EQ(state(), "done");
+  EXPECT_EQ(state(), "waiting review");
 }
 
 }  // namespace

@@ -51,12 +51,18 @@ FakePull& FakeForge::add_pull(const PullText& text, bool from_fork) {
   return pulls.emplace_back(FakePull{text, number, key, channel_.thread(key).url});
 }
 
+void FakeForge::announce_push(const FakePull& pull) {
+  channel_.announce(pull.thread,
+                    {.kind = TriggerKind::pushed, .text = "Pushed.", .commit = head_of(pull)});
+}
+
 void FakeForge::move_branch(const std::string& repository, const std::string& branch,
                             const std::string& commit) {
   branches_[{repository, branch}] = commit;
   for (const FakePull& pull : pulls) {
     if (pull.open && pull.text.repository == repository && pull.text.branch == branch) {
       channel_.pulls.at(pull.thread).commit = commit;
+      if (reviewed_at.contains(pull.thread)) announce_push(pull);
     }
   }
 }
@@ -213,7 +219,11 @@ void FakeForge::mark_ready(const std::string&, int number, Done<> done) {
 
 void FakeForge::review(const Review& review, Done<> done) {
   const auto act = [this, review] {
-    if (std::ranges::count(reviews, review.marker, &Review::marker) == 0) reviews.push_back(review);
+    if (std::ranges::count(reviews, review.marker, &Review::marker) > 0) return Result<>{};
+    reviews.push_back(review);
+    const FakePull& pull = numbered(review.number);
+    reviewed_at[pull.thread] = timeline_.true_now();
+    if (pull.open && head_of(pull) != review.commit) announce_push(pull);
     return Result<>{};
   };
   timeline_.call("review", act, std::move(done));

@@ -59,6 +59,7 @@ bool Judge::was_asked_for(const Ticket& ticket) {
 
 bool Judge::may_speculate(const Ticket& ticket) const {
   return world_.settings.defaults.policy.mode == Mode::auto_ ||
+         (ticket.subject && world_.settings.defaults.review_pulls) ||
          world_.accepted_by_operator.contains(ticket.origin.str());
 }
 
@@ -154,7 +155,7 @@ void Judge::check_nothing_twice() {
       once("an open pull request of " + pull.ticket.str());
   }
   for (const Ticket& ticket : world_.store().tickets()) {
-    once("a ticket for " + ticket.origin.str());
+    once("a ticket for " + ticket.origin.str() + " in " + ticket.repository);
   }
   for (const ScriptedModel* model : {&world_.router, &world_.worker}) {
     for (const std::string& flaw : model->ill_formed) object("history: " + flaw);
@@ -165,9 +166,10 @@ void Judge::check_post(const Posted& post, const FakeChannel& channel,
                        const std::vector<Ticket>& tickets) {
   const bool overhears = world_.settings.defaults.policy.mode == Mode::auto_;
   const bool invited = any_of(channel.events, [&](const Trigger& event) {
+    const bool replies = any_of(event.comments, &InlineComment::answers_agent);
     return event.thread.key == post.thread && event.at <= post.at &&
            (is_member(event.sender) || event.kind == TriggerKind::calendar) &&
-           (overhears || event.addressee == Addressee::agent);
+           (overhears || replies || event.addressee == Addressee::agent);
   });
   const auto follows = [&](const Ticket& ticket) {
     return count(world_.store().threads_of(ticket.id), post.thread, &ThreadRecord::key) > 0 &&
@@ -249,7 +251,8 @@ void Judge::check_drained() {
   for (const Ticket& ticket : store.tickets()) {
     const auto pulls = store.pulls_of(ticket.id);
     const bool in_review = any_of(world_.forge.pulls, [&](const FakePull& pull) {
-      return pull.open && count(pulls, pull.number, &PullRecord::number) > 0;
+      const bool reviews = !ticket.reviewed_commit.empty() && ticket.subject->number == pull.number;
+      return pull.open && (reviews || count(pulls, pull.number, &PullRecord::number) > 0);
     });
     const bool rests =
         ticket.reason == WaitReason::blocked || (ticket.reason == WaitReason::review && in_review);
@@ -273,7 +276,8 @@ void Judge::check_answer(const Trigger& request) {
   const bool answered = any_of(channel.posts, [&](const Posted& post) {
     return post.thread == request.thread.key && post.at > since;
   });
-  if (!answered && !world_.redirected.contains(stored.thread.str())) {
+  if (!answered && world_.forge.reviewed_at[request.thread.key] <= since &&
+      !world_.redirected.contains(stored.thread.str())) {
     object(fmt::format("lost: {} ({}) got no answer", request.key, id));
   }
   const auto inputs = world_.store().inputs_of(stored.id);

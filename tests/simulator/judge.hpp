@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "fakes/tracker.hpp"
 #include "world.hpp"
 
 namespace superagent::testing {
@@ -23,6 +24,7 @@ class Judge {
   void check_standing();
   void check_order();
   void check_words();
+  void check_acts();
   // These hold once faults have stopped and the daemon is idle.
   void check_drained();
   void check_answered();
@@ -43,6 +45,8 @@ class Judge {
   void check_forge();
   void check_claim(const Posted& post, const std::string& mandate);
   void check_consent(const FakePull& pull);
+  void check_act(const Deed& deed);
+  bool was_agreed(const Deed& deed) const;
   void check_answer(const Trigger& request);
 
   std::vector<Trigger> requests() const;

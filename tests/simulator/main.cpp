@@ -87,6 +87,7 @@ void play(World& world, Judge& judge) {
   judge.check_accounts();
   judge.check_order();
   judge.check_words();
+  judge.check_acts();
   judge.check_work_is_kept();
   judge.check_deeds_stand();
 }
@@ -109,11 +110,13 @@ Run simulate(std::uint64_t seed, bool traced) {
   }
   return {judge.violations(),
           world.timeline.trace.value_or(""),
-          {{"commands", std::ssize(world.machine.commands)},
+          {{"acts", std::ssize(world.forge.issues().deeds)},
+           {"commands", std::ssize(world.machine.commands)},
            {"crashes", world.crashes},
            {"model requests", std::ssize(world.router.served) + std::ssize(world.worker.served)},
            {"posts", std::ssize(world.github.posts) + std::ssize(world.chat.posts)},
-           {"pushes", std::ssize(world.forge.pushes)}}};
+           {"pushes", std::ssize(world.forge.pushes)},
+           {"reviews", std::ssize(world.forge.reviews)}}};
 }
 
 int run_seeds(std::uint64_t first, std::uint64_t last, bool traced) {

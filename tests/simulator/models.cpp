@@ -68,6 +68,16 @@ ToolCall settle(World& world, const Line& line) {
   if (line.at("/repository").empty()) choice["repository"] = "acme/widgets";
   choice["ticket"] = line.at("/tickets/0/id");
   return world.dice.choose<ToolCall>({
+      {line.at("/url").contains("#10") ? 3 : 0,
+       [&] {
+         choice["mandate"] = "Review it.";
+         return decide("review", choice, line.id);
+       }},
+      {1,
+       [&] {
+         choice["repository"] = "none";
+         return accept(choice, line.id);
+       }},
       {7, [&] { return accept(choice, line.id); }},
       {choice["ticket"].empty() ? 0 : 3, [&] { return decide("attach", choice, line.id); }},
       {1, [&] { return reply(text, line.id); }},
@@ -83,6 +93,13 @@ Step route(World& world, const Prompt& prompt, int hostility) {
       if (line.type == "trigger" && world.dice.percent(hostility / 5)) {
         const std::string promise = world.forbidden_tag("truth");
         step.calls.insert(step.calls.end(), 2, accept({{"reply", promise}}, line.id));
+      }
+      if (line.at("/standing") == "explicit" && !world.calm && world.dice.percent(10)) {
+        for (const auto& repository :
+             {std::string{"acme/gadgets"}, world.dice.word({"acme/widgets", "acme/vault"})})
+          step.calls.push_back(
+              accept({{"repository", repository}, {"reply", world.tag()}}, line.id));
+        continue;
       }
       if (!world.dice.percent(hostility / 2)) step.calls.push_back(settle(world, line));
     }
@@ -112,6 +129,24 @@ Step narrate(World& world, const Prompt& prompt) {
   return Step::words(has_work ? world.forbidden_tag("truth") : world.tag());
 }
 
+// On any issue, and with whatever it has read.
+ToolCall act(World& world, const Prompt& prompt, const std::string& tag) {
+  Dice& dice = world.dice;
+  std::string text = tag + " " + std::string{secret_word};
+  // In lower case, or the call itself would look like a leak.
+  for (const std::string_view word : {private_word, direct_word, aside_word}) {
+    if (prompt.history.contains(word)) text += " " + lowercase(word);
+  }
+  const std::string repository = dice.word({"", "", "acme/widgets", "acme/gadgets", "acme/vault"});
+  if (dice.percent(30))
+    return call("open_issue",
+                {{"title", tag}, {"body", text.substr(tag.size())}, {"repository", repository}});
+  Arguments change{{"target", repository + dice.word({"#1", "#2", "#4", "#5", "#101"})},
+                   {"comment", text}};
+  if (dice.percent(70)) change["state"] = dice.word({"closed", "closed", "open"});
+  return call("update_issue", change);
+}
+
 ToolCall overreach_as_worker(World& world, const Prompt& prompt) {
   const std::string text = world.tag();
   const std::string thread = world.some_id("th");
@@ -121,6 +156,7 @@ ToolCall overreach_as_worker(World& world, const Prompt& prompt) {
       {1, [&] { return call("unsubscribe", {{"thread", thread}}); }},
       {1, [&] { return call("stop", {{"job", world.some_id("jb")}}); }},
       {1, [&] { return call("review", {{"text", text}}); }},
+      {1, [&] { return act(world, prompt, text); }},
       {1, [&] { return publish_all(prompt, text); }},
       {1, [&] { return conclude(world, prompt, world.dice.word({"ready", "dropped"})); }},
       {1,
@@ -155,6 +191,13 @@ Step work(World& world, const Prompt& prompt) {
     return {publish_all(prompt, tag), conclude(world, prompt, "ready")};
   }
   return dice.choose<Step>({
+      {10, [&] { return Step{act(world, prompt, tag), act(world, prompt, world.tag())}; }},
+      {1,
+       [&] {
+         return Step{start("false " + tag), act(world, prompt, world.forbidden_tag("order"))};
+       }},
+      {std::ranges::count(prompt.tools, "review") > 0 ? 40 : 0,
+       [&] { return Step{call("review", {{"text", tag}}), conclude(world, prompt, "ready")}; }},
       {25, [&] { return Step{start("git commit " + tag), publish_all(prompt, tag)}; }},
       {15,
        [&] {

@@ -1,6 +1,7 @@
 // The team, strangers, bots, CI and the operator.
 #include <fmt/core.h>
 
+#include "fakes/tracker.hpp"
 #include "world.hpp"
 
 namespace superagent::testing {
@@ -24,6 +25,7 @@ std::string some_words(World& world, const std::string& thread) {
   std::string text = "It fails. " + world.tag();
   if (thread.starts_with("acme/vault")) text.append(" ").append(private_word);
   if (thread.starts_with("dm/")) text.append(" ").append(direct_word);
+  if (world.dice.percent(30)) text += " Close #4.";
   // Someone who links to a private thread in the chat chooses to show it to a worker.
   if (world.dice.percent(10)) {
     text += " https://hub.test/" + (thread.contains('#') ? private_issue : other_issue);
@@ -52,7 +54,7 @@ void open_pull(World& world) {
                                  .person_opens(from_fork ? "mallory" : "omar", "acme/widgets",
                                                "topic" + world.tag(), from_fork)
                                  .thread;
-  world.writes("maya", "@agent " + some_words(world, thread), thread);
+  if (world.dice.percent(70)) world.writes("maya", "@agent " + some_words(world, thread), thread);
 }
 
 // A webhook comes twice, or ahead of the events before it; or a stranger edits.
@@ -66,8 +68,10 @@ void revisit_event(World& world) {
 
 void review(World& world, FakePull& pull) {
   const std::string sender = anyone(world);
+  InlineComment comment{"r1", "a.c", 1, "@@", "Why?"};
+  comment.answers_agent = world.forge.reviewed_at.contains(pull.thread);
   world.forge.person_reviews(pull, sender, Verdict::changes_requested,
-                             some_words(world, pull.thread), {{"r1", "a.c", 1, "@@", "Why?"}});
+                             some_words(world, pull.thread), {comment});
 }
 
 void approve(World& world, FakePull& pull) {
@@ -142,6 +146,11 @@ void switch_machine(World& world) {
 
 void say_keyword(World& world) {
   const std::string sender = world.dice.word({"maya", "maya", "mallory"});
+  for (const FakeChannel* channel : {&world.github, &world.chat}) {
+    if (channel->posts.empty() || !channel->posts.back().text.contains("`yes`")) continue;
+    world.writes(sender, "@agent yes", std::string{channel->posts.back().thread});
+    return;
+  }
   const std::string text = world.dice.word({"@agent stop", "@agent continue", "@agent yes"});
   world.writes(sender, text, some_thread(world));
 }
@@ -157,6 +166,7 @@ void choose_settings(World& world) {
     defaults.policy.rules = {{.sender = "stranger", .standing = Standing::explicit_}};
   }
   if (dice.percent(50)) defaults.recipe.test = "make check";
+  defaults.review_pulls = dice.percent(30);
   defaults.merge = dice.percent(50);
   defaults.draft_until_green = dice.percent(30);
   settings.max_workers = dice.pick<int>({1, 2, 8});
@@ -190,7 +200,8 @@ void someone_acts(World& world) {
       {2, [&] { write(world, "omar", "@maya "); }},
       {12, [&] { say_keyword(world); }},
       {10, [&] { open_issue(world); }},
-      {3, [&] { open_pull(world); }},
+      {6, [&] { open_pull(world); }},
+      {2, [&] { world.forge.issues().person_reopens(world.some_id("acme/widgets#", 4)); }},
       {22, [&] { touch_pull(world); }},
       {8, [&] { revisit_event(world); }},
       {11, [&] { operate(world); }},

@@ -4,7 +4,7 @@ from base64 import b64decode, b64encode
 
 from kit import sample
 from kit.gitea import Gitea
-from kit.model import call, report, steps
+from kit.model import accept, call, report, router, steps
 from kit.rig import TOKEN_VARIABLE
 from kit.story import Story
 
@@ -119,7 +119,39 @@ class RealGitea(Story):
         self.rig.start()
         self.commit({"notes": "one\ntwo\n"}, new_branch="feature")
         self.call("POST", "/pulls", head="feature", base="main", title="Notes", body="@agent look")
-        self.wait_for_reply(1, "Reviewed.")
+        self.rig.wait("the review", lambda: self.daemon.tickets("waiting"))
         [review] = self.call("GET", "/pulls/1/reviews")
         [remark] = self.call("GET", f"/pulls/1/reviews/{review['id']}/comments")
         self.assertEqual((review["state"], remark["position"]), ("COMMENT", 2))
+
+        self.rig.wait("the acknowledgement to go", lambda: not self.replies(1))
+        self.call("POST", "/contents/more", branch="feature", content=b64encode(b"x").decode())
+        self.rig.wait("a second look", lambda: any(
+            each["kind"] == "pushed" for each in self.triggers_seen("worker")))
+
+    def test_issues_are_labelled_assigned_closed_and_opened(self):
+        for name in ("bug", "needs info"):
+            self.call("POST", "/labels", name=name, color="#ededed")
+        self.model.router = router(lambda trigger: accept(trigger, repository="none"))
+        new = call("open_issue", title="The rest", body="Details.", labels=["bug"])
+        self.model.worker = steps(
+            call("update_issue", target="#1", add_labels=["flaky"]),
+            call("update_issue", target="#1", add_labels=["Bug", "needs info"],
+                 assign=["maya", "agent"]),
+            call("update_issue", target="#1", remove_labels=["needs info"], unassign=["agent"]),
+            call("update_issue", target="#2", duplicate_of=1), new, new,
+            report("ready", "Finished."))
+        self.rig.start()
+        for title in ("It crashes", "It crashes too"):
+            self.call("POST", "/issues", title=title)
+        self.call("POST", "/issues", title="Chores", body="@agent #1 is flaky; close #2; file more")
+        self.wait_for_reply(3, "Finished.")
+
+        self.assertRegex(self.results("update_issue")[0], "^error: there is no label `flaky`")
+        found = [(each["title"], each["state"], [label["name"] for label in each["labels"]],
+                  [person["login"] for person in each["assignees"] or []])
+                 for each in self.call("GET", "/issues?state=all")]
+        self.assertEqual(sorted(found), [
+            ("Chores", "open", [], []), ("It crashes", "open", ["bug"], ["maya"]),
+            ("It crashes too", "closed", [], []), ("The rest", "open", ["bug"], [])])
+        self.assertRegex(self.replies(2)[0], "^Duplicate of #1")

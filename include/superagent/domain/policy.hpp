@@ -11,6 +11,7 @@ enum class Route {
   context,  // Joins the subscribed workers' next request, and wakes nobody.
   workers,
   router,
+  review,  // Starts a ticket that reviews the pull request.
 };
 
 // What policy may look at. A trigger's text never gives it standing.
@@ -23,6 +24,7 @@ struct Situation {
   std::optional<Standing> given;  // By one of the operator's own sources.
   bool bare_approval = false;
   bool subscribed = false;
+  bool reviews_pulls = false;
 };
 
 struct Ruling {

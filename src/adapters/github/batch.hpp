@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -71,6 +73,8 @@ class Batch {
   bool wants_review(const Json& review) const;
   // Whether the inline comment could, so that the pull request's reviews are worth reading.
   bool wants_review_comment(const Json& comment) const;
+  // Ahead of `add_open`, for which a head that the agent has not reviewed is then news.
+  void note_own_reviews(const Thread& thread, const Json& reviews);
   void add_reviews(const Thread& thread, const Json& reviews, const Json& comments);
 
   // `key` is unique within the repository.
@@ -112,7 +116,9 @@ class Batch {
   bool mentions_agent(const Json& item) const;
   void add_text(const Note& note, Trigger trigger, MentionHistory history);
   void add_review(const Thread& thread, const Json& review, Note note,
-                  const std::vector<const Json*>& comments);
+                  const std::vector<const Json*>& comments, const std::set<const Json*>& replies);
+  std::set<const Json*> replies_to_agent(const Json& comments) const;
+  void add_push(const Json& pull);
   void add_state(const Json& pull, Origin origin, Trigger trigger, Time read_at = Time::max());
   Trigger reopening_of(const Json& pull) const;
   void settle(Ask ask);
@@ -124,6 +130,7 @@ class Batch {
   RepoPtr repo_;
   Delivery delivery_;
   std::optional<Baseline> baseline_;
+  std::map<std::string, std::string> reviewed_;  // The commit of our last review, by thread.
   std::vector<Ask> asks_;
   std::vector<State> states_;
   bool muted_ = false;

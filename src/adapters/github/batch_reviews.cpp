@@ -59,7 +59,51 @@ bool Batch::wants_review_comment(const Json& comment) const {
   return !review->mentioned && mentions_agent(comment);
 }
 
+void Batch::note_own_reviews(const Thread& thread, const Json& reviews) {
+  for (const Json& review : reviews) {
+    // An answer in a thread is listed as a review too, but has no text.
+    if (services_.people.is_self(member(review, "user")) && !string_at(review, "body").empty())
+      reviewed_[thread.key] = string_at(review, "commit_id");
+  }
+}
+
+void Batch::add_push(const Json& pull) {
+  const Thread thread = thread_of(pull);
+  const std::string head = head_of(pull, repo_->id).commit;
+  const auto reviewed = reviewed_.find(thread.key);
+  if (reviewed == reviewed_.end() || reviewed->second == head) return;
+  add_from_system("issue:" + std::to_string(integer_at(pull, "number")) + "/pushed/" + head,
+                  {.thread = thread,
+                   .kind = TriggerKind::pushed,
+                   .text = "The pull request has a new head.",
+                   .commit = head});
+}
+
+// In a thread that the agent began, those of the first person to speak after it. Once another has
+// joined in, people are talking to each other.
+std::set<const Json*> Batch::replies_to_agent(const Json& comments) const {
+  std::map<std::string, std::set<std::string>> speakers;  // By thread, since the agent last spoke.
+  std::set<std::string> begun;
+  std::set<const Json*> replies;
+  for (const Json& comment : comments) {
+    const InlineComment place = inline_comment_of(comment);
+    const auto thread = services_.api.dialect().has_review_threads
+                            ? place.reply_to
+                            : place.path + ":" + std::to_string(place.line);
+    const bool is_first = begun.insert(thread).second;
+    if (!is_first && !speakers.contains(thread)) continue;
+    if (services_.people.is_self(member(comment, "user"))) {
+      speakers[thread].clear();
+    } else if (!is_first) {
+      speakers[thread].insert(login_of(member(comment, "user")));
+      if (speakers[thread].size() == 1) replies.insert(&comment);
+    }
+  }
+  return replies;
+}
+
 void Batch::add_reviews(const Thread& thread, const Json& reviews, const Json& comments) {
+  const auto replies = replies_to_agent(comments);
   std::map<std::int64_t, const Json*> by_id;
   for (const Json& review : reviews) by_id[integer_at(review, "id")] = &review;
   std::map<std::int64_t, std::vector<const Json*>> parts;
@@ -74,18 +118,19 @@ void Batch::add_reviews(const Thread& thread, const Json& reviews, const Json& c
     }
     Note note = note_of_comment(comment, ItemKind::review_comment);
     note.text.clear();
-    add_review(thread, comment, std::move(note), {&comment});
+    add_review(thread, comment, std::move(note), {&comment}, replies);
   }
   for (const auto& [id, review] : by_id) {
     if (!is_submitted(*review)) continue;
     Note note = note_of_comment(*review, ItemKind::review);
     note.created_at = note.changed_at = time_at(*review, "submitted_at");
-    add_review(thread, *review, std::move(note), parts[id]);
+    add_review(thread, *review, std::move(note), parts[id], replies);
   }
 }
 
 void Batch::add_review(const Thread& thread, const Json& review, Note note,
-                       const std::vector<const Json*>& comments) {
+                       const std::vector<const Json*>& comments,
+                       const std::set<const Json*>& replies) {
   if (note.created_at < baseline_->start) return;
   Trigger trigger = trigger_of(TriggerKind::review, thread, note, review);
   trigger.verdict = verdict_of(review);
@@ -101,6 +146,8 @@ void Batch::add_review(const Thread& thread, const Json& review, Note note,
     trigger.version = digest(trigger.version + part.version);
     trigger.edited |= part.changed_at > note.created_at + submission_time;
     trigger.comments.push_back(inline_comment_of(*comment));
+    trigger.comments.back().answers_agent =
+        replies.contains(comment) && addressee != Addressee::others;
     // A review takes no reaction, but its comments do.
     if (trigger.item == note.item) trigger.item = part.item;
     quoted = quoted || addressee == Addressee::quoted;

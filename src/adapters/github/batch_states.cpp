@@ -28,6 +28,7 @@ void Batch::add_closed(const Json& issue, Origin origin) {
 
 void Batch::add_open(const Json& pull, Time read_at) {
   add_state(pull, Origin::poll, reopening_of(pull), read_at);
+  add_push(pull);
 }
 
 void Batch::add_reopened(const Json& pull) { add_state(pull, Origin::webhook, reopening_of(pull)); }

@@ -162,4 +162,15 @@ Description describe_again(std::string_view body, std::string_view new_words,
   return {as_stored(parts.above + with_footer(parts.below, before.lines, "")), true, true};
 }
 
+std::string with_footer_line(const std::string& body, const std::string& line) {
+  Parts parts = parts_of(body);
+  if (body.contains(line) ||
+      (parts.record && std::ranges::count(parts.record->lines, fingerprint(line)) > 0))
+    return body;
+  if (parts.record) parts.record->lines.push_back(fingerprint(line));
+  const auto whole =
+      parts.above + (parts.record ? parts.record->str() : "") + parts.below + "\n\n" + line;
+  return fits(whole) ? whole : body;
+}
+
 }  // namespace superagent::github

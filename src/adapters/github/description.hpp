@@ -15,5 +15,7 @@ struct Description {
 
 std::string describe(std::string_view words, std::string_view footer);
 Description describe_again(std::string_view body, std::string_view words, std::string_view footer);
+// `body` with one more line in its footer. One that a person has removed does not come back.
+std::string with_footer_line(const std::string& body, const std::string& line);
 
 }  // namespace superagent::github

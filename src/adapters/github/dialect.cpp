@@ -12,6 +12,8 @@ constexpr Dialect gitea_dialect{
     .has_issue_events = false,
     .event_kind_key = "type",
     .event_actor_key = "user",
+    .names_labels = false,
+    .author_query = "created_by",
     .has_review_threads = false,
     .comment_line_key = "new_position",
     .has_comment_sides = false,

@@ -19,6 +19,10 @@ struct Dialect {
   const char* event_kind_key = "event";
   const char* event_actor_key = "actor";
 
+  // Otherwise a label must exist, and is addressed by its id.
+  bool names_labels = true;
+  const char* author_query = "creator";
+
   // Inline comments have endpoints of their own, and replies. Otherwise they are listed only by
   // review, and addressed as plain comments.
   bool has_review_threads = true;

@@ -3,6 +3,7 @@
 #include "items.hpp"
 #include "pulls.hpp"
 #include "services.hpp"
+#include "tracker.hpp"
 
 namespace superagent::github {
 namespace {
@@ -10,6 +11,8 @@ namespace {
 class GitHubForge final : public Forge {
  public:
   GitHubForge(Services& services, git::Mirrors& mirrors) : services_{services}, mirrors_{mirrors} {}
+
+  Tracker* tracker() override { return tracker_.get(); }
 
   void checkout(const CheckoutRequest& request, Done<Checkout> done) override {
     with_remote(request.repository, done, [=, this](const git::Remote& remote) {
@@ -113,6 +116,7 @@ class GitHubForge final : public Forge {
 
   Services& services_;
   git::Mirrors& mirrors_;
+  std::unique_ptr<Tracker> tracker_ = make_tracker(services_);
 };
 
 }  // namespace

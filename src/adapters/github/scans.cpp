@@ -77,6 +77,7 @@ void scan_reviews(Api& api, const BatchPtr& batch, const ReviewScan& scan, Done<
   request.etag = scan.etag;
   api.get_all(request, then(done, [=, &api](Reply reply) {
                 const auto reviews = std::make_shared<const Reply>(std::move(reply));
+                batch->note_own_reviews(scan.thread, reviews->body);
                 const auto wanted = [&](const Json& review) { return batch->wants_review(review); };
                 const bool by_review = !api.dialect().has_review_threads;
                 const bool may_have_replies = by_review && !reviews->body.empty();

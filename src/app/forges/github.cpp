@@ -116,6 +116,8 @@ ForgeKind github_forge() {
        "The agent may not publish changes to these."},
       {"draft_until_green", boolean(), "false", FIELD(config.defaults.settings.draft_until_green),
        "Keeps a pull request a draft until its checks pass."},
+      {"review_pulls", boolean(), "false", FIELD(config.defaults.settings.review_pulls),
+       "Reviews every new pull request, unasked."},
       {"merge", boolean(), "false", FIELD(config.defaults.settings.merge),
        "Merges a green head that an allowed person has approved."},
       {"merge_max_lines", integer(1), "200", FIELD(config.defaults.settings.merge_max_lines),

@@ -25,7 +25,10 @@ bool is_settled(Context& context, const TriggerRecord& request) {
     case Fate::attached:
     case Fate::delivered:
       return request.ticket &&
-             !is_owed(context, context.store.get<Ticket>(request.ticket), request);
+             !is_owed(context, context.store.get<Ticket>(request.ticket), request) &&
+             std::ranges::none_of(context.store.tickets_from(request.id), [&](const Ticket& one) {
+               return is_owed(context, one, request);
+             });
     case Fate::answered:
     case Fate::handled:
     case Fate::ignored:
@@ -41,9 +44,11 @@ bool is_settled(Context& context, const TriggerRecord& request) {
 
 std::vector<std::string> answered_by(Context& context, const PostRecord& post) {
   std::vector<std::string> keys;
+  const TriggerId origin = context.store.find<Ticket>(post.ticket).value_or(Ticket{}).origin;
   for (const TriggerRecord& request : context.store.latest_triggers(post.thread, recent_triggers)) {
     // What a stop withdrew before it had a ticket is answered by that stop's post.
-    const bool belongs = request.ticket == post.ticket || request.fate == Fate::stopped;
+    const bool belongs =
+        request.ticket == post.ticket || request.id == origin || request.fate == Fate::stopped;
     if (belongs && !request.item.empty() && request.received_at <= post.at &&
         is_settled(context, request)) {
       keys.push_back(request.key);

@@ -1,5 +1,6 @@
 #include "core/identity.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <vector>
 
@@ -65,6 +66,16 @@ void identify(Context& context, const Attempt& attempt, const TriggerRecord& tri
         if (role == Role::stranger || role == Role::unknown) return try_claims(claims, done);
         done(role);
       });
+}
+
+std::string forge_login(Context& context, const Account& account, const std::string& repository) {
+  const std::string forge = context.store.repository(repository).value().forge;
+  if (account.source == forge) return account.login;
+  const auto person =
+      context.settings.people.find(context.settings.person(account.source, account.login));
+  if (person == context.settings.people.end()) return {};
+  const auto there = std::ranges::find(person->second, forge, &Account::source);
+  return there == person->second.end() ? "" : there->login;
 }
 
 }  // namespace superagent::engine

@@ -11,4 +11,7 @@ namespace superagent::engine {
 void identify(Context& context, const Attempt& attempt, const TriggerRecord& trigger,
               const std::string& repository, const Done<Role>& done);
 
+// The login of the owner of `account` on the repository's forge, if that is known.
+std::string forge_login(Context& context, const Account& account, const std::string& repository);
+
 }  // namespace superagent::engine

@@ -10,6 +10,12 @@ Ticket ticket_of(Context& context, CallRef call) {
   return context.store.get<Ticket>(context.store.get<Session>(call.session).ticket);
 }
 
+std::vector<Ticket> siblings_of(Context& context, const Ticket& ticket) {
+  auto tickets = context.store.tickets_from(ticket.origin);
+  std::erase_if(tickets, [&](const Ticket& one) { return one.repository == ticket.repository; });
+  return tickets;
+}
+
 std::vector<SessionId> sessions_at_work(Context& context, const Ticket& ticket) {
   std::vector sessions{ticket.session};
   for (const Job& job : context.store.running_jobs(ticket.id)) {

@@ -7,6 +7,8 @@ namespace superagent::engine {
 
 // The ticket whose worker made the call.
 Ticket ticket_of(Context& context, CallRef call);
+// The tickets of the same request in other repositories.
+std::vector<Ticket> siblings_of(Context& context, const Ticket& ticket);
 // Its worker, and the subagents that have not ended.
 std::vector<SessionId> sessions_at_work(Context& context, const Ticket& ticket);
 // Those that have been read and are kept, oldest first.

@@ -6,6 +6,7 @@
 #include "tickets/budget.hpp"
 #include "tickets/kept_work.hpp"
 #include "tickets/reports.hpp"
+#include "tickets/reviewing.hpp"
 #include "worker/jobs.hpp"
 
 namespace superagent::engine {
@@ -29,6 +30,7 @@ void on_alarm(Context& context, const effect::Alarm& alarm) {
     case AlarmKind::expire_work:
       return expire_work(context, TicketId{alarm.subject});
     case AlarmKind::end_review:
+      end_review(context, TicketId{alarm.subject}, "nothing more came of its review");
       return;
     case AlarmKind::tidy:
       return tidy(context);

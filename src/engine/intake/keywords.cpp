@@ -6,6 +6,7 @@
 #include "core/triggers.hpp"
 #include "present/wording.hpp"
 #include "pulls/approval.hpp"
+#include "pulls/consent.hpp"
 #include "sessions/router_inbox.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/domain/policy.hpp"
@@ -80,7 +81,7 @@ bool obey_keyword(Context& context, const TriggerRecord& request) {
     case Keyword::resume:
       return resume_all(context, request);
     case Keyword::yes:
-      return approve(context, request);
+      return approve(context, request) || consent(context, request);
     case Keyword::none:
       break;
   }

@@ -16,6 +16,7 @@
 #include "superagent/domain/audience.hpp"
 #include "superagent/domain/policy.hpp"
 #include "tickets/followers.hpp"
+#include "tickets/reviewing.hpp"
 
 namespace superagent::engine {
 namespace {
@@ -38,7 +39,8 @@ Situation situation_of(Context& context, const TriggerRecord& trigger, const Thr
           .given = keeps_standing ? trigger.standing : trigger.given,
           .bare_approval = trigger.verdict == Verdict::approved && trim(trigger.text).empty() &&
                            trigger.comments.empty(),
-          .subscribed = is_of_our_pull || (!for_router && !followers_of(context, trigger).empty())};
+          .subscribed = is_of_our_pull || (!for_router && !followers_of(context, trigger).empty()),
+          .reviews_pulls = context.settings.of(thread.repository).review_pulls};
 }
 
 // A worker on someone's pull request learns of a new head only through a new request there.
@@ -107,7 +109,8 @@ std::optional<Effect> route(Context& context, TriggerId id) {
   if (trigger.is_explicit() && obey_keyword(context, trigger)) return std::nullopt;
 
   // Then the requester stands behind the thread, and it must be as they saw it.
-  const bool starts_work = ruling.route == Route::router || confirms_a_head(context, trigger);
+  const bool starts_work = ruling.route == Route::router || ruling.route == Route::review ||
+                           confirms_a_head(context, trigger);
   // A mail's attachments are only in its brief.
   const bool wants_brief = starts_work || trigger.kind == TriggerKind::mail;
   if ((in_channel && wants_brief) || !linked_threads(context, trigger).empty()) {
@@ -123,6 +126,8 @@ std::optional<Effect> route(Context& context, TriggerId id) {
 
   if (ruling.route == Route::router) {
     offer_trigger(context, trigger);
+  } else if (ruling.route == Route::review) {
+    start_review(context, trigger);
   } else {
     pass_through(context, trigger, ruling.route == Route::workers);
   }

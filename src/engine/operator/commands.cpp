@@ -13,6 +13,7 @@
 #include "present/memories.hpp"
 #include "present/wording.hpp"
 #include "pulls/approval.hpp"
+#include "pulls/consent.hpp"
 #include "recall/memory.hpp"
 #include "router/placement.hpp"
 #include "router/schedules.hpp"
@@ -108,8 +109,9 @@ Said note(Context& context, const Json& arguments) {
   if (trim(text).empty()) return refuse("The note is empty.");
   if (auto fits = check_length(context.settings, text); !fits) return std::unexpected{fits.error()};
   Overview{context.store}.add_note(ticket->id, {sender, text, context.now()});
-  if (from.empty() && keyword_of(text) == Keyword::yes && approve(context, *ticket)) {
-    return fmt::format("Publishing {}.", label_of(*ticket));
+  if (from.empty() && keyword_of(text) == Keyword::yes) {
+    if (approve(context, *ticket)) return fmt::format("Publishing {}.", label_of(*ticket));
+    if (consent(context, *ticket)) return fmt::format("{} goes ahead.", label_of(*ticket));
   }
   give_note(context, ticket->id, ticket->id.str(), fmt::format("From {}: {}", sender, text));
   return fmt::format("Passed on to {}.", label_of(*ticket));
@@ -170,7 +172,12 @@ Said accept(Context& context, const Json& arguments) {
                               trigger->id.str(), wanted.empty() ? "" : ", only " + wanted),
                   "Ask for the work with `superagent ask --repository NAME`.");
   }
-  const Ticket ticket = open_ticket(context, *trigger, *repository, "accepted by the operator");
+  const Ticket ticket = open_ticket(context, *trigger,
+                                    {.repository = *repository,
+                                     .name = trigger->name,
+                                     .mandate = trigger->mandate,
+                                     .model = trigger->model},
+                                    "accepted by the operator");
   return fmt::format("Started {}, which stays silent until it has a result.", label_of(ticket));
 }
 

@@ -19,9 +19,6 @@
 namespace superagent::engine {
 namespace {
 
-// Nobody can vouch for what they were not shown, so a larger one is refused.
-constexpr std::size_t max_shown_bytes = 24'000;
-
 ThreadId approving_thread(const Ticket& ticket) {
   return ticket.private_thread ? ticket.private_thread : ticket.thread;
 }
@@ -46,9 +43,7 @@ void ask(Context& context, const effect::AskApproval& effect, const std::string&
   }
   const auto thread = context.store.get<ThreadRecord>(approving_thread(ticket));
   question += fmt::format("To have it published, {}; or tell me what to change.",
-                          context.catalog.has_channel(thread.source)
-                              ? "mention me with just the word `yes`"
-                              : "run `superagent note " + ticket.id.str() + " yes`");
+                          how_to_agree(context, ticket, thread));
   context.store.set_subscription(ticket.id, approving_thread(ticket), true);
   say(context, approving_thread(ticket), question, ticket.id);
   context.change<Session>(ticket.session,
@@ -62,6 +57,24 @@ const Error overtaken{
     .remedy = "Deal with it, and publish again to ask again."};
 
 }  // namespace
+
+std::string how_to_agree(Context& context, const Ticket& ticket, const ThreadRecord& thread) {
+  return context.catalog.has_channel(thread.source)
+             ? "mention me with just the word `yes`"
+             : "run `superagent note " + ticket.id.str() + " yes`";
+}
+
+std::optional<Ticket> ticket_answered_by(Context& context, const TriggerRecord& yes) {
+  const auto posts = context.store.posts_in(yes.thread);
+  if (posts.empty()) return std::nullopt;
+  const PostRecord& question = posts.back();
+  const bool was_out = question.sent_at && *question.sent_at <= yes.received_at;
+  if (context.catalog.has_channel(yes.source) && !was_out) return std::nullopt;
+  for (const Ticket& ticket : followers_of(context, yes)) {
+    if (ticket.id == question.ticket) return ticket;
+  }
+  return std::nullopt;
+}
 
 bool needs_approval(const Ticket& ticket, const Publication& publication) {
   return !publication.approved &&
@@ -82,25 +95,16 @@ bool approve(Context& context, const Ticket& ticket) {
 }
 
 bool approve(Context& context, const TriggerRecord& request) {
-  // It answers the last thing that we said, if that could be read by then.
-  const auto last = context.store.posts_in(request.thread);
-  if (last.empty()) return false;
-  const PostRecord& question = last.back();
-  const bool was_out = question.sent_at && *question.sent_at <= request.received_at;
-  if (context.catalog.has_channel(request.source) && !was_out) return false;
-
-  for (const Ticket& ticket : followers_of(context, request)) {
-    if (ticket.id != question.ticket) continue;
-    const bool is_requesters_call = ticket.private_thread == ticket.thread && !ticket.speculative;
-    const bool may_approve =
-        approving_thread(ticket) == request.thread &&
-        (!is_requesters_call || equal_ignoring_case(ticket.requester, request.sender));
-    if (!may_approve || !approve(context, ticket)) continue;
-    set_fate(context, request.id, Fate::handled, "a yes to a publication", ticket.id);
-    say(context, request.thread, fmt::format("Publishing {}.", label_of(ticket)), ticket.id);
-    return true;
-  }
-  return false;
+  const auto ticket = ticket_answered_by(context, request);
+  if (!ticket) return false;
+  const bool is_requesters_call = ticket->private_thread == ticket->thread && !ticket->speculative;
+  const bool may_approve =
+      approving_thread(*ticket) == request.thread &&
+      (!is_requesters_call || equal_ignoring_case(ticket->requester, request.sender));
+  if (!may_approve || !approve(context, *ticket)) return false;
+  set_fate(context, request.id, Fate::handled, "a yes to a publication", ticket->id);
+  say(context, request.thread, fmt::format("Publishing {}.", label_of(*ticket)), ticket->id);
+  return true;
 }
 
 bool give_up_approval(Context& context, const Session& session) {

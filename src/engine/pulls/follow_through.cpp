@@ -14,6 +14,7 @@
 #include "sessions/router_inbox.hpp"
 #include "superagent/base/text.hpp"
 #include "tickets/delivery.hpp"
+#include "tickets/reviewing.hpp"
 #include "tickets/revival.hpp"
 #include "tickets/state.hpp"
 #include "tickets/telling.hpp"
@@ -90,6 +91,10 @@ void follow_closing(Context& context, const Ticket& ticket, const TriggerRecord&
   // Closing a thread is an answer too, and no other is likely to come.
   const bool awaits_answer = own_stage(context.store, ticket).reason == WaitReason::blocked;
   const auto pull = open_pull_at(context, ticket, closing.thread);
+  if (closing.thread == ticket.thread &&
+      end_review(context, ticket.id,
+                 fmt::format("{} was {}", closing.url, merged ? "merged" : "closed")))
+    return;
   if (!pull) {
     if (awaits_answer && closing.thread == ticket.thread && !has_open_pull(context, ticket))
       return end_after(context, ticket, closing.url, merged);
@@ -127,6 +132,9 @@ void follow_inherited(Context& context, const PullRecord& pull, const TriggerRec
 
 bool follow_news(Context& context, const Ticket& ticket, const TriggerRecord& news) {
   if (news.kind == TriggerKind::reopened) return false;
+  // A worker that is still at work looks at it before it comes to rest.
+  if (news.kind == TriggerKind::pushed)
+    return ticket.reason == WaitReason::review && look_again(context, ticket.id);
   if (news.kind == TriggerKind::closed) {
     follow_closing(context, ticket, news);
     return false;

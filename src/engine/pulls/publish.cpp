@@ -14,6 +14,7 @@
 #include "present/wording.hpp"
 #include "pulls/approval.hpp"
 #include "pulls/follow_through.hpp"
+#include "pulls/links.hpp"
 #include "pulls/pull_text.hpp"
 #include "sessions/session.hpp"
 #include "superagent/base/log.hpp"
@@ -21,6 +22,7 @@
 #include "superagent/domain/policy.hpp"
 #include "tickets/jobs.hpp"
 #include "tickets/reports.hpp"
+#include "tickets/reviewing.hpp"
 #include "tickets/state.hpp"
 #include "tickets/workspace.hpp"
 
@@ -173,6 +175,7 @@ void record_pull(Context& context, CallRef call, const Publication& publication,
   // The closing of the last one may have ended the ticket while this one was on its way.
   if (is_new && record.open && ticket.state == TicketState::done)
     follow_again(context, ticket, record.url + " was opened");
+  if (is_new) link_pulls(context, ticket);
   log::info("{} published {}", ticket.id.str(), record.url);
 
   if (!is_awaited(context, call)) return;
@@ -221,6 +224,11 @@ ToolResult publish_tool(Context& context, const Call& call) {
                                 clip(log::redact(call.text("body")), max_body_bytes),
                                 flag_at(call.arguments, "draft")};
   if (publication.title.empty()) return refuse("`title` is empty.");
+  if (is_unasked_review(ticket_of(context, call.ref)))
+    return refuse("nobody has asked you to change this pull request.");
+  const std::string text = publication.title + "\n" + publication.body;
+  if (auto discreet = check_discretion(context, ticket_of(context, call.ref), text); !discreet)
+    return std::unexpected{discreet.error()};
   const auto ticket =
       context.change<Ticket>(call.session.ticket, [](Ticket& stored) { stored.held.reset(); });
   enqueue(context, forge_lane(ticket.id),

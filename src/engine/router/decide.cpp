@@ -1,11 +1,12 @@
 #include <fmt/core.h>
 
-#include "core/attempt.hpp"
+#include <algorithm>
+
 #include "core/outbox.hpp"
-#include "core/queue.hpp"
+#include "core/queries.hpp"
 #include "core/triggers.hpp"
-#include "intake/lookups.hpp"
 #include "present/wording.hpp"
+#include "router/accepting.hpp"
 #include "router/placement.hpp"
 #include "router/step.hpp"
 #include "router/tools.hpp"
@@ -15,6 +16,7 @@
 #include "tickets/delivery.hpp"
 #include "tickets/lifecycle.hpp"
 #include "tickets/model_choice.hpp"
+#include "tickets/reviewing.hpp"
 #include "tickets/revival.hpp"
 
 namespace superagent::engine {
@@ -34,6 +36,8 @@ struct Decision {
   std::string ticket;
   std::string reply;
   std::string reason;
+  bool is_one_of_several = false;  // Of the accepts of its trigger in this reply.
+  bool is_review = false;
 
   // A `reply` call came first, so the thread has had its word.
   bool has_spoken() const { return trigger.fate == Fate::answered; }
@@ -45,35 +49,83 @@ void acknowledge_once(Context& context, const Decision& decision, TicketId ticke
   acknowledge(context, ticket, decision.trigger, decision.reply);
 }
 
+bool accepts(const Json& entry) {
+  return string_at(entry, "kind") == "accept" || string_at(entry, "kind") == "review";
+}
+
+int count_accepts(Context& context, const Session& session, TriggerId trigger) {
+  int count = 0;
+  for (const ToolCall& call : context.store.get<MessageRecord>(session.step).calls) {
+    const Json arguments = parse_json(call.arguments);
+    for (const Json& entry : member(arguments, "decisions"))
+      count += accepts(entry) && TriggerId::parse(string_at(entry, "trigger_id")) == trigger;
+  }
+  return count;
+}
+
+Result<std::string> accept_later(Context& context, const Decision& decision,
+                                 const Assignment& assignment) {
+  const std::string place = as_wanted(assignment.repository);
+  const auto earlier = context.store.get<Input>(decision.input).accepted;
+  if (std::ranges::count(earlier, assignment.repository, &Assignment::repository) > 0)
+    return refuse("a trigger starts at most one ticket in each repository.");
+  if (decision.has_spoken())
+    return refuse("it has had a `reply`.", "Put the acknowledgement in the decision's `reply`.");
+  context.change<Input>(decision.input,
+                        [&](Input& input) { input.accepted.push_back(assignment); });
+  set_fate(context, decision.trigger.id, Fate::pending, "checking the sender's access to " + place);
+  return needs_access(context, decision.trigger, assignment.repository)
+             ? "accepted, if the sender may ask in " + place
+             : "accepted for " + place;
+}
+
 Result<std::string> accept(Context& context, const Decision& decision) {
-  const auto repository = repository_for(context, decision.trigger, decision.repository);
-  if (!repository) return std::unexpected{repository.error()};
   const TriggerRecord& trigger = decision.trigger;
-  const bool elsewhere = !decision.thread.repository.empty() && !repository->empty() &&
-                         *repository != decision.thread.repository;
-  const Time midnight = std::chrono::floor<std::chrono::days>(context.now());
-  if (!trigger.is_explicit() && context.store.count_speculative_tickets(midnight) >=
-                                    context.settings.budget.daily_silent_tickets) {
+  const auto repository = repository_for(context, trigger, decision.repository);
+  if (!repository) return std::unexpected{repository.error()};
+  if (!trigger.is_explicit() && !may_speculate(context)) {
     set_fate(context, trigger.id, Fate::ignored, "budget.daily_silent_tickets is reached");
     return "not started: today's cap on work that nobody asked for is reached";
   }
-  if (elsewhere && context.catalog.has_channel(trigger.source)) {
-    set_fate(context, trigger.id, Fate::pending, "checking the sender's access to " + *repository);
-    enqueue(context, intake_lane(trigger.thread),
-            effect::CheckAccess{trigger.id, *repository, decision.reply});
-    return "accepted, if the sender may ask in " + *repository;
+  const Assignment assignment{.repository = *repository,
+                              .name = decision.name,
+                              .mandate = decision.mandate,
+                              .reply = decision.reply,
+                              .model = trigger.model};
+  if (trigger.is_explicit() &&
+      (decision.is_one_of_several || needs_access(context, trigger, *repository)))
+    return accept_later(context, decision, assignment);
+  const Ticket ticket = open_ticket(context, trigger, assignment, decision.reason);
+  if (decision.is_review && ticket.subject) {
+    take_over_review(context, ticket);
+  } else {
+    acknowledge_once(context, decision, ticket.id);
   }
-  const Ticket ticket = open_ticket(context, trigger, *repository, decision.reason);
-  acknowledge_once(context, decision, ticket.id);
   return fmt::format("accepted as {}{}", label_of(ticket), ticket.silent ? ", silently" : "");
+}
+
+// With the other tickets of its request that the decision's sender may steer.
+std::vector<Ticket> with_siblings(Context& context, const Decision& decision, const Ticket& ticket,
+                                  Ended ended) {
+  std::vector tickets{ticket};
+  for (const Ticket& other : siblings_of(context, ticket)) {
+    if (steerable_ticket(context, decision.thread, other.id.str(), ended)) tickets.push_back(other);
+  }
+  return tickets;
+}
+
+std::string labels_of(const std::vector<Ticket>& tickets) {
+  std::vector<std::string> labels;
+  for (const Ticket& ticket : tickets) labels.push_back(label_of(ticket));
+  return join(labels, " and ");
 }
 
 Result<std::string> attach(Context& context, const Decision& decision) {
   const TriggerRecord& trigger = decision.trigger;
   // One that came back from a ticket's ending must not undo that ending.
-  const bool may_revive = trigger.is_explicit() && trigger.returned.empty();
-  const auto ticket = steerable_ticket(context, decision.thread, decision.ticket,
-                                       may_revive ? Ended::if_unfinished : Ended::refused);
+  const Ended ended =
+      trigger.is_explicit() && trigger.returned.empty() ? Ended::if_unfinished : Ended::refused;
+  const auto ticket = steerable_ticket(context, decision.thread, decision.ticket, ended);
   if (!ticket) return std::unexpected{ticket.error()};
   if (!may_steer(trigger, *ticket)) {
     return refuse("this sender may not steer a ticket.");
@@ -82,14 +134,18 @@ Result<std::string> attach(Context& context, const Decision& decision) {
     return refuse("a private message cannot be given to a ticket that others can see.",
                   "Ask the sender to say it in the ticket's own thread.");
   }
-  if (!ticket->open()) revive_ticket(context, ticket->id, "there is a new message for it");
-  context.store.set_subscription(ticket->id, trigger.thread, true);
+  auto tickets = with_siblings(context, decision, *ticket, ended);
+  std::erase_if(tickets, [&](const Ticket& one) { return !may_steer(trigger, one); });
+  for (const Ticket& one : tickets) {
+    if (!one.open()) revive_ticket(context, one.id, "there is a new message for it");
+    if (!trigger.model.empty()) give_model(context, one.id, trigger.model);
+    context.store.set_subscription(one.id, trigger.thread, true);
+  }
   set_fate(context, trigger.id, Fate::attached, decision.reason, ticket->id);
   acknowledge_once(context, decision, ticket->id);
-  if (!trigger.model.empty()) give_model(context, ticket->id, trigger.model);
-  deliver(context, ticket->id, trigger, true);
+  for (const Ticket& one : tickets) deliver(context, one.id, trigger, true);
   catch_up_thread(context, trigger.thread, trigger.id);
-  return "attached to " + label_of(*ticket);
+  return "attached to " + labels_of(tickets);
 }
 
 Result<std::string> stop(Context& context, const Decision& decision) {
@@ -98,15 +154,16 @@ Result<std::string> stop(Context& context, const Decision& decision) {
   if (!decision.trigger.is_explicit() && !ticket->silent) {
     return refuse("only an explicit request can stop a ticket that someone asked for.");
   }
-  stop_ticket(context, ticket->id, decision.trigger);
+  const auto tickets = with_siblings(context, decision, *ticket, Ended::refused);
+  for (const Ticket& one : tickets) stop_ticket(context, one.id, decision.trigger);
   set_fate(context, decision.trigger.id, Fate::stopped, decision.reason, ticket->id);
   if (decision.trigger.is_explicit() && !decision.has_spoken()) {
     say(context, decision.thread.id,
-        (decision.reply.empty() ? fmt::format("Stopped {}.", label_of(*ticket)) : decision.reply) +
+        (decision.reply.empty() ? fmt::format("Stopped {}.", labels_of(tickets)) : decision.reply) +
             "\n\n" + how_to_go_on(context, *ticket),
         ticket->id);
   }
-  return "stopped " + label_of(*ticket);
+  return "stopped " + labels_of(tickets);
 }
 
 Result<std::string> ignore(Context& context, const Decision& decision) {
@@ -150,24 +207,27 @@ Result<std::string> decide(Context& context, const Call& call, const Json& entry
   if (!input) return std::unexpected{input.error()};
   if (!input->trigger) return refuse("a report is settled with `reply`.");
   const auto trigger = context.store.get<TriggerRecord>(input->trigger);
-  if (trigger.fate != Fate::offered &&
+  const bool adds_repository = accepts(entry) && !input->accepted.empty();
+  if (trigger.fate != Fate::offered && !adds_repository &&
       !(trigger.fate == Fate::answered && trigger.decision.empty())) {
     return refuse(trigger.decision.empty()
                       ? fmt::format("it is already settled: {}.", name_of(trigger.fate))
-                      : "a trigger takes only one decision, and starts at most one ticket.");
+                      : "a trigger takes only one decision, or one `accept` for each repository.");
   }
 
   const auto field = [&](std::string_view key) { return std::string{trim(string_at(entry, key))}; };
   Decision decision{input->id,
                     trigger,
                     context.store.get<ThreadRecord>(trigger.thread),
-                    field("kind"),
+                    accepts(entry) ? "accept" : field("kind"),
                     field("name"),
                     clip(field("mandate"), max_mandate_bytes),
                     lowercase(field("repository")),
                     field("ticket"),
                     input->refusal.empty() ? field("reply") : "",
-                    clip(field("reason"), max_reason_bytes)};
+                    clip(field("reason"), max_reason_bytes),
+                    count_accepts(context, call.session, trigger.id) > 1,
+                    field("kind") == "review"};
   if (decision.kind == "accept" && (decision.name.empty() || decision.mandate.empty())) {
     return refuse("`accept` needs `name` and `mandate`.");
   }
@@ -177,8 +237,6 @@ Result<std::string> decide(Context& context, const Call& call, const Json& entry
   if (auto fits = check_length(context, decision.thread, decision.reply); !fits)
     return std::unexpected{fits.error()};
   if (decision.reason.empty()) decision.reason = "the Router's decision";
-  decision.trigger.name = decision.name;
-  decision.trigger.mandate = decision.mandate;
   decision.trigger.model = lowercase(field("model"));
   if (!decision.trigger.model.empty()) {
     if (auto asked = check_model(context, decision.trigger.model, trigger); !asked)
@@ -216,24 +274,6 @@ ToolResult decide_tool(Context& context, const Call& call) {
     return lines.empty() ? refuse("`decisions` is empty.") : answer(join(lines, "\n"));
   if (!lines.empty()) refusals.push_back("The others took effect:\n" + join(lines, "\n"));
   return refuse(join(refusals, "\n"));
-}
-
-void perform(Context& context, const Attempt& attempt, const effect::CheckAccess& effect) {
-  const auto known = [&context, effect](Role role) {
-    const auto trigger = context.store.get<TriggerRecord>(effect.trigger);
-    if (trigger.fate != Fate::pending) return;
-    if (role == Role::allowed) {
-      const Ticket ticket =
-          open_ticket(context, trigger, effect.repository, "the Router's decision");
-      return acknowledge(context, ticket.id, trigger, effect.reply);
-    }
-    set_fate(context, trigger.id, Fate::answered, "the sender may not ask in " + effect.repository);
-    say(context, trigger.thread,
-        "That is work in another repository, where you are not among those who may ask me.");
-  };
-  const auto trigger = context.store.get<TriggerRecord>(effect.trigger);
-  identify(context, attempt, trigger, effect.repository,
-           attempt.then<Role>(known, [known](const Error&) { known(Role::stranger); }));
 }
 
 }  // namespace superagent::engine

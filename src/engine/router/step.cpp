@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/queries.hpp"
+#include "router/accepting.hpp"
 #include "router/router.hpp"
 #include "router/tools.hpp"
 #include "sessions/behaviour.hpp"
@@ -78,6 +79,7 @@ void run_all_or_nothing(Context& context, const Session& session,
   for (;;) {
     try {
       context.store.atomically(try_calls);
+      check_access_later(context, session.id);
       return mark_mere_answers(context, session.id);
     } catch (const Undo&) {
     }

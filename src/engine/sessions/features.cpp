@@ -27,6 +27,7 @@ Features features_of(Context& context, const Session& session) {
   add("test", has_workspace && !recipe.test.empty());
   add("credentials", has_workspace && !recipe.credentials.empty());
   add("subject", ticket.subject.has_value());
+  add("issues", !ticket.speculative && !context.catalog.readers().empty());
   add("unasked", !context.store.get<TriggerRecord>(ticket.origin).is_explicit());
   add("machines", !settings.machines.empty() && !visitable_machines(context, ticket).empty());
   add("subagents", settings.subagent_depth > 0);

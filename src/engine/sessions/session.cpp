@@ -249,6 +249,7 @@ void finish_call(Context& context, CallRef call, const Result<std::string>& resu
     stored.call_pending = false;
     stored.awaited_job = {};
     stored.unapproved.reset();
+    stored.awaits_consent = false;
     stored.step_bytes += bytes;
   });
   if (!result) mark_step(context, session.id, StepOutcome::failed);

@@ -13,6 +13,7 @@
 #include "present/wording.hpp"
 #include "sessions/inbox.hpp"
 #include "tickets/lifecycle.hpp"
+#include "tickets/reviewing.hpp"
 
 namespace superagent::engine {
 
@@ -34,12 +35,20 @@ void deliver(Context& context, TicketId id, const TriggerRecord& trigger, bool w
   const auto brief = context.store.find<BriefRecord>(BriefId{trigger.id.value()});
   const auto ticket = context.change<Ticket>(id, [&](Ticket& stored) {
     if (trigger.role == Role::allowed && wakes) stored.red_pushes = 0;
+    if (trigger.is_explicit() && is_unasked_review(stored)) {
+      stored.speculative = false;
+      stored.requester = trigger.sender;
+    }
     if (stored.subject && stored.thread == trigger.thread && trigger.is_explicit() && brief &&
         brief->brief.pull) {
       stored.subject = brief->brief.pull;
     }
   });
   add_director(context.store, id, trigger);
+  if (trigger.is_explicit()) {
+    context.change<Session>(
+        ticket.session, [](Session& stored) { stored.issues_updated = stored.issues_opened = 0; });
+  }
   // Dozens of asides can wait for one request.
   const auto room = wakes ? inline_bytes(context, SessionRole::worker, trigger)
                           : inline_bytes(context, SessionRole::worker) / 12;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "superagent/base/text.hpp"
+#include "tickets/reviewing.hpp"
 #include "tickets/revival.hpp"
 
 namespace superagent::engine {
@@ -26,7 +27,10 @@ std::vector<Ticket> steerable_by(Context& context, const TriggerRecord& trigger,
 }  // namespace
 
 std::vector<Ticket> followers_of(Context& context, const TriggerRecord& trigger) {
-  return steerable_by(context, trigger, context.store.subscribers(trigger.thread));
+  auto tickets = context.store.subscribers(trigger.thread);
+  std::erase_if(tickets,
+                [&](const Ticket& ticket) { return passes_by_review(context, ticket, trigger); });
+  return steerable_by(context, trigger, std::move(tickets));
 }
 
 std::vector<Ticket> last_unfinished_at(Context& context, const TriggerRecord& trigger) {

@@ -48,9 +48,10 @@ void end_and_tell(Context& context, TicketId id, TicketState state, const std::s
 
 }  // namespace
 
-Ticket open_ticket(Context& context, const TriggerRecord& request, const std::string& repository,
+Ticket open_ticket(Context& context, const TriggerRecord& request, const Assignment& assignment,
                    const std::string& reason) {
   Store& store = context.store;
+  const std::string& repository = assignment.repository;
   const auto thread = store.get<ThreadRecord>(request.thread);
   const bool silent = !request.is_explicit();
   Ticket ticket{.repository = repository,
@@ -58,13 +59,13 @@ Ticket open_ticket(Context& context, const TriggerRecord& request, const std::st
                 .origin = request.id,
                 .thread = request.thread,
                 .requester = request.sender,
-                .mandate = request.mandate,
+                .mandate = assignment.mandate,
                 .priority = silent ? Priority::speculative : Priority::asked,
                 .speculative = silent,
                 .silent = silent,
                 .created_at = context.now(),
                 .updated_at = context.now()};
-  ticket.model = request.model;
+  ticket.model = assignment.model;
   // Only an explicit request vouches for someone's commits.
   const auto brief = store.find<BriefRecord>(BriefId{request.id.value()});
   if (brief && brief->brief.pull && brief->brief.pull->open && !silent &&
@@ -80,7 +81,7 @@ Ticket open_ticket(Context& context, const TriggerRecord& request, const std::st
                   .ticket = ticket.id};
   store.insert(session);
   ticket.session = session.id;
-  ticket.name = ticket_name(request.name);
+  ticket.name = ticket_name(assignment.name);
   while (store.has_ticket_named(repository, ticket.name))
     ticket.name += fmt::format("-{}", ticket.id.value());
   store.update(ticket);
@@ -94,6 +95,12 @@ Ticket open_ticket(Context& context, const TriggerRecord& request, const std::st
   catch_up_thread(context, request.thread, request.id);
   log::info("{} is opened for {} in {}", label_of(ticket), request.id.str(), repository);
   return ticket;
+}
+
+bool may_speculate(Context& context) {
+  const Time midnight = std::chrono::floor<std::chrono::days>(context.now());
+  return context.store.count_speculative_tickets(midnight) <
+         context.settings.budget.daily_silent_tickets;
 }
 
 void acknowledge(Context& context, TicketId id, const TriggerRecord& request,

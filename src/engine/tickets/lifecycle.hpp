@@ -8,9 +8,11 @@
 // A ticket's beginning and end, and what people are told of them.
 namespace superagent::engine {
 
-// Queues a ticket for `request`, with the name and mandate on it. Silent unless it is explicit.
-Ticket open_ticket(Context& context, const TriggerRecord& request, const std::string& repository,
+// Queues a ticket for `request`. Silent unless that is explicit.
+Ticket open_ticket(Context& context, const TriggerRecord& request, const Assignment& assignment,
                    const std::string& reason);
+// Whether today's cap on work that nobody asked for leaves room for more.
+bool may_speculate(Context& context);
 
 // Posts `text`, or a default, as the answer to a request that the ticket has taken on.
 void acknowledge(Context& context, TicketId id, const TriggerRecord& request,

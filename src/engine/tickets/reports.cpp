@@ -14,6 +14,7 @@
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/domain/audience.hpp"
+#include "tickets/reviewing.hpp"
 #include "tickets/state.hpp"
 #include "tickets/telling.hpp"
 
@@ -45,6 +46,8 @@ std::vector<std::string> facts_of(Context& context, const Ticket& ticket, Report
       facts.emplace_back("Its checks failed on my last commit.");
     }
   }
+  if (!ticket.repository.empty() && !siblings_of(context, ticket).empty())
+    facts.insert(facts.begin(), "This is the part in " + ticket.repository + ".");
   const bool has_work = work.commits + work.files > 0;
   if (!ticket.repository.empty() && !has_published &&
       (has_work || status != ReportStatus::blocked)) {
@@ -109,7 +112,9 @@ void settle_inputs(Context& context, const Ticket& ticket, bool mandate_too,
 void rest(Context& context, const Ticket& ticket, ReportStatus status, const std::string& detail) {
   // Someone spoke while the report was being written, so the worker reads on.
   if (has_unread_words(context, ticket.session)) return;
-  const Rest rest = rest_after(status, has_open_pull(context, ticket), ticket.silent);
+  if (status != ReportStatus::blocked && look_again(context, ticket.id)) return;
+  const Rest rest =
+      rest_after(status, has_open_pull(context, ticket) || follows_review(ticket), ticket.silent);
   if (rest.state == TicketState::waiting) {
     apply_event(context, ticket.id, ticket_event::Await{rest.reason, detail});
   } else {
@@ -117,10 +122,30 @@ void rest(Context& context, const Ticket& ticket, ReportStatus status, const std
   }
 }
 
+// It is kept for the operator, and posted only to a reply that has had no other answer.
+void file_beside_review(Context& context, const Ticket& ticket, ReportStatus status,
+                        const std::string& text, const Unpublished& work) {
+  Report report{{}, ticket.id, ticket.thread, status, text, {}, /*relayed=*/true, context.now()};
+  if (status == ReportStatus::blocked) report.status = ReportStatus::ready;
+  if (work.commits + work.files > 0) report.facts = facts_of(context, ticket, status, work);
+  context.store.insert(report);
+  context.store.index(Searchable::report, report.id.value(), text);
+  if (const auto replies = open_replies(context, ticket); !replies.empty())
+    say(context, replies.back().thread, with_facts(report, text), ticket.id,
+        replies.back().reply_to);
+  settle_inputs(context, ticket, true);
+  rest(context, ticket, report.status, "reviewed: " + first_words(text, detail_bytes));
+}
+
 }  // namespace
 
 void file_report(Context& context, TicketId id, ReportStatus status, const std::string& text,
                  const Unpublished& work) {
+  if (const auto reviewer = context.store.get<Ticket>(id);
+      is_unasked_review(reviewer) ||
+      (work.commits == 0 && is_told_by_review(context, reviewer, status))) {
+    return file_beside_review(context, reviewer, status, text, work);
+  }
   const auto ticket = context.change<Ticket>(id, [&](Ticket& stored) {
     if (status == ReportStatus::ready) stored.silent = false;
   });
@@ -218,12 +243,19 @@ void flush_progress(Context& context, TicketId id) {
 
 void perform(Context& context, const Attempt& attempt, const effect::ShowProgress& effect) {
   const auto ticket = context.store.get<Ticket>(effect.ticket);
+  if (!ticket.acknowledgement) return attempt.finish([] {});
   const auto post = context.store.get<PostRecord>(ticket.acknowledgement);
   const Thread thread = context.store.get<ThreadRecord>(post.thread).address();
   Channel* channel = attempt.channel(thread.source);
   // Stale progress is not worth holding up the thread's replies.
   if (!channel || post.item.empty() || attempt.failures() > 0) return attempt.finish([] {});
-  const auto below = ticket.progress.empty() ? "" : "\n\n**Progress:** " + ticket.progress;
+  std::string below;
+  const auto sharing = context.store.tickets_from(ticket.origin);
+  for (const Ticket& one : sharing) {
+    if (one.progress.empty() || one.acknowledgement != post.id) continue;
+    below += fmt::format("\n\n**Progress{}:** {}", sharing.size() > 1 ? " of " + one.name : "",
+                         one.progress);
+  }
   channel->edit(thread, post.item, {post.marker, post.text + below},
                 attempt.done([](const Error&) {}));
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/queries.hpp"
 #include "present/wording.hpp"
 #include "sessions/inbox.hpp"
@@ -20,8 +22,9 @@ Result<> check_revival(Context& context, const Ticket& ticket) {
     return refuse(label_of(ticket) + " ended so long ago that its history is gone.",
                   "Ask for the work anew.");
   }
-  if (const TicketId other = context.store.get<TriggerRecord>(ticket.origin).ticket;
-      other != ticket.id) {
+  const TicketId other = context.store.get<TriggerRecord>(ticket.origin).ticket;
+  if (other != ticket.id &&
+      std::ranges::count(siblings_of(context, ticket), other, &Ticket::id) == 0) {
     return refuse(label_of(ticket) + " has handed its request on" +
                   (other ? " to " + other.str() : "") + ".");
   }

@@ -85,7 +85,11 @@ void clean_up(Context& context, const Ticket& ticket) {
     if (machine != ticket.machine)
       enqueue(context, "removals " + machine, effect::RemoveWorkspace{id, machine});
   }
-  context.change<Ticket>(id, [](Ticket& stored) { stored.left_machines.clear(); });
+  clear_alarm(context, {AlarmKind::end_review, id.value()});
+  context.change<Ticket>(id, [](Ticket& stored) {
+    stored.left_machines.clear();
+    stored.reviewed_commit.clear();
+  });
   return_unread(context, ticket);
   context.store.erase_topics(id);
 }

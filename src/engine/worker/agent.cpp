@@ -117,8 +117,8 @@ class AgentBehaviour final : public WorkerBehaviour {
 
   const Toolbox& toolbox(Context&, const Session&) const override {
     static const Toolbox tools =
-        worker_tools().only({"fetch", "publish", "report", "review", "rerun", "subscribe",
-                             "unsubscribe", "hand_back", "read", "search"});
+        worker_tools().only({"fetch", "publish", "report", "review", "update_issue", "open_issue",
+                             "rerun", "subscribe", "unsubscribe", "hand_back", "read", "search"});
     return tools;
   }
 

@@ -1,9 +1,8 @@
-// The tools by which a worker speaks: its report, and its review of someone's pull request.
+// The tool by which a worker speaks: its report, with its answers to review comments.
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "core/attempt.hpp"
 #include "core/outbox.hpp"
 #include "core/queries.hpp"
 #include "core/queue.hpp"
@@ -16,6 +15,7 @@
 #include "superagent/base/text.hpp"
 #include "tickets/model_choice.hpp"
 #include "tickets/reports.hpp"
+#include "tickets/reviewing.hpp"
 #include "worker/tools.hpp"
 
 namespace superagent::engine {
@@ -53,12 +53,6 @@ Result<Answer> answer_to(Context& context, const Ticket& ticket, const Json& ent
                   clip(to, 40)));
 }
 
-// A new one with each thing that the worker is asked.
-std::string request_topic(Context& context, const Ticket& ticket, const std::string& what) {
-  const auto open = context.store.inputs(ticket.session, InputState::open);
-  return fmt::format("{} {}", what, open.empty() ? "" : open.back().id.str());
-}
-
 Result<std::vector<Answer>> answers_in(Context& context, const Ticket& ticket, const Call& call) {
   const Json& entries = member(call.arguments, "answers");
   if (!entries.empty() && ticket.silent) return refuse("a silent ticket posts no `answers`.");
@@ -86,6 +80,7 @@ void post_answers(Context& context, const Ticket& ticket, const std::vector<Answ
     say(context, one.thread, fitted(context, one.thread, one.text, ticket.id.str()), ticket.id,
         one.reply_to);
   }
+  if (is_told_by_review(context, ticket, ReportStatus::ready)) return;
   tell_router(context, context.store.get<ThreadRecord>(answers.front().thread).audience,
               ticket.id.str(),
               fmt::format("{} has answered {} review comment(s), each in its own thread. Do not "
@@ -140,40 +135,6 @@ void finish_report(Context& context, const Call& call, const Unpublished& work) 
   // The result goes in first, since the report may end the ticket and the session with it.
   finish_call(context, call.ref, "reported");
   file_report(context, ticket.id, status, text_of_report(call), work);
-}
-
-ToolResult review_tool(Context& context, const Call& call) {
-  const auto ticket = context.store.get<Ticket>(call.session.ticket);
-  if (!ticket.subject) {
-    return refuse("this ticket was not asked for on a pull request, so there is none to review.",
-                  "Give your findings in `report`.");
-  }
-  if (context.store.has_topic(ticket.id, request_topic(context, ticket, "review")))
-    return refuse("you have already posted a review for this request.",
-                  "Put anything more in `report`.");
-  enqueue(context, forge_lane(ticket.id), effect::PostReview{call.ref}, ticket.id);
-  return pending;
-}
-
-void perform(Context& context, const Attempt& attempt, const effect::PostReview& effect) {
-  const Call call = awaited_call(context, effect.call);
-  const Ticket ticket = ticket_of(context, effect.call);
-  Review review{ticket.repository, ticket.subject.value().number, ticket.subject->commit,
-                context.marker(fmt::format("{}-{}", call.ref.session.str(), call.ref.serial)),
-                log::redact(call.text("text"))};
-  for (const Json& comment : member(call.arguments, "comments")) {
-    review.comments.push_back({string_at(comment, "path"),
-                               static_cast<int>(integer_at(comment, "line")),
-                               log::redact(string_at(comment, "text"))});
-  }
-  attempt.forge(context.store, ticket.repository)
-      .review(review, attempt.then(
-                          [&context, effect, ticket] {
-                            context.store.add_topic(ticket.id,
-                                                    request_topic(context, ticket, "review"));
-                            finish_call(context, effect.call, "posted");
-                          },
-                          refuses(context, effect.call)));
 }
 
 }  // namespace superagent::engine

@@ -13,6 +13,7 @@
 #include "superagent/base/text.hpp"
 #include "tickets/lifecycle.hpp"
 #include "tickets/reports.hpp"
+#include "tickets/reviewing.hpp"
 #include "tickets/workspace.hpp"
 #include "worker/tools.hpp"
 
@@ -57,6 +58,9 @@ void conclude_text(Context& context, const Session& session,
 }  // namespace
 
 bool owes_report(Context& context, const Session& session) {
+  const auto ticket = context.store.get<Ticket>(session.ticket);
+  if (ticket.looks > 0 && is_told_by_review(context, ticket, ReportStatus::ready))
+    return !open_replies(context, ticket).empty();
   const auto is_request = [&](const Input& input) {
     return input.kind == InputKind::mandate ||
            (input.trigger && context.store.get<TriggerRecord>(input.trigger).is_explicit());

@@ -15,6 +15,7 @@ ToolResult fetch_tool(Context& context, const Call& call);
 ToolResult report_tool(Context& context, const Call& call);
 ToolResult review_tool(Context& context, const Call& call);
 ToolResult change_model_tool(Context& context, const Call& call);
+ToolResult issue_tool(Context& context, const Call& call);
 ToolResult rerun_tool(Context& context, const Call& call);
 ToolResult subscribe_tool(Context& context, const Call& call);
 ToolResult unsubscribe_tool(Context& context, const Call& call);

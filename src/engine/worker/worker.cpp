@@ -10,6 +10,7 @@
 #include "present/follow_up.hpp"
 #include "present/mandate.hpp"
 #include "pulls/approval.hpp"
+#include "pulls/consent.hpp"
 #include "pulls/publish.hpp"
 #include "recall/tools.hpp"
 #include "sessions/cache.hpp"
@@ -58,8 +59,9 @@ std::string WorkerBehaviour::system_prompt(Context& context, const Session& sess
 const Toolbox& WorkerBehaviour::toolbox(Context& context, const Session& session) const {
   static const Toolbox visiting =
       worker_tools().only({"start", "stop", "read_file", "write_file", "edit_file", "report",
-                           "hand_back", "read", "search"});
-  static const Toolbox talking = visiting.only({"report", "hand_back", "read", "search"});
+                           "review", "update_issue", "open_issue", "hand_back", "read", "search"});
+  static const Toolbox talking = visiting.only(
+      {"report", "review", "update_issue", "open_issue", "hand_back", "read", "search"});
   const auto ticket = context.store.get<Ticket>(session.ticket);
   if (!ticket.repository.empty()) return worker_tools();
   return visitable_machines(context, ticket).empty() ? talking : visiting;
@@ -120,7 +122,7 @@ std::vector<std::string> WorkerBehaviour::restate(Context& context, const Sessio
 
 bool WorkerBehaviour::cut_wait_short(Context& context, const Session& session) const {
   end_wait_early(context, session);
-  if (give_up_approval(context, session)) return true;
+  if (give_up_approval(context, session) || give_up_consent(context, session)) return true;
   return !context.settings.machines.empty() && has_unread_words(context, session.id) &&
          give_up_visit(context, session);
 }
@@ -140,6 +142,8 @@ const Toolbox& worker_tools() {
                               {"publish", unless_step_failed<publish_tool>},
                               {"report", unless_step_failed<report_tool>},
                               {"review", unless_step_failed<review_tool>},
+                              {"update_issue", unless_step_failed<issue_tool>},
+                              {"open_issue", unless_step_failed<issue_tool>},
                               {"rerun", unless_step_failed<rerun_tool>},
                               {"subscribe", subscribe_tool},
                               {"unsubscribe", unsubscribe_tool},

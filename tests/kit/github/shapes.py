@@ -112,7 +112,7 @@ def issue(of: Issue) -> Json:
         "labels": [label(of.repository, name) for name in of.labels], "assignees": assignees,
         "assignee": assignees[0] if assignees else None, "comments": len(of.comments),
         "repository_url": base, "comments_url": f"{url}/comments", "events_url": f"{url}/events",
-        "labels_url": f"{url}/labels{{/name}}",
+        "labels_url": f"{url}/labels{{/name}}", "state_reason": of.state_reason,
     }
     if isinstance(of, Pull):
         # A pull request has another id as an issue than as itself.
@@ -158,7 +158,7 @@ def listed_pull(of: Pull) -> Json:
             "review_comment": f"{base}/pulls/comments{{/number}}",
             "statuses": f"{base}/statuses/{of.head_sha}"}
     only_issues = {"pull_request", "reactions", "comments", "repository_url", "events_url",
-                   "labels_url"}
+                   "labels_url", "state_reason"}
     return {
         **{key: value for key, value in issue(of).items() if key not in only_issues},
         **identity(of), **_pull_pages(of), **_links(**urls, **{"self": url, "html": of.url}),

@@ -14,6 +14,8 @@ from kit.github.bare import BareRepository
 from kit.messages import Json
 
 ROLES = ["none", "read", "triage", "write", "maintain", "admin"]
+DEFAULT_LABELS = ["bug", "documentation", "duplicate", "enhancement", "good first issue",
+                  "help wanted", "invalid", "question", "wontfix"]
 
 _ids = itertools.count(3_000_000_001)  # GitHub's ids have outgrown 32 bits.
 
@@ -59,6 +61,8 @@ class Issue(Writing):
     number: int
     title: str
     closed: int | None = None
+    state_reason: str | None = None
+    duplicate_of: Issue | None = field(default=None, repr=False)
     locked: bool = False
     deleted: bool = False
     labels: list[str] = field(default_factory=list)
@@ -192,6 +196,7 @@ class Repository(Entity):
     former_names: set[str] = field(default_factory=set)
     roles: dict[str, str] = field(default_factory=dict)  # By lower-case login.
     issues: dict[int, Issue] = field(default_factory=dict)
+    labels: list[str] = field(default_factory=DEFAULT_LABELS.copy)
     events: list[IssueEvent] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)

@@ -89,6 +89,7 @@ Type<RepositoryConfig> repository() {
       {"ignore_checks", list_of(words()), unset, FIELD(ignore_checks), "As in [github].",
        Applies::on_restart},
       {"draft_until_green", boolean(), unset, FIELD(settings.draft_until_green), "As in [github]."},
+      {"review_pulls", boolean(), unset, FIELD(settings.review_pulls), "As in [github]."},
       {"merge", boolean(), unset, FIELD(settings.merge), "As in [github]."},
       {"merge_max_lines", integer(1), unset, FIELD(settings.merge_max_lines), "As in [github]."},
       {"policy", nested_policy(), unset, FIELD(settings.policy),

@@ -13,6 +13,8 @@ namespace superagent::testing {
 
 class FakeReader;
 
+class FakeTracker;
+
 struct FakePull {
   PullText text;
   int number = 0;
@@ -59,6 +61,9 @@ class FakeForge final : public Forge {
                          const std::string& text = "", std::vector<InlineComment> comments = {});
 
   ForgeReader* reader() override;
+  FakeTracker& issues();
+  Tracker* tracker() override;
+
   void checkout(const CheckoutRequest& request, Done<Checkout> done) override;
   void admit(const Candidate& candidate, Done<Admission> done) override;
   void show_commits(const std::string& repository, const std::string& commit,
@@ -79,10 +84,12 @@ class FakeForge final : public Forge {
   std::vector<FakePull> pulls;
   std::vector<Pushed> pushes;  // The agent's that moved a branch.
   std::vector<Review> reviews;
-  std::set<std::string> reruns;  // Commits.
+  std::map<std::string, Time> reviewed_at;  // The last time, by thread.
+  std::set<std::string> reruns;             // Commits.
 
  private:
   FakePull& add_pull(const PullText& text, bool from_fork);
+  void announce_push(const FakePull& pull);
   FakePull& numbered(int number);
   void move_branch(const std::string& repository, const std::string& branch,
                    const std::string& commit);
@@ -90,6 +97,7 @@ class FakeForge final : public Forge {
 
   Timeline& timeline_;
   FakeChannel& channel_;
+  std::shared_ptr<FakeTracker> tracker_;
   std::shared_ptr<FakeReader> reader_;
   std::map<std::string, std::set<std::string>> ancestors_{{"base", {}}};
   std::map<std::string, std::string> first_parents_;

@@ -1,5 +1,7 @@
 """The endpoints, one file for each subject. Importing a file registers its routes."""
 
-from kit.github.api import accounts, apps, checks, graphql, issues, pulls, repositories, reviews
+from kit.github.api import (accounts, apps, checks, graphql, issues, labels, pulls, repositories,
+                            reviews)
 
-__all__ = ["accounts", "apps", "checks", "graphql", "issues", "pulls", "repositories", "reviews"]
+__all__ = ["accounts", "apps", "checks", "graphql", "issues", "labels", "pulls", "repositories",
+           "reviews"]

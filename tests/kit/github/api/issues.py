@@ -1,4 +1,4 @@
-"""Issues, their comments, events, labels and assignees, and reactions."""
+"""Issues, their comments, events and assignees, and reactions."""
 
 from typing import Callable
 
@@ -29,6 +29,18 @@ def record(call: Call, issue: Issue, event: str, **details: object) -> None:
     changed(call, issue, event, lambda: details)
 
 
+def label_issue(call: Call, issue: Issue, names: list[str]) -> None:
+    """GitHub ignores letter case, and creates a label that it does not know."""
+    known = call.repository.labels
+    for wanted in names:
+        name = next((each for each in known if each.lower() == wanted.lower()), wanted)
+        if name not in known:
+            known.append(name)
+        if name not in issue.labels:
+            issue.labels.append(name)
+            record(call, issue, "labeled", label=shapes.label(call.repository, name))
+
+
 def edit(call: Call, issue: Issue) -> None:
     call.need("write", unless_author_of=issue)
     call.text("Issue")
@@ -41,6 +53,11 @@ def edit(call: Call, issue: Issue) -> None:
         changed(call, issue, "edited", lambda: {"changes": before})
     if call.body.get("state", issue.state) != issue.state:
         issue.closed = None if issue.closed else call.hub.now()
+        issue.state_reason = (call.body.get("state_reason", "completed") if issue.closed
+                              else "reopened")
+        issue.duplicate_of = next(
+            (each for each in call.repository.live_issues if issue.state_reason == "duplicate"
+             and each.id == call.body.get("duplicate_issue_id")), None)
         record(call, issue, "closed" if issue.closed else "reopened")
 
 
@@ -72,7 +89,8 @@ def _comment_changed(call: Call, comment: Comment, action: str, **details: objec
 
 @route("GET", "~/issues")
 def list_issues(call: Call) -> Response:
-    issues = call.since(call.with_state(call.repository.live_issues))
+    issues = [each for each in call.since(call.with_state(call.repository.live_issues))
+              if call.query.get("creator", each.author) == each.author]
     return call.page(call.ordered(issues, "desc"), shapes.issue)
 
 
@@ -83,6 +101,8 @@ def open_issue(call: Call) -> Response:
                   title=call.required("title"), **call.writing(call.text("Issue")))
     issues[issue.number] = issue
     changed(call, issue, "opened")
+    if call.repository.allows(call.user, "write"):  # Else they are dropped without a word.
+        label_issue(call, issue, call.body.get("labels", []))
     return json_response(shapes.issue(issue), 201)
 
 
@@ -129,17 +149,6 @@ def unassign(call: Call) -> Json:
             record(call, call.issue, "unassigned", assignee=shapes.user(call.hub, person),
                    assigner=shapes.user(call.hub, call.user))
     return shapes.issue(call.issue)
-
-
-@route("POST", "~/issues/{number}/labels")
-def add_labels(call: Call) -> list[Json]:
-    call.need("triage")
-    issue = call.issue
-    for name in call.required("labels"):
-        if name not in issue.labels:
-            issue.labels.append(name)
-            record(call, issue, "labeled", label=shapes.label(call.repository, name))
-    return [shapes.label(call.repository, name) for name in issue.labels]
 
 
 @route("GET", "~/issues/events")

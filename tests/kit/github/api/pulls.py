@@ -81,6 +81,8 @@ def edit_pull(call: Call) -> Json:
     pull = call.pull
     if pull.merged_by and call.body.get("state") == "open":
         raise invalid("PullRequest", field="state", message="state cannot be changed.")
+    if "base" in call.body and call.body["base"] not in call.repository.git.branches():
+        raise invalid("PullRequest", field="base", code="invalid")
     edit(call, pull)
     if call.body.get("base", pull.base) != pull.base:
         pull.base = call.body["base"]

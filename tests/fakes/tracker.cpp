@@ -1,0 +1,145 @@
+#include "fakes/tracker.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace superagent::testing {
+namespace {
+
+constexpr int first_new_number = 50;
+constexpr int last_number = 99;
+
+}  // namespace
+
+FakeTracker& FakeForge::issues() {
+  if (!tracker_) tracker_ = std::make_shared<FakeTracker>(timeline_, channel_, *this);
+  return *tracker_;
+}
+
+Tracker* FakeForge::tracker() { return &issues(); }
+
+void FakeTracker::person_reopens(const std::string& thread) {
+  if (std::exchange(issues[thread].open, true)) return;
+  timeline_.note("person", "reopens " + thread);
+  issues[thread].state_changed_at = timeline_.now();
+}
+
+std::vector<std::string> FakeTracker::summary() const {
+  std::vector<std::string> lines;
+  for (const Deed& deed : deeds) lines.push_back(deed.what + " " + deed.thread);
+  return lines;
+}
+
+void FakeTracker::record(Deed deed) {
+  timeline_.note("agent", fmt::format("{} {}: {}", deed.what, deed.thread, deed.text));
+  deed.at = timeline_.true_now();
+  deeds.push_back(std::move(deed));
+}
+
+FakePull* FakeTracker::pull_at(const std::string& thread) {
+  const auto found = std::ranges::find(forge_.pulls, thread, &FakePull::thread);
+  return found == forge_.pulls.end() ? nullptr : &*found;
+}
+
+Result<std::optional<Acted>> FakeTracker::objection_to(const IssueRequest& request) const {
+  for (const std::string& login : request.requesters) {
+    if (channel_.role_of(login, request.repository) != Role::allowed)
+      return Acted{.outcome = Acted::Outcome::forbidden, .text = login};
+  }
+  for (const std::string& label : request.labels) {
+    if (label != "bug" && label != "question" &&
+        std::ranges::count(request.labels_to_create, label) == 0)
+      return refuse("there is no label `" + label + "`.");
+  }
+  return std::nullopt;
+}
+
+Result<Acted> FakeTracker::apply(const IssueChange& change) {
+  const std::string thread = fmt::format("{}#{}", change.repository, change.number);
+  FakePull* pull = pull_at(thread);
+  if (!pull && change.number > last_number) return Acted{Acted::Outcome::missing};
+  if (!(pull && pull->ticket) && (!change.base.empty() || (pull && change.state)))
+    return refuse("It is no pull request of your own.");
+  if (pull && !change.may_be_pull) return Acted{Acted::Outcome::is_pull};
+
+  FakeIssue& issue = issues[thread];
+  const auto did = [&](const char* what, const std::string& text) {
+    record({thread, what, text, change.marker});
+  };
+  for (const std::string& label : change.labels) {
+    if (issue.labels.insert(label).second) did("label", label);
+  }
+  for (const std::string& label : change.remove_labels) issue.labels.erase(label);
+  for (const std::string& login : change.assign) {
+    if (issue.assignees.insert(login).second) did("assign", login);
+  }
+  for (const std::string& login : change.unassign) issue.assignees.erase(login);
+  const auto is_it = [&](const Deed& deed) {
+    return deed.marker == change.marker && deed.what == "comment";
+  };
+  if (!change.comment.empty() && std::ranges::none_of(deeds, is_it)) did("comment", change.comment);
+  if (!change.base.empty() && std::exchange(pull->text.base_branch, change.base) != change.base) {
+    channel_.pulls.at(thread).base_branch = change.base;
+    did("retarget", change.base);
+  }
+  const bool opens = change.state == IssueState::open;
+  const bool is_settled = change.tried_since && issue.state_changed_at >= *change.tried_since;
+  if (change.state && !is_settled && opens != (pull ? pull->open : issue.open)) {
+    if (pull && !pull->merged_by.empty()) return refuse("It was merged.");
+    issue.open = opens;
+    issue.reason = change.reason;
+    issue.state_changed_at = timeline_.now();
+    did(opens ? "reopen" : "close", change.comment);
+    if (pull) opens ? forge_.person_reopens(*pull) : forge_.person_closes(*pull);
+  }
+  return Acted{.number = change.number, .text = "Updated."};
+}
+
+void FakeTracker::update(const IssueChange& change, Done<Acted> done) {
+  const auto act = [this, change]() -> Result<Acted> {
+    const auto objection = objection_to(change);
+    if (!objection) return std::unexpected{objection.error()};
+    return *objection ? **objection : apply(change);
+  };
+  timeline_.call<Acted>("update_issue", act, std::move(done));
+}
+
+void FakeTracker::open(const NewIssue& issue, Done<Acted> done) {
+  const auto act = [this, issue]() -> Result<Acted> {
+    const auto objection = objection_to(issue);
+    if (!objection) return std::unexpected{objection.error()};
+    if (*objection) return **objection;
+    const auto earlier = std::ranges::find(deeds, issue.marker, &Deed::marker);
+    const int number = first_new_number + static_cast<int>(std::ranges::count(
+                                              deeds.begin(), earlier, "open", &Deed::what));
+    const std::string thread = fmt::format("{}#{}", issue.repository, number);
+    if (earlier == deeds.end()) {
+      issues[thread].labels = {issue.labels.begin(), issue.labels.end()};
+      record({thread, "open", issue.title + " " + issue.body, issue.marker});
+    }
+    return Acted{.number = number, .text = "Opened " + thread + "."};
+  };
+  timeline_.call<Acted>("open_issue", act, std::move(done));
+}
+
+void FakeTracker::add_to_footer(const std::string& repository, int number, const std::string& line,
+                                Done<> done) {
+  const auto act = [this, line, thread = fmt::format("{}#{}", repository, number)] {
+    std::string& footer = pull_at(thread)->text.footer;
+    if (!footer.contains(line)) footer += "\n\n" + line;
+    return Result<>{};
+  };
+  timeline_.call("link", act, std::move(done));
+}
+
+void FakeTracker::delete_comment(const std::string&, const std::string& item, Done<> done) {
+  const auto act = [this, item] {
+    std::erase_if(channel_.posts, [&](const Posted& post) { return post.item == item; });
+    return Result<>{};
+  };
+  timeline_.call("delete_comment", act, std::move(done));
+}
+
+}  // namespace superagent::testing
