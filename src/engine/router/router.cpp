@@ -21,7 +21,7 @@
 #include "tickets/reports.hpp"
 
 namespace superagent::embedded {
-extern const std::string_view router_md, router_tools_json, recall_tools_json;
+extern const std::string_view router_md, abilities_md, router_tools_json, recall_tools_json;
 }
 
 namespace superagent::engine {
@@ -76,6 +76,7 @@ class RouterBehaviour final : public Behaviour {
   std::string system_prompt(Context& context, const Session& session) const override {
     const Prompts& prompts = context.settings.prompts;
     std::string prompt = fit_prompt(embedded::router_md, features_of(context, session));
+    prompt += embedded::abilities_md;
     add_named_models(prompt, context.settings);
     add_section(prompt, "From the operator: about the team", prompts.team);
     add_section(prompt, "From the operator: which inferred triggers to take up", prompts.policy);
