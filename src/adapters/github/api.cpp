@@ -3,14 +3,21 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "responses.hpp"
+#include "superagent/base/backoff.hpp"
 #include "urls.hpp"
 
 namespace superagent::github {
 namespace {
 
 constexpr int max_redirects = 4;
+// GitHub allows 100 at once, and downloads and writes come on top.
+constexpr int max_running_fetches = 64;
+// For this long after it was made, some of GitHub's servers may not know an installation's token.
+constexpr Duration token_lag = 7s;
+constexpr Duration slow_for = 1h;
 
 std::string redirect_in(const os::HttpResponse& response, const std::string& url) {
   const auto location = response.header("location");
@@ -67,17 +74,48 @@ void Api::note_empty_list(const Request& request, const os::HttpResponse& respon
   account.empty_etag = etag;
 }
 
-void Api::fresh_token(const std::string& scope, Done<Token> done) {
-  credentials_->issue(scope, std::move(done));
+void Api::token_for_git(const std::string& scope, Done<std::string> done) {
+  if (!options_.app) accounts_[account_name(scope)].token_until = {};
+  token(scope, std::move(done));
+}
+
+bool Api::may_mend(const std::string& scope, const std::string& token, Time used_at) {
+  const Account& account = accounts_[account_name(scope)];
+  return token != account.token || used_at < account.new_until;
+}
+
+bool Api::has_fine_grained_token() const {
+  const auto account = accounts_.find("");
+  return account != accounts_.end() && account->second.token.starts_with("github_pat_");
+}
+
+std::string Api::access_advice() const {
+  if (options_.app) return "The App must be installed on it.";
+  if (has_fine_grained_token()) {
+    return "A fine-grained token cannot reach a repository in which its account is only a "
+           "collaborator: use a classic token, or `gh auth login`.";
+  }
+  return "Its account must accept the invitation, and its token be authorised for an "
+         "organisation's single sign-on.";
+}
+
+Load Api::load() const {
+  return {load_.response_time, steady_now() - refused_at_ < slow_for ? load_.refusals : 0};
 }
 
 void Api::token(const std::string& scope, Done<std::string> done) {
   Account& account = accounts_[account_name(scope)];
   if (steady_now() < account.token_until) return done(account.token);
-  token_calls_.join(options_.app ? scope : "", std::move(done), [&](const Done<std::string>& got) {
-    credentials_->issue(scope, then(got, [&account, got](const Token& token) {
+  // An App's installation is first found through one repository, which may be the one that it
+  // lacks.
+  const auto key = options_.app && account.token.empty() ? scope : account_name(scope);
+  token_calls_.join(key, std::move(done), [&](const Done<std::string>& got) {
+    credentials_->issue(scope, then(got, [=, this, &account](const Token& token) {
+                          if (steady_now() < account.token_until) return got(account.token);
+                          if (token.secret != account.token) token_expires_at_.reset();
                           account.token = token.secret;
                           account.token_until = steady_now() + token.lifetime;
+                          if (token.is_new) account.new_until = steady_now() + token_lag;
                           got(token.secret);
                         }));
   });
@@ -90,9 +128,16 @@ void Api::note_limits(Account& account, const os::HttpResponse& response) {
     if (steady_now() < account.blocked_until) return;
     account.blocked_until = steady_now() + *wait;
     ++account.refusals;
+    if (response.header("x-ratelimit-remaining") == "0") return;
+    load_.refusals = load().refusals + 1;
+    refused_at_ = steady_now();
     return;
   }
   if (steady_now() >= account.blocked_until) account.refusals = 0;
+  if (const auto end = token_expiry_in(response); end && !options_.app) token_expires_at_ = end;
+  // Search and GraphQL have limits of their own.
+  const auto resource = response.header("x-ratelimit-resource");
+  if (!resource.empty() && resource != "core") return;
   const auto limit = leading_number(response.header("x-ratelimit-limit"));
   const auto remaining = leading_number(response.header("x-ratelimit-remaining"));
   const auto reset_in = leading_number(response.header("x-ratelimit-reset")) -
@@ -103,23 +148,39 @@ void Api::note_limits(Account& account, const os::HttpResponse& response) {
 }
 
 void Api::authorized(const std::string& scope, Send send, Done<os::HttpResponse> done,
-                     bool may_renew) {
+                     bool may_renew, int early_tries) {
   Account& account = accounts_[account_name(scope)];
   if (const auto wait = account.blocked_until - steady_now(); wait > 0ms) {
     return loop_.post(lifetime_.guard([done, wait] { done(std::unexpected{throttled(wait)}); }));
   }
-  const auto answered = [=, this, &account](const std::string& used, os::HttpResponse response) {
+  const auto answered = [=, this, &account](const std::string& used, Time sent_at,
+                                            os::HttpResponse response) {
     note_limits(account, response);
     if (throttle_of(response, 0)) {
       return done(std::unexpected{throttled(account.blocked_until - steady_now())});
+    }
+    const bool is_refusal =
+        response.status == 401 || response.status == 403 || response.status == 404;
+    if (is_refusal && used == account.token && sent_at < account.new_until) {
+      return after(backoff(500ms, early_tries, token_lag),
+                   [=, this] { authorized(scope, send, done, may_renew, early_tries + 1); });
     }
     if (response.status != 401 || !may_renew) return done(std::move(response));
     if (account.token == used) account.token_until = {};
     authorized(scope, send, done, false);
   };
   token(scope, then(done, [=](const std::string& token) {
-          send(token, then(done, std::bind_front(answered, token)));
+          send(token, then(done, std::bind_front(answered, token, steady_now())));
         }));
+}
+
+void Api::after(Duration delay, std::function<void()> task) {
+  const auto timer = timers_.emplace(timers_.end(), loop_);
+  timer->start(delay, [this, timer, task] {
+    const auto run = task;  // Erasing the timer may take this closure with it.
+    timers_.erase(timer);
+    run();
+  });
 }
 
 void Api::fetch(os::HttpRequest request, Done<os::HttpResponse> done) {
@@ -128,6 +189,28 @@ void Api::fetch(os::HttpRequest request, Done<os::HttpResponse> done) {
     done(fail(ErrorKind::transient, "Cannot read from GitHub: " + response.error().cause,
               response.error().remedy));
   }));
+}
+
+void Api::fetch_in_turn(os::HttpRequest request, Done<os::HttpResponse> done) {
+  waiting_fetches_.emplace_back(std::move(request), std::move(done));
+  start_fetches();
+}
+
+void Api::start_fetches() {
+  while (running_fetches_ < max_running_fetches && !waiting_fetches_.empty()) {
+    auto waiting = std::move(waiting_fetches_.front());
+    waiting_fetches_.pop_front();
+    ++running_fetches_;
+    // A callback that throws is called once more.
+    const auto running = std::make_shared<bool>(true);
+    fetch(std::move(waiting.first), [this, running, done = std::move(waiting.second),
+                                     sent_at = steady_now()](Result<os::HttpResponse> response) {
+      if (std::exchange(*running, false)) --running_fetches_;
+      if (response) load_.note(steady_now() - sent_at);
+      start_fetches();
+      done(std::move(response));
+    });
+  }
 }
 
 void Api::get(Request request, Done<Reply> done) {
@@ -140,7 +223,7 @@ void Api::follow(Request request, int redirects, Done<Reply> done) {
     auto headers = api_headers(token);
     if (!request.etag.empty()) headers["If-None-Match"] = request.etag;
     if (request.with_html) headers["Accept"] = "application/vnd.github.full+json";
-    fetch({.url = request.url, .headers = std::move(headers)}, std::move(answered));
+    fetch_in_turn({.url = request.url, .headers = std::move(headers)}, std::move(answered));
   };
   authorized(request.scope, send, then(done, [=, this](const os::HttpResponse& response) mutable {
                note_empty_list(request, response);
@@ -189,7 +272,8 @@ void Api::run_gh(const std::string& method, const std::string& url, const std::s
   auto command =
       gh_command(options_, {"api", url, "--method", method, "--include", "--header",
                             fmt::format("X-GitHub-Api-Version: {}", api_version), "--input", "-"});
-  if (options_.app) command.env.insert({{"GH_TOKEN", token}, {"GH_ENTERPRISE_TOKEN", token}});
+  // gh may look for its login under another name than the one that gave us the token.
+  command.env.insert({{"GH_TOKEN", token}, {"GH_ENTERPRISE_TOKEN", token}});
   os::run(loop_, command, {.input = body},
           lifetime_.guard([this, done](const Result<os::Exit>& exit) {
             done(exit ? response_printed_by_gh(*exit) : std::unexpected{gh_missing(options_)});
@@ -215,13 +299,18 @@ void Api::write(std::string method, Request request, const Json& body, Done<Repl
 
 void Api::graphql(const std::string& scope, const std::string& query, const Json& variables,
                   Done<> done) {
+  this->query(scope, query, variables, discarding(done));
+}
+
+void Api::query(const std::string& scope, const std::string& query, const Json& variables,
+                Done<Json> done) {
   // Enterprise Server has /api/graphql beside /api/v3.
   const auto& rest = options_.api_url;
   const auto url = (rest.ends_with("/v3") ? rest.substr(0, rest.size() - 3) : rest) + "/graphql";
   write("POST", {scope, url}, {{"query", query}, {"variables", variables}},
         then(done, [done](const Reply& reply) {
           const Json& errors = member(reply.body, "errors");
-          if (errors.empty()) return done({});
+          if (errors.empty()) return done(Result<Json>{std::in_place, member(reply.body, "data")});
           if (string_at(errors.front(), "type") == "RATE_LIMITED") {
             return done(std::unexpected{throttled(1min)});
           }

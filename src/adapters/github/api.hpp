@@ -1,11 +1,15 @@
 #pragma once
 
+#include <deque>
+#include <list>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "credentials.hpp"
 #include "dialect.hpp"
+#include "poll_budget.hpp"
 #include "superagent/base/async.hpp"
 #include "superagent/base/json.hpp"
 #include "write_queue.hpp"
@@ -17,9 +21,10 @@ struct Request {
   std::string url;            // A path below the API's address, or an address that the API gave.
   std::vector<int> tolerate;  // Statuses that give a Reply with a null body instead of an error.
   std::string etag;
-  std::string list_key;    // The member that holds the list, if an object wraps it.
-  bool with_html = false;  // Asks for `body_html` beside each `body`.
-  bool urgent = false;     // Of a write.
+  std::string list_key;       // The member that holds the list, if an object wraps it.
+  bool with_html = false;     // Asks for `body_html` beside each `body`.
+  bool urgent = false;        // Of a write.
+  std::size_t page_size = 0;  // Zero for as many as the server allows.
 };
 
 struct Reply {
@@ -68,13 +73,26 @@ class Api {
   void graphql(const std::string& scope, const std::string& query, const Json& variables,
                Done<> done);
 
-  void fresh_token(const std::string& scope, Done<Token> done);
+  // Gives the answer's `data`.
+  void query(const std::string& scope, const std::string& query, const Json& variables,
+             Done<Json> done);
+
+  // An App's is the one in use, since a new one is not valid everywhere at once.
+  void token_for_git(const std::string& scope, Done<std::string> done);
+  // Whether GitHub may have refused `token`, at `used_at`, only for being new or out of date.
+  bool may_mend(const std::string& scope, const std::string& token, Time used_at);
+  // When an account's token expires, if it does.
+  std::optional<Time> token_expires_at() const { return token_expires_at_; }
+  bool has_fine_grained_token() const;
+  // What else keeps this kind of credential from a repository that it was given.
+  std::string access_advice() const;
 
   const Dialect& dialect() const { return Dialect::of(options_.api_url); }
   // GitHub's time.
   Time now() const { return steady_now() + skew_; }
   // Whether so little of the hour's limit is left that polls which can wait should.
   bool is_quota_low(const std::string& scope);
+  Load load() const;
   // An ETag that any empty list matches, or "" while none is known.
   std::string etag_of_empty_list(const std::string& scope);
 
@@ -83,6 +101,7 @@ class Api {
   struct Account {
     std::string token;
     Time token_until{};
+    Time new_until{};  // Of a token that was made just now.
     Time blocked_until{};
     Time quota_low_until{};
     int refusals = 0;
@@ -96,10 +115,13 @@ class Api {
   std::string absolute(const std::string& url) const;
   void token(const std::string& scope, Done<std::string> done);
   void authorized(const std::string& scope, Send send, Done<os::HttpResponse> done,
-                  bool may_renew = true);
+                  bool may_renew = true, int early_tries = 0);
+  void after(Duration delay, std::function<void()> task);
   void note_limits(Account& account, const os::HttpResponse& response);
   void note_empty_list(const Request& request, const os::HttpResponse& response);
   void fetch(os::HttpRequest request, Done<os::HttpResponse> done);
+  void fetch_in_turn(os::HttpRequest request, Done<os::HttpResponse> done);
+  void start_fetches();
   void follow(Request request, int redirects, Done<Reply> done);
   void run_gh(const std::string& method, const std::string& url, const std::string& body,
               const std::string& token, Done<os::HttpResponse> done);
@@ -118,6 +140,12 @@ class Api {
   std::map<std::string, Account> accounts_;
   SharedCalls<std::string> token_calls_;
   WriteQueue writes_;
+  std::deque<std::pair<os::HttpRequest, Done<os::HttpResponse>>> waiting_fetches_;
+  int running_fetches_ = 0;
+  std::list<os::Timer> timers_;
+  std::optional<Time> token_expires_at_;
+  Load load_;
+  Time refused_at_{};  // For a secondary limit.
   Duration skew_{};
   bool etags_ignore_address_ = false;
   Lifetime lifetime_;

@@ -74,14 +74,16 @@ Result<Reply> Api::reply_to(const std::string& method, const Request& request,
   if (reply.next.empty() && more && size > 0) reply.next = with_page(request.url, page + 1);
   reply.page_etag = response.header("etag");
   // An object that wraps a list has its length too.
-  const bool shows_growth = size < Dialect{}.page_size || !request.list_key.empty();
+  const bool shows_growth =
+      size < (request.page_size != 0 ? request.page_size : Dialect{}.page_size) ||
+      !request.list_key.empty();
   if (reply.next.empty() && shows_growth) reply.etag = reply.page_etag;
   return reply;
 }
 
 void Api::get_page(Request request, Done<Reply> done) {
-  request.url =
-      with_query(request.url, dialect().page_size_query + std::to_string(dialect().page_size));
+  const auto size = request.page_size != 0 ? request.page_size : dialect().page_size;
+  request.url = with_query(request.url, dialect().page_size_query + std::to_string(size));
   get(std::move(request), std::move(done));
 }
 

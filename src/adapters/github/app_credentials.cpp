@@ -87,7 +87,7 @@ class AppCredentials final : public Credentials {
            }
            log::add_secret(secret);
            const auto end = parse_time(string_at(grant, "expires_at")).value_or(Time::max());
-           done(Token{secret, std::clamp<Duration>(end - system_now(), 1s, 1h) * 9 / 10});
+           done(Token{secret, std::clamp<Duration>(end - system_now(), 1s, 1h) * 9 / 10, true});
          }));
   }
 

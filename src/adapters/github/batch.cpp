@@ -185,6 +185,9 @@ bool Batch::asks(AskKind kind, const Json& subject) const {
     return !label.empty() &&
            equal_ignoring_case(string_at(member(subject, "label"), "name"), label);
   }
+  if (kind == AskKind::review_requested && member(subject, "requested_team").is_object()) {
+    return services_.people.is_own_team(member(subject, "requested_team"));
+  }
   return services_.people.is_self(
       member(subject, kind == AskKind::assigned ? "assignee" : "requested_reviewer"));
 }

@@ -15,9 +15,11 @@ bool is_submitted(const Json& review) {
 
 constexpr Duration submission_time = 2s;
 
-// Gitea files later replies, whoever wrote them, under the review that began their thread.
-bool is_part_of(const Json& comment, const Json& review) {
-  return login_of(member(comment, "user")) == login_of(member(review, "user")) &&
+// Gitea files later replies, whoever wrote them, under the review that began their thread. On
+// GitHub the logins may differ, as Copilot's do.
+bool is_part_of(const Json& comment, const Json& review, const Dialect& dialect) {
+  return (dialect.has_review_threads ||
+          login_of(member(comment, "user")) == login_of(member(review, "user"))) &&
          time_at(comment, "created_at") <= time_at(review, "submitted_at") + submission_time;
 }
 
@@ -111,7 +113,7 @@ void Batch::add_reviews(const Thread& thread, const Json& reviews, const Json& c
     if (const auto id = integer_at(comment, "pull_request_review_id"); id != 0) {
       // If its review is not listed, that was submitted a moment ago, and the next poll has both.
       if (!by_id.contains(id) || !is_submitted(*by_id[id])) continue;
-      if (is_part_of(comment, *by_id[id])) {
+      if (is_part_of(comment, *by_id[id], services_.api.dialect())) {
         parts[id].push_back(&comment);
         continue;
       }

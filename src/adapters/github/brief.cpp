@@ -6,6 +6,7 @@
 
 #include "concurrently.hpp"
 #include "items.hpp"
+#include "last_edit.hpp"
 #include "markdown.hpp"
 #include "superagent/base/encoding.hpp"
 #include "urls.hpp"
@@ -77,7 +78,11 @@ class BriefReader : public std::enable_shared_from_this<BriefReader> {
           brief_.title = string_at(issue.body, "title");
           is_pull_ = is_pull(issue.body);
           add(note_of_issue(issue.body), issue.body);
-          done({});
+          read_last_edit(services_, repo_, issue.body, request_.at,
+                         then(done, [this, done](Time edited_at) {
+                           brief_.notes.front().changed_at = edited_at;
+                           done({});
+                         }));
         }));
   }
 

@@ -6,56 +6,53 @@
 #include <set>
 #include <utility>
 
-#include "log_excerpt.hpp"
+#include "failures.hpp"
 #include "superagent/base/text.hpp"
 #include "urls.hpp"
 
 namespace superagent::github {
 namespace {
 
+using State = Check::State;
+
 constexpr Duration wait_for_the_rest = 3min;
 constexpr std::size_t max_list_bytes = 3000;
 constexpr std::size_t max_log_bytes = 9000;
-constexpr std::size_t max_logs = 3;
 constexpr int max_log_failures = 2;
+
+// A quick check can end before a slow one is listed, and a change such as leaving the draft state
+// starts more. So a pass counts once it has lasted this long.
+Duration settling_time(const Options& options) {
+  return std::min<Duration>(options.poll_interval * 6, 30s);
+}
+
+// After this long, no check is coming.
+Duration starting_time(const Options& options) { return settling_time(options) * 10; }
 
 // What was last delivered about a pull request's checks.
 struct Told {
   std::string head;
   Verdict verdict = Verdict::none;
   std::set<std::string> attempts;  // Of the red checks.
+  std::string state;               // Set if there was no more to tell of it.
 
   static Told parse(const std::string& text) {
-    const auto words = split(text, ' ');
+    const auto parts = split(text, '=');
+    const auto words = split(parts.empty() ? "" : parts[0], ' ');
     if (words.size() < 2) return {};
     return {words[0],
             parse_enum<Verdict>(words[1]).value_or(Verdict::none),
-            {words.begin() + 2, words.end()}};
+            {words.begin() + 2, words.end()},
+            parts.size() > 1 ? parts[1] : ""};
   }
   std::string str() const {
-    return fmt::format("{} {} {}", head, name_of(verdict),
-                       join({attempts.begin(), attempts.end()}, " "));
+    return fmt::format("{} {} {}={}", head, name_of(verdict),
+                       join({attempts.begin(), attempts.end()}, " "), state);
   }
 };
 
 std::string cursor_name(const Thread& thread) {
   return fmt::format("issue:{}/checks", number_after(thread.key, "#"));
-}
-
-std::set<std::string> attempts_of(const std::vector<Check>& checks) {
-  std::set<std::string> attempts;
-  for (const Check& check : checks) attempts.insert(check.attempt);
-  return attempts;
-}
-
-std::string state_of(const Checks& checks) {
-  auto state = std::to_string(checks.green());
-  for (const auto* list : {&checks.runs, &checks.statuses}) {
-    for (const Check& check : list->others) {
-      state += fmt::format(" {} {}", check.attempt, static_cast<int>(check.state));
-    }
-  }
-  return digest(state);
 }
 
 }  // namespace
@@ -64,16 +61,20 @@ struct CheckWatch::Report {
   BatchPtr batch;
   Target target;
   Told before;
-  bool all_ended = false;
-  bool passed = false;        // Ignored checks aside.
-  bool same_attempt = false;  // As `before`, with more red checks.
-  std::vector<Check> red;
-  std::vector<Check> to_fix;
-  std::string list;
-  std::string logs;
+  std::vector<Check> counted;      // All but the ignored.
+  std::vector<Check> red;          // With the ignored.
+  std::set<std::string> attempts;  // Of `red`.
+  std::set<std::string> red_on_base;
 
-  void deliver(Verdict verdict, std::string text) const {
-    const Told told{target.head, verdict, attempts_of(red)};
+  bool any(State state) const { return std::ranges::count(counted, state, &Check::state) > 0; }
+  // As `before`, though more checks may be red by now.
+  bool is_same_attempt() const {
+    return !before.attempts.empty() && std::ranges::includes(attempts, before.attempts);
+  }
+  std::string_view commit() const { return head(target.head, 12); }
+
+  void deliver(Verdict verdict, std::string text, const std::string& state = "") const {
+    const Told told{target.head, verdict, attempts, state};
     const auto name = cursor_name(target.thread);
     batch->set_cursor(name, told.str());
     // A head can pass, fail and pass again, so the key tells what came before.
@@ -84,48 +85,71 @@ struct CheckWatch::Report {
                             .verdict = verdict,
                             .commit = target.head});
   }
-
-  // What was told of the head before no longer holds.
-  void deliver_new_head() const {
-    deliver(Verdict::none, fmt::format("The head is now {}.", head(target.head, 12)));
-  }
-
-  void deliver_pass() const {
-    deliver(Verdict::passed, fmt::format("The checks passed on {}.", head(target.head, 12)));
-  }
 };
 
+void CheckWatch::delivered() {
+  stored_ = judged_;
+  if (stored_.all != state_) return;
+  for (Checks::List* list : checks_.lists()) {
+    if (list->entries && !list->entries->empty()) list->entries.reset();
+  }
+}
+
 Json CheckWatch::seen() const {
+  if (stored_.all != state_) return {};
   const auto of = [](const Checks::List& list) {
-    return list.others.empty() ? Json{{"etag", list.etag}, {"green", list.green}} : Json{};
+    return Json{{"etag", list.etag}, {"digest", list.digest}};
   };
-  return {{"runs", of(checks_.runs)}, {"statuses", of(checks_.statuses)}};
+  return {{"state", state_},
+          {"lists", Json::array({of(checks_.workflows), of(checks_.statuses), of(checks_.runs)})}};
 }
 
 void CheckWatch::recall(const std::string& head, const Json& seen) {
-  const auto into = [](Checks::List& list, const Json& stored) {
-    list.etag = string_at(stored, "etag");
-    list.green = static_cast<int>(integer_at(stored, "green"));
-  };
+  const Json& stored = member(seen, "lists");
+  const auto lists = checks_.lists();
+  if (stored.size() != lists.size()) return;
   head_ = head;
-  into(checks_.runs, member(seen, "runs"));
-  into(checks_.statuses, member(seen, "statuses"));
+  stored_.all = string_at(seen, "state");
+  for (std::size_t i = 0; i < lists.size(); ++i) {
+    *lists[i] = {.etag = string_at(stored[i], "etag"), .digest = string_at(stored[i], "digest")};
+  }
 }
 
-void CheckWatch::look(const BatchPtr& batch, const Target& target, Done<> done) {
+void CheckWatch::look(const BatchPtr& batch, const Target& target, bool quiet, Done<> done) {
   if (std::exchange(head_, target.head) != target.head) checks_ = {};
-  concluding_ = concluded_;
-  read_checks(services_.api, batch->repo(), head_, checks_, then(done, [=, this](Checks checks) {
-                checks_ = std::move(checks);
-                const auto state = head_ + state_of(checks_);
-                if (state != state_) {
-                  changed_at_ = steady_now();
-                  if (!state_.empty()) active_at_ = changed_at_;
-                  state_ = state;
-                }
-                if (state_ == concluded_) return done({});
-                judge(batch, target, done);
-              }));
+  judged_ = stored_;
+  const bool has_ended = !stored_.all.empty() && (state_.empty() || stored_.all == state_);
+  read(batch, target, !quiet || !has_ended, done);
+}
+
+void CheckWatch::read(const BatchPtr& batch, const Target& target, bool with_workflows,
+                      const Done<>& done) {
+  const auto on_read = [=, this](Checks checks) {
+    checks_ = std::move(checks);
+    auto state = fmt::format("{} {}", head_, target.draft);
+    for (const Checks::List* list : checks_.lists()) state += list->digest;
+    if (state = digest(state); state != state_) {
+      changed_at_ = steady_now();
+      if (!state_.empty()) active_at_ = changed_at_;
+      state_ = state;
+    }
+    if (state_ == stored_.all) return done({});
+    bool is_whole = with_workflows;
+    for (Checks::List* list : checks_.lists()) {
+      if (list->entries) continue;
+      list->etag.clear();
+      is_whole = false;
+    }
+    is_whole ? judge(batch, target, done) : read(batch, target, true, done);
+  };
+  read_checks(services_.api, batch->repo(), head_, checks_, then(done, on_read), with_workflows);
+}
+
+// If not, the pull request is polled at full pace until it has.
+bool CheckWatch::has_lasted(Duration time) {
+  if (steady_now() - changed_at_ >= time) return true;
+  active_at_ = steady_now();
+  return false;
 }
 
 void CheckWatch::judge(const BatchPtr& batch, const Target& target, const Done<>& done) {
@@ -133,114 +157,140 @@ void CheckWatch::judge(const BatchPtr& batch, const Target& target, const Done<>
   Told& before = report->before =
       Told::parse(batch->cursor(cursor_name(target.thread)).value_or(""));
   if (before.head != head_) {
-    if (!before.head.empty()) report->deliver_new_head();
+    // What was told of the head before no longer holds.
+    if (!before.head.empty()) {
+      report->deliver(Verdict::none, fmt::format("The head is now {}.", report->commit()));
+    }
     before = {};
   }
-  report->red = checks_.in_state(Check::State::red);
-  const auto counts = [&](const Check& check) {
-    return !is_ignored(services_.options, batch->repo()->name, check);
-  };
-  report->all_ended = std::ranges::none_of(checks_.in_state(Check::State::pending), counts);
-  const auto attempts = attempts_of(report->red);
-  report->same_attempt =
-      !before.attempts.empty() && std::ranges::includes(attempts, before.attempts);
+  for (const Check& check : checks_.current()) {
+    if (!is_ignored(services_.options, batch->repo()->name, check)) {
+      report->counted.push_back(check);
+    }
+    if (check.state != State::red) continue;
+    report->red.push_back(check);
+    report->attempts.insert(check.attempt);
+  }
 
-  report->passed = report->all_ended && checks_.green() > 0 &&
-                   std::ranges::none_of(report->red, counts) &&
-                   std::ranges::none_of(checks_.in_state(Check::State::halted), counts);
-  const bool newly_red = !attempts.empty() && attempts != before.attempts &&
-                         !(report->same_attempt && before.verdict == Verdict::failed);
-  if (!newly_red && !(report->passed && before.verdict != Verdict::passed)) {
-    concluding_ = state_;
+  const bool newly_red = !report->red.empty() && report->attempts != before.attempts &&
+                         !(report->is_same_attempt() && before.verdict == Verdict::failed);
+  if (!newly_red || stored_.red == state_) {
+    judge_the_rest(*report);
     return done({});
   }
   const bool overdue = std::ranges::any_of(report->red, [&](const Check& check) {
     return !before.attempts.contains(check.attempt) &&
            services_.api.now() - check.ended_at >= wait_for_the_rest;
   });
-  // A quick check can end before a slow one is listed, so the state must hold for two polls.
-  const bool steady = steady_now() - changed_at_ >= services_.options.poll_interval / 2;
-  if (!overdue && !(report->all_ended && steady)) {
-    active_at_ = steady_now();
+  active_at_ = steady_now();
+  if (!overdue &&
+      (report->any(State::pending) || !has_lasted(services_.options.poll_interval / 2))) {
     return done({});
   }
-  if (report->red.empty()) {
-    concluding_ = state_;
-    report->deliver_pass();
-    return done({});
-  }
-  read_checks(services_.api, batch->repo(), target.base, {},
-              then(done, [=, this](const Checks& base) {
-                compare_with_base(report, base, then(done, [=, this] {
-                                    concluding_ = state_;
-                                    done({});
-                                  }));
-              }));
+  read_base(report, then(done, [=, this] {
+              tell_of_red(report, then(done, [=, this] {
+                            judged_.red = state_;
+                            done({});
+                          }));
+            }));
 }
 
-void CheckWatch::compare_with_base(const std::shared_ptr<Report>& report, const Checks& base,
-                                   const Done<>& done) {
-  const auto red_on_base = base.in_state(Check::State::red);
+// Tells how checks have ended of which none is to be fixed.
+void CheckWatch::judge_the_rest(const Report& report) {
+  if (report.any(State::pending)) return;
+  const bool draft = report.target.draft;
+  if (report.any(State::red) || report.before.state == state_ ||
+      (report.counted.empty() && !draft)) {
+    judged_.all = state_;
+    return;
+  }
+  // A cancelled run mostly has a successor on its way.
+  const bool more_may_start = report.counted.empty() || report.any(State::cancelled);
+  if (!has_lasted((more_may_start ? starting_time : settling_time)(services_.options))) return;
+  judged_.all = state_;
+
+  std::string waiting;
+  for (const Check& check : report.counted) {
+    if (check.state == State::held) waiting += fmt::format("- {}\n", check.name);
+    if (check.state == State::cancelled) waiting += fmt::format("- {} (cancelled)\n", check.name);
+  }
+  if (!waiting.empty()) {
+    report.deliver(Verdict::held, clip(waiting, max_list_bytes), state_);
+    // Whoever is to sign, label or approve will not look at a draft. But CI must have run.
+    const bool has_run = std::ranges::none_of(report.counted, [](const Check& check) {
+      return check.state == State::cancelled || (check.state == State::held && check.workflow != 0);
+    });
+    if (!draft || !has_run || !report.any(State::passed)) return;
+  }
+  if (report.any(State::passed)) {
+    report.deliver(draft ? Verdict::passed_as_draft : Verdict::passed,
+                   fmt::format("The checks passed on {}.", report.commit()), state_);
+  } else if (draft) {
+    report.deliver(Verdict::untested, fmt::format("No check has run on {}.", report.commit()),
+                   state_);
+  }
+}
+
+// A `pull_request` workflow tests a merge with the base's present tip.
+void CheckWatch::read_base(const std::shared_ptr<Report>& report, const Done<>& done) {
+  const RepoPtr repo = report->batch->repo();
+  const auto read_red = [=, this](const std::string& commit, const Done<>& read) {
+    read_checks(services_.api, repo, commit, {}, then(read, [=](const Checks& checks) {
+                  for (const Check& check : checks.in_state(State::red)) {
+                    report->red_on_base.insert(check.name);
+                  }
+                  read({});
+                }));
+  };
+  read_tip(services_.api, repo, report->target.base_branch, then(done, [=](const std::string& tip) {
+             std::vector<Step> steps;
+             for (const auto& commit : std::set{tip, report->target.base}) {
+               if (!commit.empty()) steps.emplace_back(std::bind_front(read_red, commit));
+             }
+             in_turn(std::move(steps), done);
+           }));
+}
+
+void CheckWatch::tell_of_red(const std::shared_ptr<Report>& report, const Done<>& done) {
+  std::vector<Check> to_fix;
+  std::string names;
   std::string excused;
   for (const Check& check : report->red) {
     if (is_ignored(services_.options, report->batch->repo()->name, check)) {
       excused += fmt::format("- {} (ignored by the configuration)\n", check.name);
-    } else if (std::ranges::count(red_on_base, check.name, &Check::name) > 0) {
+    } else if (report->red_on_base.contains(check.name)) {
       excused += fmt::format("- {} (inherited: red on the base too)\n", check.name);
     } else {
-      report->list += fmt::format("- {}\n", check.name);
-      report->to_fix.push_back(check);
+      names += fmt::format("- {}\n", check.name);
+      to_fix.push_back(check);
     }
   }
-  report->list = fmt::format("Red checks on {}{}:\n{}", head(head_, 12),
-                             report->all_ended ? "" : ", while others are still running",
-                             clip(report->list + excused, max_list_bytes));
-  if (report->to_fix.empty()) {
-    if (report->all_ended && !report->same_attempt) {
-      report->deliver(Verdict::inherited, report->list);
-    }
-    if (report->passed) report->deliver_pass();
+  const bool all_ended = !report->any(State::pending);
+  const auto list = fmt::format("Red checks on {}{}:\n{}", report->commit(),
+                                all_ended ? "" : ", while others are still running",
+                                clip(names + excused, max_list_bytes));
+  if (to_fix.empty()) {
+    if (all_ended && !report->is_same_attempt()) report->deliver(Verdict::inherited, list);
     return done({});
   }
-  // The jobs of a matrix mostly fail alike, and the first to fail is the likeliest cause.
-  std::ranges::stable_sort(report->to_fix, {}, &Check::ended_at);
-  const auto count = std::min(report->to_fix.size(), max_logs);
-  std::vector<Step> steps;
-  for (std::size_t i = 0; i < count; ++i) {
-    steps.emplace_back(
-        std::bind_front(&CheckWatch::read_log, this, report, i, max_log_bytes / count));
-  }
-  in_turn(std::move(steps), then(done, [=, this] {
-            log_failures_ = 0;
-            report->deliver(Verdict::failed, report->list + report->logs);
-            done({});
-          }));
-}
-
-void CheckWatch::read_log(const std::shared_ptr<Report>& report, std::size_t index,
-                          std::size_t max_bytes, const Done<>& done) {
-  const Check check = report->to_fix[index];
-  const auto summary = clip(check.summary, max_bytes / 2);
-  report->logs += fmt::format("\n## {}\n{}\n{}\n", check.name, check.url, summary);
-  if (check.run_id == 0) return done({});
-  // A job of Actions has the id of its check run.
-  const Request log = report->batch->repo()->at(fmt::format("/actions/jobs/{}/logs", check.run_id));
-  const auto excerpt = std::make_shared<LogExcerpt>(max_bytes - summary.size());
-  services_.api.download({.scope = log.scope,
-                          .url = log.url,
-                          .max_bytes = std::size_t{1} << 30,
-                          .timeout = 3min,
-                          .take = [excerpt](std::string_view piece) { excerpt->add(piece); }},
-                         [=, this](const Result<>& read) {
-                           const bool may_mend = !read && read.error().kind == ErrorKind::transient;
-                           if (may_mend && log_failures_++ < max_log_failures) return done(read);
-                           report->logs += excerpt->finish();
-                           if (!read && check.of_actions) {
-                             report->logs +=
-                                 "The log could not be read: " + read.error().cause + "\n";
-                           }
-                           done({});
-                         });
+  const auto on_read = [=, this](const Failures& failures) {
+    // A job's log can come a little after its end.
+    if (failures.unread && log_failures_++ < max_log_failures) {
+      Error error = *failures.unread;
+      error.kind = ErrorKind::transient;
+      return done(std::unexpected{error});
+    }
+    log_failures_ = 0;
+    if (failures.never_started) {
+      report->deliver(Verdict::held, "GitHub did not start these jobs. Their pages say why.\n" +
+                                         clip(names, max_list_bytes));
+    } else {
+      report->deliver(Verdict::failed, list + failures.text);
+    }
+    done({});
+  };
+  read_failures(services_.api, report->batch->repo(), std::move(to_fix), max_log_bytes,
+                then(done, on_read));
 }
 
 }  // namespace superagent::github

@@ -13,15 +13,18 @@ class CheckWatch {
   struct Target {
     Thread thread;
     std::string head;
-    std::string base;
+    std::string base;  // A commit, which lags behind `base_branch`.
+    std::string base_branch;
+    bool draft = false;
   };
 
   explicit CheckWatch(Services& services) : services_{services} {}
 
-  void look(const BatchPtr& batch, const Target& target, Done<> done);
+  // A `quiet` look at checks that have all ended leaves out the workflows: their jobs show too.
+  void look(const BatchPtr& batch, const Target& target, bool quiet, Done<> done);
   // Says that what `look` added is durable.
-  void delivered() { concluded_ = concluding_; }
-  // The lists that are all green, with their ETags, in a form to store.
+  void delivered();
+  // Once all checks have ended, their lists' ETags, in a form to store.
   Json seen() const;
   void recall(const std::string& head, const Json& seen);
   // When a check last started or ended.
@@ -29,20 +32,25 @@ class CheckWatch {
 
  private:
   struct Report;
+  // The states, as digests, of which all has been told.
+  struct Progress {
+    std::string red;
+    std::string all;
+  };
 
+  void read(const BatchPtr& batch, const Target& target, bool with_workflows, const Done<>& done);
   void judge(const BatchPtr& batch, const Target& target, const Done<>& done);
-  void compare_with_base(const std::shared_ptr<Report>& report, const Checks& base,
-                         const Done<>& done);
-  void read_log(const std::shared_ptr<Report>& report, std::size_t index, std::size_t max_bytes,
-                const Done<>& done);
+  void judge_the_rest(const Report& report);
+  bool has_lasted(Duration time);
+  void read_base(const std::shared_ptr<Report>& report, const Done<>& done);
+  void tell_of_red(const std::shared_ptr<Report>& report, const Done<>& done);
 
   Services& services_;
   std::string head_;
   Checks checks_;
-  // Digests of the checks' states: as last read, as last judged, and as last judged and stored.
-  std::string state_;
-  std::string concluding_;
-  std::string concluded_;
+  std::string state_;  // A digest of the head, the draft switch and the checks, as last read.
+  Progress judged_;
+  Progress stored_;
   Time changed_at_{};
   Time active_at_{};
   int log_failures_ = 0;

@@ -8,6 +8,11 @@
 namespace superagent::github {
 namespace {
 
+const char* token_variable(const std::string& host) {
+  if (host.ends_with(".ghe.com")) return "GH_TOKEN (GH_ENTERPRISE_TOKEN for an old gh)";
+  return host == "github.com" ? "GH_TOKEN" : "GH_ENTERPRISE_TOKEN";
+}
+
 class GhCredentials final : public Credentials {
  public:
   GhCredentials(os::Loop& loop, const Options& options) : loop_{loop}, options_{options} {}
@@ -25,9 +30,9 @@ class GhCredentials final : public Credentials {
     if (!exit->code) return fail(ErrorKind::transient, "`gh auth token` did not finish.");
     const std::string secret{trim(exit->output)};
     if (!exit->ok() || secret.empty() || secret.find_first_of(" \r\n") != std::string::npos) {
-      return fail(ErrorKind::needs_operator, "gh is not logged in to " + host + ".",
-                  fmt::format("Run `gh auth login --hostname {}`, or set {}.", host,
-                              host == "github.com" ? "GH_TOKEN" : "GH_ENTERPRISE_TOKEN"));
+      return fail(
+          ErrorKind::needs_operator, "gh is not logged in to " + host + ".",
+          fmt::format("Run `gh auth login --hostname {}`, or set {}.", host, token_variable(host)));
     }
     log::add_secret(secret);
     return Token{secret};

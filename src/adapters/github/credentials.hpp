@@ -11,6 +11,7 @@ namespace superagent::github {
 struct Token {
   std::string secret;
   Duration lifetime = 24h;  // For how long it may be reused.
+  bool is_new = false;      // GitHub has made it just now.
 };
 
 // Where tokens come from. Each call gets a new one; keeping it is the caller's job.

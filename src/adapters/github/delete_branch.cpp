@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "checks.hpp"
 #include "items.hpp"
 #include "pulls.hpp"
 #include "urls.hpp"
@@ -19,12 +20,10 @@ void delete_branch(Services& services, const RepoPtr& repo, const Json& pull, Do
   const auto stays = std::make_shared<bool>(false);
 
   const auto look_at_tip = [=, &api](const Done<>& looked) {
-    api.get(repo->maybe_at("/branches/" + branch), then(looked, [=](const Reply& reply) {
-              const Json& tip = member(reply.body, "commit");
-              // Gitea calls it `id`.
-              *stays = string_at(tip, tip.contains("sha") ? "sha" : "id") != head.commit;
-              looked({});
-            }));
+    read_tip(api, repo, head.branch, then(looked, [=](const std::string& tip) {
+               *stays = tip != head.commit;
+               looked({});
+             }));
   };
   // Deleting a branch closes the pull requests from it and those to it. Gitea ignores the filter.
   const auto look_for_pulls = [=, &api](const std::string& filter, const Done<>& looked) {

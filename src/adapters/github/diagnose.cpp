@@ -63,10 +63,20 @@ class Diagnosis : public std::enable_shared_from_this<Diagnosis> {
         add("sign-in", std::unexpected{identity.error()});
         return done(std::unexpected{identity.error()});
       }
-      add("sign-in", fmt::format("{} at {}, mentioned as @{}", identity->login,
-                                 web_host(services_.options.api_url), identity->handle));
+      add("sign-in",
+          fmt::format("{} at {}, mentioned as @{}{}", identity->login,
+                      web_host(services_.options.api_url), identity->handle, remarks_on_sign_in()));
       done({});
     });
+  }
+
+  std::string remarks_on_sign_in() const {
+    if (const auto end = services_.api.token_expires_at()) {
+      return "; its token expires at " + format_time(*end);
+    }
+    return services_.options.app && services_.options.label.empty()
+               ? "; an App cannot be assigned or asked to review, but `github.label` can stand in"
+               : "";
   }
 
   void examine_pattern(const std::string& pattern, const Done<>& done) {
@@ -131,12 +141,20 @@ class Diagnosis : public std::enable_shared_from_this<Diagnosis> {
                       "`repo` scope.");
   }
 
+  Result<std::string> may_not_read(const std::vector<std::string>& features) const {
+    return fail(ErrorKind::needs_operator, "The agent may not read " + join(features, ", ") + ".",
+                services_.api.has_fine_grained_token()
+                    ? "A fine-grained token cannot be given check runs. Use a classic token with "
+                      "the `repo` scope, `gh auth login`, or an App."
+                    : "Let its token or App read Actions, Checks and Commit statuses.");
+  }
+
   Result<std::string> access_to(const Repo& repo) const {
     if (const auto problem = repo.problem()) return std::unexpected{*problem};
     // An App's permissions are not shown on the repository.
     if (!repo.may_push && !services_.options.app) {
       return fail(ErrorKind::needs_operator, "The agent may not push to " + repo.name + ".",
-                  "Give its account write access.");
+                  "Give its account write access. " + services_.api.access_advice());
     }
     const char* why_admin = services_.api.dialect().needs_admin_because;
     if (why_admin && !repo.is_admin && services_.options.allow.empty()) {
@@ -154,13 +172,14 @@ class Diagnosis : public std::enable_shared_from_this<Diagnosis> {
       return done({});
     }
     const auto off = std::make_shared<std::vector<std::string>>();
+    const auto refused = std::make_shared<std::vector<std::string>>();
     const auto probe = [&](const std::string& path, const std::string& feature) -> Step {
-      Request request = repo->at(path + "?per_page=1");
+      Request request = repo->at(with_query(path, "per_page=1"));
       // 409 and 422 are what a repository without commits answers.
       request.tolerate = {403, 404, 409, 410, 422};
       return [=, this](const Done<>& probed) {
         services_.api.get(request, then(probed, [=](const Reply& reply) {
-                            if (reply.status == 403) off->push_back(feature + " (no permission)");
+                            if (reply.status == 403) refused->push_back(feature);
                             if (reply.status == 404)
                               off->push_back(feature + " (no such endpoint)");
                             probed({});
@@ -168,7 +187,10 @@ class Diagnosis : public std::enable_shared_from_this<Diagnosis> {
       };
     };
     const auto commit = "/commits/" + url_encoded(repo->default_branch);
-    std::vector steps{probe("/pulls/comments", "edits of review comments"),
+    // Without a recent `since`, GitHub times out on a very large repository.
+    const auto since = "?since=" + format_time(services_.api.now());
+    std::vector steps{probe("/pulls/comments" + since, "edits of review comments"),
+                      probe("/actions/runs", "workflow runs"),
                       probe(commit + "/check-runs", "check runs"),
                       probe(commit + "/status", "commit statuses")};
     if (issues.is_array() && !issues.empty()) {
@@ -177,6 +199,7 @@ class Diagnosis : public std::enable_shared_from_this<Diagnosis> {
     }
     in_turn(std::move(steps), then(done, [=, this] {
               if (!off->empty()) add(subject, "off: " + join(*off, "; "));
+              if (!refused->empty()) add(subject, may_not_read(*refused));
               done({});
             }));
   }

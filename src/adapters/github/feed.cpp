@@ -10,6 +10,10 @@ namespace {
 
 // A change can become visible a little after the time that it bears.
 constexpr Duration overlap = 30s;
+// Now and then it takes much longer. GitHub promises no bound.
+constexpr Duration max_lag = 10min;
+
+std::size_t hash_of(const Json& item) { return std::hash<std::string>{}(dump_json(item)); }
 
 // A query starts one second early, so that it does not matter whether the server counts `since`
 // itself in.
@@ -39,8 +43,46 @@ void Feed::start_at(Time since) {
 }
 
 void Feed::walk(RepoPtr repo, bool optional, Take take, Done<> done) {
-  query(std::make_shared<Walk>(Walk{std::move(repo), optional, std::move(take), std::move(done)}),
-        since_);
+  const auto second = std::make_shared<Walk>(Walk{repo, optional, take, done});
+  const Done<> walked = then(done, [this, second] { sweep(second); });
+  query(std::make_shared<Walk>(Walk{std::move(repo), optional, std::move(take), walked}), since_);
+}
+
+void Feed::move_to(Time since, Time now) {
+  if (since > since_ && !sweep_) {
+    sweep_ = Sweep{std::max(since_, now - max_lag), now + max_lag + 2 * overlap};
+  }
+  if (sweep_) sweep_->seen.insert(seen_.begin(), seen_.end());
+  since_ = since;
+}
+
+// Only activity moves the feed, so a quiet list is never swept.
+void Feed::sweep(const std::shared_ptr<Walk>& walk) {
+  const Time now = std::chrono::floor<std::chrono::seconds>(api_.now());
+  if (!sweep_ || now < sweep_->due_at) return walk->done({});
+  const auto path = with_query(
+      path_, "sort=updated&direction=asc&since=" + format_time(first_listed(sweep_->from)));
+  const auto late = std::make_shared<Json>(Json::array());
+  const auto sift = [=, this](const Json& items) {
+    for (const Json& item : items) {
+      if (updated_at(item) >= first_listed(since_)) continue;
+      const auto hash = hash_of(item);
+      if (!sweep_->seen.contains(hash)) late->push_back(item);
+      walk->seen.insert(hash);
+    }
+    return true;
+  };
+  const Done<> swept = then(walk->done, [=, this] {
+    sweep_.reset();
+    if (since_ > now - max_lag) {
+      sweep_ = Sweep{now - max_lag, now + max_lag + 2 * overlap, std::move(walk->seen)};
+    }
+    walk->done({});
+  });
+  api_.each_page(walk->repo->maybe_at(path), sift, then(swept, [=, this] {
+                   if (late->empty()) return swept({});
+                   walk->take({std::move(*late), since_}, swept);
+                 }));
 }
 
 void Feed::query(const std::shared_ptr<Walk>& walk, Time since) {
@@ -60,6 +102,7 @@ void Feed::on_unchanged(const std::shared_ptr<Walk>& walk, Time now) {
   const Time resume_at = now - overlap;
   if (!newest_ || *newest_ >= first_listed(resume_at) || resume_at <= since_) return walk->done({});
   walk->take({Json::array(), resume_at, /*is_idle=*/true}, then(walk->done, [=, this] {
+               move_to(resume_at, now);
                start_at(resume_at);
                walk->done({});
              }));
@@ -83,7 +126,7 @@ void Feed::on_page(const std::shared_ptr<Walk>& walk, Reply page) {
   for (Json& item : page.body) {
     const Time changed_at = updated_at(item);
     walk->newest = std::max(walk->newest.value_or(changed_at), changed_at);
-    const auto hash = std::hash<std::string>{}(dump_json(item));
+    const auto hash = hash_of(item);
     // A review in this same second would change nothing here, so look once more.
     const bool settled = !is_pull(item) || changed_at != page.date;
     const bool known = seen_.contains(hash) || walk->seen.contains(hash);
@@ -107,7 +150,8 @@ void Feed::on_page(const std::shared_ptr<Walk>& walk, Reply page) {
 
   const auto go_on = [=, this, next = page.next, etag = page.etag] {
     if (walk->pages == 1 && resume_at == since_) etag_ = etag;
-    since_ = resume_at;
+    move_to(resume_at, walk->began_at);
+    if (sweep_) sweep_->seen.insert(walk->seen.begin(), walk->seen.end());
     newest_ = is_idle ? std::nullopt : walk->newest;
     if (!more) {
       seen_ = std::move(walk->seen);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 
@@ -31,6 +32,15 @@ class Feed {
 
  private:
   struct Walk;
+  // A second reading of a stretch that the feed has passed, for what became visible only later.
+  struct Sweep {
+    Time from{};
+    Time due_at{};
+    std::set<std::size_t> seen;
+  };
+
+  void move_to(Time since, Time now);
+  void sweep(const std::shared_ptr<Walk>& walk);
   void query(const std::shared_ptr<Walk>& walk, Time since);
   void on_page(const std::shared_ptr<Walk>& walk, Reply page);
   void on_unchanged(const std::shared_ptr<Walk>& walk, Time now);
@@ -41,6 +51,7 @@ class Feed {
   std::string etag_;
   std::optional<Time> newest_;  // Of the items that are listed from `since_` on, if any.
   std::set<std::size_t> seen_;  // Hashes of the items of the last walk.
+  std::optional<Sweep> sweep_;
 };
 
 }  // namespace superagent::github

@@ -15,27 +15,28 @@ class GitHubForge final : public Forge {
   Tracker* tracker() override { return tracker_.get(); }
 
   void checkout(const CheckoutRequest& request, Done<Checkout> done) override {
-    with_remote(request.repository, done, [=, this](const git::Remote& remote) {
-      mirrors_.checkout(remote, request, services_.lifetime.guard(done));
+    with_remote(request.repository, done, [=, this](const git::Remote& remote, const auto& ended) {
+      mirrors_.checkout(remote, request, ended);
     });
   }
 
   void admit(const Candidate& candidate, Done<Admission> done) override {
-    with_remote(candidate.repository, done, [=, this](const git::Remote& remote) {
-      mirrors_.admit(remote, candidate, services_.lifetime.guard(done));
-    });
+    with_remote(candidate.repository, done,
+                [=, this](const git::Remote& remote, const auto& ended) {
+                  mirrors_.admit(remote, candidate, ended);
+                });
   }
 
   void show_commits(const std::string& repository, const std::string& commit,
                     Done<std::string> done) override {
-    with_remote(repository, done, [=, this](const git::Remote& remote) {
-      mirrors_.show_commits(remote, commit, services_.lifetime.guard(done));
+    with_remote(repository, done, [=, this](const git::Remote& remote, const auto& ended) {
+      mirrors_.show_commits(remote, commit, ended);
     });
   }
 
   void push(const std::string& repository, const Admission& admitted, Done<> done) override {
-    with_remote(repository, done, [=, this](const git::Remote& remote) {
-      mirrors_.push(remote, admitted, services_.lifetime.guard(done));
+    with_remote(repository, done, [=, this](const git::Remote& remote, const auto& ended) {
+      mirrors_.push(remote, admitted, ended);
     });
   }
 
@@ -87,11 +88,29 @@ class GitHubForge final : public Forge {
   template <class T, class Next>
   void with_remote(const std::string& repository, const Done<T>& done, Next next) {
     const auto opened = [=, this](const RepoPtr& repo) {
-      services_.api.fresh_token(
-          repository, then(done, [=, this](const Token& token) { next(remote_of(*repo, token)); }));
+      services_.api.token_for_git(repository, then(done, [=, this](const std::string& token) {
+                                    const Done<T> ended =
+                                        services_.lifetime.guard(excusing(repository, token, done));
+                                    next(remote_of(*repo, token), ended);
+                                  }));
     };
     // The default branch is the one that we never push to, so it must not be long out of date.
     services_.repositories.open(repository, then(done, opened), 1min);
+  }
+
+  // What git takes for a matter for the operator is none if an App's token was new, or has ended.
+  template <class T>
+  Done<T> excusing(const std::string& repository, const std::string& token, const Done<T>& done) {
+    if (!services_.options.app) return done;
+    return [=, this, used_at = steady_now()](const Result<T>& result) {
+      if (result || result.error().kind != ErrorKind::needs_operator) return done(result);
+      // This read replaces a token that has ended.
+      const auto read = [=, this](const Result<RepoPtr>&) {
+        if (!services_.api.may_mend(repository, token, used_at)) return done(result);
+        done(std::unexpected{Error{ErrorKind::transient, result.error().cause, "", 1s}});
+      };
+      services_.repositories.open(repository, read, 0ms);
+    };
   }
 
   template <class T, class Next>
@@ -103,12 +122,12 @@ class GitHubForge final : public Forge {
         }));
   }
 
-  git::Remote remote_of(const Repo& repo, const Token& token) const {
+  git::Remote remote_of(const Repo& repo, const std::string& token) const {
     const Identity& identity = services_.repositories.identity();
     return {.repository = repo.name,
             .url = repo.clone_url,
             .default_branch = repo.default_branch,
-            .token = token.secret,
+            .token = token,
             .author_name = identity.login,
             .author_email = identity.email,
             .signing_key = services_.options.signing_key};

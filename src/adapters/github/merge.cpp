@@ -9,17 +9,17 @@
 #include "items.hpp"
 #include "pulls.hpp"
 #include "superagent/base/text.hpp"
-#include "urls.hpp"
 
 namespace superagent::github {
 namespace {
 
+constexpr const char* for_a_person = "A person has to merge it.";
+constexpr const char* for_later = "I will try again at the next approval, or when checks pass.";
+
 std::string rerun_path(const Check& check) {
-  if (const auto run = number_after(check.url, "/actions/runs/"); run != 0) {
-    return fmt::format("/actions/runs/{}/rerun-failed-jobs", run);
-  }
-  return check.of_actions ? fmt::format("/actions/jobs/{}/rerun", check.run_id)
-                          : fmt::format("/check-runs/{}/rerequest", check.run_id);
+  return check.workflow_run != 0
+             ? fmt::format("/actions/runs/{}/rerun-failed-jobs", check.workflow_run)
+             : fmt::format("/actions/jobs/{}/rerun", check.run_id);
 }
 
 void rerun(Api& api, const RepoPtr& repo, const std::string& path, const Done<>& done) {
@@ -32,25 +32,33 @@ void rerun(Api& api, const RepoPtr& repo, const std::string& path, const Done<>&
 }
 
 Result<> check_size(const Json& pull, int max_lines) {
-  if (!pull.contains("additions")) return refuse("The server does not say how large it is.");
+  if (!pull.contains("additions"))
+    return refuse("The server does not say how large it is.", for_a_person);
   const auto lines = integer_at(pull, "additions") + integer_at(pull, "deletions");
   if (lines <= max_lines) return {};
   return refuse(
       fmt::format("It changes {} lines, and the agent may merge at most {}.", lines, max_lines),
-      "A person has to merge it.");
+      for_a_person);
 }
 
-Result<> check_green(const Options& options, const Repo& repo, const Checks& checks) {
-  for (const auto* list : {&checks.runs, &checks.statuses}) {
-    for (const Check& check : list->others) {
-      if (is_ignored(options, repo.name, check)) continue;
-      return refuse(
-          fmt::format("The check \"{}\" {}.", check.name,
-                      check.state == Check::State::pending ? "has not ended" : "is not green"));
-    }
+// False while a check has yet to end.
+Result<bool> is_green(const Options& options, const Repo& repo, const Checks& checks) {
+  if (checks.workflows.forbidden || checks.statuses.forbidden || checks.runs.forbidden) {
+    return refuse("The agent's token may not read all of its checks.", for_a_person);
   }
-  if (checks.green() == 0) return refuse("No check has passed on it.", "A person has to merge it.");
-  return {};
+  bool has_ended = true;
+  bool any_passed = false;
+  for (const Check& check : checks.current()) {
+    using enum Check::State;
+    if (is_ignored(options, repo.name, check)) continue;
+    if (check.state == red || check.state == cancelled) {
+      return refuse(fmt::format("The check \"{}\" is not green.", check.name), for_later);
+    }
+    has_ended = has_ended && check.state != pending && check.state != held;
+    any_passed = any_passed || check.state == passed;
+  }
+  if (has_ended && !any_passed) return refuse("No check has passed on it.", for_a_person);
+  return has_ended;
 }
 
 // Each reviewer's latest verdict. Gitea flags a dismissed review, where GitHub changes its state.
@@ -75,7 +83,8 @@ void check_approval(Services& services, const RepoPtr& repo, const Json& reviews
     const auto known = [=](Role role) {
       if (role != Role::allowed) return weighed({});
       if (verdict_of(review) == Verdict::changes_requested) {
-        return weighed(refuse(login_of(member(review, "user")) + " has requested changes."));
+        return weighed(
+            refuse(login_of(member(review, "user")) + " has requested changes.", for_later));
       }
       *approved = *approved || string_at(review, "commit_id") == commit;
       weighed({});
@@ -87,19 +96,33 @@ void check_approval(Services& services, const RepoPtr& repo, const Json& reviews
     steps.emplace_back(std::bind_front(weigh, review));
   }
   in_turn(std::move(steps), then(done, [=] {
-            done(*approved ? Result<>{} : refuse("No approval of this head stands."));
+            done(*approved ? Result<>{} : refuse("No approval of this head stands.", for_later));
           }));
 }
 
+// A branch's rules may forbid a method that the repository allows, and only some can be read.
 void send_merge(Api& api, const RepoPtr& repo, const std::string& path, const std::string& commit,
-                const Done<>& done) {
+                std::size_t method, const Done<>& done) {
   Request request = repo->at(path + "/merge");
-  request.tolerate = {403};  // A branch's rules, which are no fault of the credential.
+  request.tolerate = {403, 405};  // A branch's rules, which are no fault of the credential.
   const Dialect& dialect = api.dialect();
-  const Json body{{dialect.merge_method_key, repo->merge_method}, {dialect.merge_head_key, commit}};
+  const Json body{{dialect.merge_method_key, repo->merge_methods.at(method)},
+                  {dialect.merge_head_key, commit}};
   api.write(
-      dialect.merge_verb, request, body, then(done, [done](const Reply& reply) {
-        done(reply.ok() ? Result<>{} : refuse("GitHub refused the merge: " + reply.complaint));
+      dialect.merge_verb, request, body, then(done, [=, &api](const Reply& reply) {
+        if (reply.ok()) return done({});
+        const auto said = lowercase(reply.complaint);
+        const auto cause = "GitHub refused the merge: " + reply.complaint;
+        if (said.contains("try the merge again")) {
+          return done(fail(ErrorKind::transient, cause));
+        }
+        if (said.contains("review") || said.contains("approval") || said.contains("status check")) {
+          return done(refuse(cause, for_later));
+        }
+        if (reply.status == 405 && method + 1 < repo->merge_methods.size()) {
+          return send_merge(api, repo, path, commit, method + 1, done);
+        }
+        done(refuse(cause, for_a_person));
       }));
 }
 
@@ -114,13 +137,14 @@ void rerun_failed_checks(Services& services, const RepoPtr& repo, const std::str
         std::set<std::string> paths;
         std::vector<Step> steps;
         for (const Check& check : red) {
-          if (check.run_id == 0 || !paths.insert(rerun_path(check)).second) continue;
+          // Only the App that made another check may run it again.
+          if (!check.of_actions || !paths.insert(rerun_path(check)).second) continue;
           steps.emplace_back(std::bind_front(rerun, std::ref(api), repo, rerun_path(check)));
         }
         if (steps.empty() && !red.empty()) {
           return done(
-              refuse("The red checks are commit statuses, which only their own "
-                     "service can run again."));
+              refuse("The red checks are not of GitHub Actions, so only their own service can run "
+                     "them again."));
         }
         each_in_turn(std::move(steps), done);
       }));
@@ -137,20 +161,18 @@ void merge(Services& services, const RepoPtr& repo, const Json& pull, const std:
   if (!head.open) return done(refuse("The pull request is closed."));
   if (const auto small = check_size(pull, max_lines); !small) return done(small);
   const auto path = path_of_pull(pull);
-  const auto green = [=, &services](const Done<>& checked) {
-    read_checks(services.api, repo, commit, {}, then(checked, [=, &services](const Checks& checks) {
-                  checked(check_green(services.options, *repo, checks));
-                }));
-  };
-  const auto approved = [=, &services](const Done<>& checked) {
-    services.api.get_all(repo->at(path + "/reviews"),
-                         then(checked, [=, &services](const Reply& reviews) {
-                           check_approval(services, repo, reviews.body, commit, checked);
-                         }));
-  };
-  in_turn(
-      {green, approved, std::bind_front(send_merge, std::ref(services.api), repo, path, commit)},
-      done);
+  if (flag_at(pull, "draft")) return done({});
+  Api& api = services.api;
+  const Done<> send = then(done, [=, &api] { send_merge(api, repo, path, commit, 0, done); });
+  read_checks(api, repo, commit, {}, then(done, [=, &services](const Checks& checks) {
+                const auto green = is_green(services.options, *repo, checks);
+                if (!green) return done(std::unexpected{green.error()});
+                if (!*green) return done({});
+                services.api.get_all(repo->at(path + "/reviews"),
+                                     then(done, [=, &services](const Reply& reviews) {
+                                       check_approval(services, repo, reviews.body, commit, send);
+                                     }));
+              }));
 }
 
 }  // namespace superagent::github

@@ -9,10 +9,16 @@ namespace superagent::github {
 namespace {
 
 constexpr Duration cache_time = 1min;
+constexpr Duration team_cache_time = 10min;
 constexpr std::string_view ghost = "ghost";
 
 std::string cache_key(const Repo& repo, const Json& user) {
   return repo.name + " " + lowercase(login_of(user));
+}
+
+// Copilot reviews under one login, and comments on lines under another.
+std::string usual_login(const std::string& login) {
+  return login == "copilot" ? "copilot-pull-request-reviewer[bot]" : login;
 }
 
 Role role_with(const std::string& permission) {
@@ -34,10 +40,11 @@ bool People::is_self(const Json& user) const {
 
 Role People::role_of(const Repo& repo, const Json& user) const {
   if (is_self(user)) return Role::self;
-  const auto login = lowercase(login_of(user));
+  const auto login = usual_login(lowercase(login_of(user)));
   const auto is_in = [&](const std::vector<std::string>& logins) {
-    return std::ranges::any_of(
-        logins, [&](const std::string& one) { return login == one || login == one + "[bot]"; });
+    return std::ranges::any_of(logins, [&](const std::string& one) {
+      return login == usual_login(one) || login == one + "[bot]";
+    });
   };
   if (is_in(options_.review_bots)) return Role::review_bot;
   if (is_in(options_.bots) || login.ends_with("[bot]") || string_at(user, "type") == "Bot") {
@@ -48,6 +55,20 @@ Role People::role_of(const Repo& repo, const Json& user) const {
   const auto found = cache_.find(cache_key(repo, user));
   return found != cache_.end() && steady_now() < found->second.until ? found->second.role
                                                                      : Role::unknown;
+}
+
+bool People::is_own_team(const Json& team) const { return teams_.contains(integer_at(team, "id")); }
+
+void People::read_teams(const RepoPtr& repo, Done<> done) {
+  // An App is in no team.
+  if (options_.app || steady_now() < teams_until_) return done({});
+  api_.get_all({.scope = repo->name, .url = "/user/teams", .tolerate = {403, 404}},
+               then(done, [this, done](const Reply& reply) {
+                 teams_.clear();
+                 for (const Json& team : reply.body) teams_.insert(integer_at(team, "id"));
+                 teams_until_ = steady_now() + team_cache_time;
+                 done({});
+               }));
 }
 
 void People::identify(const RepoPtr& repo, const Json& user, Done<Role> done) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 
 #include "repositories.hpp"
@@ -21,6 +22,9 @@ class People {
   Role role_of(const Repo& repo, const Json& user) const;
   // May call `done` at once.
   void identify(const RepoPtr& repo, const Json& user, Done<Role> done);
+  // As of the last `read_teams`, which may call `done` at once.
+  bool is_own_team(const Json& team) const;
+  void read_teams(const RepoPtr& repo, Done<> done);
 
  private:
   struct Entry {
@@ -33,6 +37,8 @@ class People {
   const Options& options_;
   std::map<std::string, Entry> cache_;
   SharedCalls<Role> lookups_;
+  std::set<std::int64_t> teams_;
+  Time teams_until_{};
 };
 
 }  // namespace superagent::github

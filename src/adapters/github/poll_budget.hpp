@@ -18,6 +18,14 @@ struct PollState {
   int failures = 0;              // In a row.
 };
 
+// How GitHub has taken our requests lately.
+struct Load {
+  Duration response_time{};  // A moving average.
+  int refusals = 0;          // For a secondary limit.
+
+  void note(Duration taken);
+};
+
 struct DuePoll {
   std::size_t index = 0;
   bool quiet = false;  // It has backed off.
@@ -25,6 +33,6 @@ struct DuePoll {
 
 // Those to poll in the round at `now`. Rounds are `poll_interval` apart.
 std::vector<DuePoll> choose_due_polls(std::span<const PollState> poll_states, Time now,
-                                      Duration poll_interval);
+                                      Duration poll_interval, Load load = {});
 
 }  // namespace superagent::github

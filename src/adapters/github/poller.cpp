@@ -13,9 +13,17 @@ constexpr int failures_worth_showing = 3;
 constexpr int max_running = 40;
 // How far back a repository that appears while we run is read.
 constexpr Duration max_look_back = 15min;
+constexpr Duration warning_of_expiry = 7 * 24h;
 
 std::string part(const std::string& name = {}) {
   return std::string{source_name} + (name.empty() ? "" : " " + name);
+}
+
+std::optional<Error> expiry_of_token(const Api& api) {
+  const auto end = api.token_expires_at();
+  if (!end || *end - api.now() > warning_of_expiry) return {};
+  return Error{ErrorKind::needs_operator, "The agent's token expires at " + format_time(*end) + ".",
+               "Give it a new one, and restart."};
 }
 
 }  // namespace
@@ -35,6 +43,7 @@ void Poller::round() {
     for (auto& [name, pattern] : patterns_) expand(name, pattern);
     update_watches();
     poll_due();
+    intake_.set_problem(part("token"), expiry_of_token(services_.api));
     return check_ready();
   }
   services_.repositories.sign_in([this, interval](const Result<Identity>& identity) {
@@ -112,8 +121,8 @@ void Poller::poll_due() {
     idle.push_back(&entry);
     poll_states.push_back(entry.second.poll_state);
   }
-  for (const DuePoll& turn :
-       choose_due_polls(poll_states, steady_now(), services_.options.poll_interval)) {
+  for (const DuePoll& turn : choose_due_polls(
+           poll_states, steady_now(), services_.options.poll_interval, services_.api.load())) {
     auto& [name, watch] = *idle[turn.index];
     if (turn.quiet && watch.of_pull && services_.api.is_quota_low(watch.repository)) continue;
     if (running++ >= max_running) return;

@@ -53,7 +53,7 @@ void PullWatch::on_pull(const BatchPtr& batch, const Reply& pull, bool quiet, co
     batch->commit(discarding(stored));
   };
   const auto checks = [=, this](const Done<>& read) {
-    checks_.look(batch, target_, then(read, [=, this] {
+    checks_.look(batch, target_, quiet, then(read, [=, this] {
                    batch->commit(then(read, [=, this](bool) {
                      checks_.delivered();
                      read({});
@@ -72,9 +72,8 @@ void PullWatch::note(const Batch& batch, const Json& pull) {
   if (mergeable == true || head.commit != target_.head) conflicts_since_.reset();
   if (conflicts_ && !conflicts_since_) conflicts_since_ = steady_now();
 
-  const auto base = string_at(member(pull, "base"), "sha");
-  target_ = {batch.thread_of(pull), head.commit, base.empty() ? head.base_branch : base};
-  base_branch_ = head.base_branch;
+  target_ = {batch.thread_of(pull), head.commit, string_at(member(pull, "base"), "sha"),
+             head.base_branch, flag_at(pull, "draft")};
   updated_at_ = updated_at(pull);
 }
 
@@ -89,7 +88,8 @@ void PullWatch::store(Batch& batch, const Done<>& done) const {
                                {"url", target_.thread.url},
                                {"head", target_.head},
                                {"base", target_.base},
-                               {"base_branch", base_branch_},
+                               {"base_branch", target_.base_branch},
+                               {"draft", target_.draft},
                                {"conflicts", conflicts_},
                                {"updated_at", format_time(updated_at_)},
                                {"reviews", reviews_etag_},
@@ -101,10 +101,11 @@ void PullWatch::store(Batch& batch, const Done<>& done) const {
 
 void PullWatch::recall(const Batch& batch) {
   const Json seen = parse_json(batch.cursor(cursor_name()).value_or("{}"));
+  if (!seen.contains("draft")) return;  // Release 0.3 did not store all that is needed.
   pull_etag_ = string_at(seen, "etag");
   target_ = {batch.repo()->thread(number_, string_at(seen, "title"), string_at(seen, "url")),
-             string_at(seen, "head"), string_at(seen, "base")};
-  base_branch_ = string_at(seen, "base_branch");
+             string_at(seen, "head"), string_at(seen, "base"), string_at(seen, "base_branch"),
+             flag_at(seen, "draft")};
   conflicts_ = flag_at(seen, "conflicts");
   if (conflicts_) conflicts_since_ = steady_now();
   updated_at_ = updated_at(seen);
@@ -117,11 +118,11 @@ void PullWatch::add_conflict(Batch& batch) {
   if (!conflicts_ || batch.has_trigger(key)) return;
   active_at_ = steady_now();
   if (steady_now() - *conflicts_since_ < services_.options.poll_interval * conflict_polls) return;
-  batch.add_from_system(key,
-                        {.thread = target_.thread,
-                         .kind = TriggerKind::conflict,
-                         .text = "The pull request conflicts with its base, " + base_branch_ + ".",
-                         .commit = target_.head});
+  batch.add_from_system(
+      key, {.thread = target_.thread,
+            .kind = TriggerKind::conflict,
+            .text = "The pull request conflicts with its base, " + target_.base_branch + ".",
+            .commit = target_.head});
 }
 
 }  // namespace superagent::github

@@ -36,7 +36,6 @@ class PullWatch {
   int number_;
   CheckWatch checks_;
   CheckWatch::Target target_;
-  std::string base_branch_;
   std::string pull_etag_;
   std::string reviews_etag_;
   bool conflicts_ = false;

@@ -11,9 +11,17 @@
 namespace superagent::github {
 namespace {
 
+std::vector<std::string> merge_methods_of(const Json& json) {
+  std::vector<std::string> methods;
+  const auto allows = [&](std::string_view key) { return member(json, key) != false; };
+  if (allows("allow_merge_commit")) methods.emplace_back("merge");
+  if (allows("allow_squash_merge")) methods.emplace_back("squash");
+  if (allows("allow_rebase_merge") || methods.empty()) methods.emplace_back("rebase");
+  return methods;
+}
+
 Repo repo_from(const std::string& name, const Json& json) {
   const Json& permissions = member(json, "permissions");
-  const auto allows = [&](std::string_view key) { return member(json, key) != false; };
   const auto full_name = string_at(json, "full_name");
   return {.name = name,
           .current_name = full_name.empty() ? name : full_name,
@@ -24,25 +32,26 @@ Repo repo_from(const std::string& name, const Json& json) {
           .is_admin = flag_at(permissions, "admin"),
           .default_branch = string_at(json, "default_branch"),
           .clone_url = string_at(json, "clone_url"),
-          .merge_method = allows("allow_merge_commit")   ? "merge"
-                          : allows("allow_squash_merge") ? "squash"
-                                                         : "rebase"};
+          .merge_methods = merge_methods_of(json)};
 }
 
 // All that `repo_from` reads.
 Json fields_of(const Json& json) {
   Json fields = Json::object();
-  for (const char* key : {"id", "full_name", "private", "archived", "permissions", "default_branch",
-                          "clone_url", "allow_merge_commit", "allow_squash_merge"}) {
+  for (const char* key :
+       {"id", "full_name", "private", "archived", "permissions", "default_branch", "clone_url",
+        "allow_merge_commit", "allow_squash_merge", "allow_rebase_merge"}) {
     fields[key] = member(json, key);
   }
   return fields;
 }
 
-std::unexpected<Error> unseen(const std::string& name) {
-  return fail(ErrorKind::needs_operator,
-              name + " does not exist on GitHub, or the agent may not see it.",
-              "Correct `github.repositories`, or give the agent access.");
+std::unexpected<Error> unseen(const Api& api, const std::string& name) {
+  const auto cause = name.ends_with("/*")
+                         ? name + " names no repository that the agent may push to."
+                         : name + " does not exist on GitHub, or the agent may not see it.";
+  return fail(ErrorKind::needs_operator, cause,
+              "Correct `github.repositories`, or give the agent access. " + api.access_advice());
 }
 
 }  // namespace
@@ -169,7 +178,7 @@ void Repositories::read(const std::string& name, const Done<RepoPtr>& done) {
   api_.get(request, then(done, [this, name, done, &known](const Reply& reply) {
              if (!reply.ok() && !reply.unchanged()) {
                known.read_at = {};
-               return done(unseen(name));
+               return done(unseen(api_, name));
              }
              if (reply.ok()) known.fields = fields_of(reply.body);
              if (reply.ok() || !known.repo) {
@@ -191,7 +200,7 @@ void Repositories::expand(const std::string& pattern, Done<std::vector<std::stri
 
 void Repositories::list(const std::string& pattern, std::vector<std::string> paths,
                         const Done<std::vector<std::string>>& done) {
-  if (paths.empty()) return done(unseen(pattern));
+  if (paths.empty()) return done(unseen(api_, pattern));
   const Request request{.scope = pattern,
                         .url = paths.front(),
                         .tolerate = {404},
@@ -202,7 +211,10 @@ void Repositories::list(const std::string& pattern, std::vector<std::string> pat
                  for (const Json& repo : reply.body) {
                    const auto full_name = string_at(repo, "full_name");
                    if (lowercase(owner_of(full_name)) != owner_of(pattern)) continue;
-                   if (flag_at(repo, "archived")) continue;
+                   // An App is told that it may do nothing, whatever it may do.
+                   const bool may_push =
+                       options_.app || member(member(repo, "permissions"), "push") != false;
+                   if (flag_at(repo, "archived") || !may_push) continue;
                    names.push_back(configured_name(integer_at(repo, "id"), full_name));
                  }
                  if (names.empty()) return list(pattern, paths, done);

@@ -20,7 +20,7 @@ struct Repo {
   bool is_admin = false;
   std::string default_branch;
   std::string clone_url;
-  std::string merge_method;
+  std::vector<std::string> merge_methods;  // In the order to try them. Never empty.
 
   // A request for `path` below the repository, tolerating nothing.
   Request at(const std::string& path) const;
@@ -51,7 +51,7 @@ class Repositories {
 
   // Signs in, and reads the repository unless that was done within `max_age`.
   void open(const std::string& name, Done<RepoPtr> done, Duration max_age = Duration::max());
-  // The names behind "owner/*", less the archived ones.
+  // The names behind "owner/*", less those that are archived or that we may only read.
   void expand(const std::string& pattern, Done<std::vector<std::string>> done);
 
   // What was last read of it, in a form to store; "" if the server gave no ETag. After `recall` of

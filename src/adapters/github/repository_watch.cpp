@@ -14,6 +14,7 @@ namespace {
 // A repository's name, visibility and state are read again after this many poll intervals.
 constexpr int polls_per_refresh = 12;
 constexpr std::size_t max_titles = 200;
+constexpr Duration short_survey = 24h;
 
 std::string cursor_name(const Feed& feed) {
   return feed.path().substr(1, feed.path().find('?') - 1);
@@ -24,8 +25,8 @@ std::string description_key(const std::string& repository) {
 }
 
 // The time from which a list's newest page holds every item, if there is one.
-std::optional<Time> complete_from(const Reply& newest, const Dialect& dialect) {
-  if (newest.next.empty()) return Time{};
+std::optional<Time> complete_from(const Reply& newest, Time since, const Dialect& dialect) {
+  if (newest.next.empty()) return since;
   if (!dialect.sorts_by_update || !std::ranges::is_sorted(newest.body, std::greater{}, updated_at))
     return {};
   return updated_at(newest.body.back()) + 1s;
@@ -39,7 +40,8 @@ RepositoryWatch::RepositoryWatch(Services& services, Intake& intake, std::string
       name_{std::move(name)},
       issues_{services.api, "/issues?state=all"},
       comments_{services.api, "/issues/comments"},
-      review_comments_{services.api, "/pulls/comments"} {
+      review_comments_{services.api, "/pulls/comments"},
+      rescans_{services, intake} {
   if (const auto stored = intake_.cursor(description_key(name_))) {
     services_.repositories.recall(name_, *stored);
   }
@@ -52,7 +54,7 @@ void RepositoryWatch::poll(std::optional<Time> new_from, Done<std::optional<Erro
     store_description(repo);
     const Done<> polled = then(done, [=, this] {
       failed_ = false;
-      done(repo->problem());
+      done(repo->problem() ? repo->problem() : rescans_.problem());
     });
     const auto batch = std::make_shared<Batch>(services_, intake_, repo);
     if (!batch->baseline()) return first_contact(batch, new_from, polled);
@@ -75,10 +77,11 @@ void RepositoryWatch::store_description(const RepoPtr& repo) {
 // which by its time alone could not be told from what comes next.
 void RepositoryWatch::first_contact(const BatchPtr& batch, std::optional<Time> new_from,
                                     Done<> done) {
-  const auto survey = [=, this](const Reply& issues, const Reply& comments) {
-    const Time start = new_from.value_or(issues.date);
-    const auto issues_from = complete_from(issues, services_.api.dialect());
-    const auto comments_from = complete_from(comments, services_.api.dialect());
+  const auto survey = [=, this](const Newest& issues, const Newest& comments) {
+    const Time start = new_from.value_or(issues.page.date);
+    const auto issues_from = complete_from(issues.page, issues.since, services_.api.dialect());
+    const auto comments_from =
+        complete_from(comments.page, comments.since, services_.api.dialect());
     batch->set_baseline({start, issues_from.value_or(start), comments_from.value_or(start)});
     bool is_busy = !issues_from || !comments_from;
     const auto remember = [&](const Note& note) {
@@ -86,8 +89,8 @@ void RepositoryWatch::first_contact(const BatchPtr& batch, std::optional<Time> n
       active_at_ = std::max(active_at_, note.changed_at);
       if (note.created_at < start) batch->remember_old(note);
     };
-    for (const Json& issue : issues.body) remember(note_of_issue(issue));
-    for (const Json& comment : comments.body) remember(note_of_comment(comment));
+    for (const Json& issue : issues.page.body) remember(note_of_issue(issue));
+    for (const Json& comment : comments.page.body) remember(note_of_comment(comment));
 
     announced_ = nullptr;
     if (!is_busy || new_from) return resume(batch, done);
@@ -95,14 +98,23 @@ void RepositoryWatch::first_contact(const BatchPtr& batch, std::optional<Time> n
     batch->set_muted(true);
     walk_feeds(batch->repo(), batch, then(done, [=, this] { resume(batch, done); }));
   };
-  const auto newest = [batch](const Feed& feed) {
-    return batch->repo()->at(with_query(feed.path(), "sort=updated&direction=desc"));
-  };
-  services_.api.get_page(newest(issues_), then(done, [=, this](Reply issues) {
-                           services_.api.get_page(
-                               newest(comments_),
-                               then(done, std::bind_front(survey, std::move(issues))));
-                         }));
+  read_newest(batch->repo(), issues_, then(done, [=, this](Newest issues) {
+                read_newest(batch->repo(), comments_,
+                            then(done, std::bind_front(survey, std::move(issues))));
+              }));
+}
+
+// In a very large repository GitHub times out on a list that has no recent `since`.
+void RepositoryWatch::read_newest(const RepoPtr& repo, const Feed& feed, const Done<Newest>& done) {
+  const auto path = with_query(feed.path(), "sort=updated&direction=desc");
+  services_.api.get_page(repo->at(path), [=, this](Result<Reply> page) {
+    if (page) return done(Newest{std::move(*page)});
+    if (page.error().kind != ErrorKind::transient) return done(std::unexpected{page.error()});
+    const Time since = std::chrono::floor<std::chrono::seconds>(services_.api.now() - short_survey);
+    services_.api.get_page(
+        repo->at(with_query(path, "since=" + format_time(since))),
+        then(done, [=](Reply recent) { done(Newest{std::move(recent), since}); }));
+  });
 }
 
 // Tells the engine of the repository, and puts the feeds at their cursors, where either is due.
@@ -111,6 +123,7 @@ void RepositoryWatch::resume(const BatchPtr& batch, Done<> done) {
   const bool same = announced_ && announced_->id == repo->id;
   if (same && announced_->is_public == repo->is_public) return done({});
   const Time start = batch->baseline()->start;
+  rescans_.recall(*batch);
   for (Feed* feed : {&issues_, &comments_, &review_comments_}) {
     const Time since = parse_time(batch->cursor(cursor_name(*feed)).value_or("")).value_or(start);
     feed->start_at(since);
@@ -134,6 +147,7 @@ void RepositoryWatch::walk_feeds(const RepoPtr& repo, const BatchPtr& muted, Don
   if (services_.api.dialect().has_review_threads) {
     steps.push_back(step(review_comments_, &RepositoryWatch::examine_review_comments));
   }
+  if (!muted) steps.emplace_back(std::bind_front(&Rescans::scan_due, &rescans_, repo));
   each_in_turn(std::move(steps), std::move(done));
 }
 
@@ -151,10 +165,10 @@ void RepositoryWatch::walk(Feed& feed, Examine examine, const RepoPtr& repo, con
     }
     const Time resume_at = news.resume_at;
     const bool always = news.is_idle;
-    (this->*examine)(batch, touched, then(taken, [=, &feed] {
+    (this->*examine)(batch, touched, then(taken, [=, this, &feed] {
                        if (muted) return taken({});
                        batch->set_cursor(cursor_name(feed), format_time(resume_at));
-                       batch->commit(discarding(taken), always);
+                       batch->commit(discarding(taken), always || rescans_.any());
                      }));
   };
   feed.walk(repo, /*optional=*/&feed == &review_comments_, take, std::move(done));
@@ -165,7 +179,11 @@ void RepositoryWatch::examine_issues(const BatchPtr& batch, const Json& issues, 
   for (const Json& issue : issues) {
     titles_[integer_at(issue, "number")] = string_at(issue, "title");
     batch->add_issue(issue);
-    steps.emplace_back(std::bind_front(scan_issue, std::ref(services_.api), batch, issue));
+    const auto kept = std::make_shared<const Json>(issue);
+    steps.emplace_back([=, this](const Done<>& scanned) {
+      scan_issue(services_, batch, *kept, /*has_failed=*/false,
+                 rescans_.catching(batch, integer_at(*kept, "number"), scanned));
+    });
   }
   run_concurrently(std::move(steps), std::move(done));
 }
@@ -190,7 +208,8 @@ void RepositoryWatch::examine_review_comments(const BatchPtr& batch, const Json&
         batch->repo()->thread(number, titles_[number], url.substr(0, url.find('#'))),
         /*comments_changed=*/true};
     steps.emplace_back([=, this](const Done<>& scanned) {
-      scan_reviews(services_.api, batch, scan, discarding(scanned));
+      scan_reviews(services_.api, batch, scan,
+                   discarding(rescans_.catching(batch, number, scanned)));
     });
   }
   run_concurrently(std::move(steps), std::move(done));

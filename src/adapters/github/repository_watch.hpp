@@ -5,6 +5,7 @@
 
 #include "batch.hpp"
 #include "feed.hpp"
+#include "rescans.hpp"
 
 namespace superagent::github {
 
@@ -25,8 +26,15 @@ class RepositoryWatch {
  private:
   using Examine = void (RepositoryWatch::*)(const BatchPtr&, const Json& items, Done<>);
 
+  // A list's newest page, of the items that have changed since `since`.
+  struct Newest {
+    Reply page;
+    Time since{};
+  };
+
   void store_description(const RepoPtr& repo);
   void first_contact(const BatchPtr& batch, std::optional<Time> new_from, Done<> done);
+  void read_newest(const RepoPtr& repo, const Feed& feed, const Done<Newest>& done);
   void resume(const BatchPtr& batch, Done<> done);
   void walk_feeds(const RepoPtr& repo, const BatchPtr& muted, Done<> done);
   void walk(Feed& feed, Examine examine, const RepoPtr& repo, const BatchPtr& muted, Done<> done);
@@ -42,6 +50,7 @@ class RepositoryWatch {
   Feed issues_;
   Feed comments_;
   Feed review_comments_;
+  Rescans rescans_;
   std::map<std::int64_t, std::string> titles_;  // Of the issues seen lately.
   Time active_at_{};
   bool failed_ = false;

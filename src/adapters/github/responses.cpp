@@ -22,6 +22,15 @@ Duration retry_after(const os::HttpResponse& response) {
   return parse_retry_after(response.header("retry-after"), date_of(response)).value_or(0ms);
 }
 
+std::string remedy_for_403(const os::HttpResponse& response) {
+  if (response.header("x-github-sso").starts_with("required")) {
+    return "Authorise the agent's token for the organisation's single sign-on.";
+  }
+  const auto needed = first_words(response.header("x-accepted-github-permissions"), 200);
+  if (needed.empty()) return "Give the agent write access to this repository.";
+  return "Its token or App needs the permission " + needed + ".";
+}
+
 Error silence_of_gh(const os::Exit& exit) {
   const auto said = log::redact(first_words(exit.errors, 300));
   if (exit.code == gh_logged_out) {
@@ -67,6 +76,16 @@ Error throttled(Duration wait) {
           .retry_after = wait};
 }
 
+std::optional<Time> token_expiry_in(const os::HttpResponse& response) {
+  // "2027-03-01 12:00:00 UTC", or with "+0500".
+  const auto parts = split(response.header("github-authentication-token-expiration"), ' ');
+  if (parts.size() != 3 || parts[2].size() < 3) return {};
+  const auto zone = parts[2] == "UTC" ? "Z" : parts[2].substr(0, 3) + ":" + parts[2].substr(3);
+  const auto end = parse_time(parts[0] + "T" + parts[1] + zone);
+  // For fine-grained tokens GitHub has been known to give the present time.
+  return end && *end > date_of(response) + 1min ? end : std::nullopt;
+}
+
 std::string complaint_in(const os::HttpResponse& response) {
   const Json body = parse_json(response.body);
   std::string complaint = string_at(body, "message");
@@ -103,7 +122,7 @@ Error error_of(const std::string& method, const std::string& url,
   if (status == 408) return {ErrorKind::transient, cause};
   const auto reason = lowercase(complaint);
   if (status == 403 && !reason.contains("locked") && !reason.contains("archived")) {
-    return {ErrorKind::needs_operator, cause, "Give the agent write access to this repository."};
+    return {ErrorKind::needs_operator, cause, remedy_for_403(response)};
   }
   return {ErrorKind::permanent, cause};
 }

@@ -17,6 +17,9 @@ Time date_of(const os::HttpResponse& response);
 std::optional<Duration> throttle_of(const os::HttpResponse& response, int refusals);
 Error throttled(Duration wait);
 
+// When the token expires that the request was made with, if GitHub says.
+std::optional<Time> token_expiry_in(const os::HttpResponse& response);
+
 // GitHub's own words for a failure.
 std::string complaint_in(const os::HttpResponse& response);
 // For any answer that is no success.

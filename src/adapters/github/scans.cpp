@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "urls.hpp"
 
@@ -10,6 +11,8 @@ namespace superagent::github {
 namespace {
 
 constexpr std::size_t latest_events = 100;
+// GitHub times out on some full pages, and serves smaller ones.
+constexpr std::size_t small_page = 25;
 
 // Gitea lists inline comments only by review.
 void read_comments_by_review(Api& api, const RepoPtr& repo, const std::string& pull_path,
@@ -30,14 +33,15 @@ void read_comments_by_review(Api& api, const RepoPtr& repo, const std::string& p
 }
 
 // The ways in which `issue` asks for the agent now.
-std::vector<AskKind> standing_asks(const Batch& batch, const Json& issue) {
-  std::vector<AskKind> kinds;
+std::set<AskKind> standing_asks(const Batch& batch, const Json& issue) {
+  std::set<AskKind> kinds;
   const auto look = [&](AskKind kind, std::string_view list, const char* key) {
     const auto asks = [&](const Json& entry) { return batch.asks(kind, Json{{key, entry}}); };
-    if (std::ranges::any_of(member(issue, list), asks)) kinds.push_back(kind);
+    if (std::ranges::any_of(member(issue, list), asks)) kinds.insert(kind);
   };
   look(AskKind::assigned, "assignees", "assignee");
   look(AskKind::review_requested, "requested_reviewers", "requested_reviewer");
+  look(AskKind::review_requested, "requested_teams", "requested_team");
   look(AskKind::labeled, "labels", "label");
   return kinds;
 }
@@ -55,7 +59,7 @@ void add_latest_ask(Batch& batch, AskKind kind, const Json& issue, const Json& e
                 assigner.is_object() ? assigner : member(*latest, "actor"), at);
 }
 
-void scan_state(Api& api, const BatchPtr& batch, const Json& issue, std::vector<AskKind> kinds,
+void scan_state(Api& api, const BatchPtr& batch, const Json& issue, std::set<AskKind> kinds,
                 const Done<>& done) {
   if (string_at(issue, "state") == "closed") {
     if (time_at(issue, "closed_at") >= batch->baseline()->start) batch->add_closed(issue);
@@ -75,6 +79,7 @@ void scan_reviews(Api& api, const BatchPtr& batch, const ReviewScan& scan, Done<
   const auto pull_path = fmt::format("/pulls/{}", number_after(scan.thread.key, "#"));
   Request request = batch->repo()->maybe_at(pull_path + "/reviews");
   request.etag = scan.etag;
+  request.page_size = scan.page_size;
   api.get_all(request, then(done, [=, &api](Reply reply) {
                 const auto reviews = std::make_shared<const Reply>(std::move(reply));
                 batch->note_own_reviews(scan.thread, reviews->body);
@@ -92,30 +97,41 @@ void scan_reviews(Api& api, const BatchPtr& batch, const ReviewScan& scan, Done<
                 if (by_review) {
                   return read_comments_by_review(api, batch->repo(), pull_path, reviews->body, add);
                 }
-                api.get_all(batch->repo()->maybe_at(pull_path + "/comments"),
+                Request list = batch->repo()->maybe_at(pull_path + "/comments");
+                list.page_size = scan.page_size;
+                api.get_all(list,
                             then(add, [add](Reply comments) { add(std::move(comments.body)); }));
               }));
 }
 
-void scan_issue(Api& api, const BatchPtr& batch, const Json& issue, Done<> done) {
+void scan_issue(Services& services, const BatchPtr& batch, const Json& issue, bool has_failed,
+                Done<> done) {
+  Api& api = services.api;
   auto kinds = standing_asks(*batch, issue);
   if (!is_pull(issue)) return scan_state(api, batch, issue, std::move(kinds), done);
   // Only the pull request itself says whose review it wants, and on older servers whether it was
   // merged.
   const bool says_all =
       string_at(issue, "state") == "closed" && member(issue, "pull_request").contains("merged_at");
-  const auto scan_pull = [=, &api](const Reply& pull) mutable {
-    if (!pull.ok()) return done({});
-    if (string_at(pull.body, "state") == "open") batch->add_open(pull.body, pull.date);
-    if (std::ranges::count(standing_asks(*batch, pull.body), AskKind::review_requested) > 0) {
-      kinds.push_back(AskKind::review_requested);
-    }
-    scan_state(api, batch, pull.body, kinds, done);
+  const auto scan_pull = [=, &services](Reply reply) {
+    if (!reply.ok()) return done({});
+    const auto pull = std::make_shared<const Json>(std::move(reply.body));
+    if (string_at(*pull, "state") == "open") batch->add_open(*pull, reply.date);
+    const Done<> scan = then(done, [=, &services] {
+      auto all = standing_asks(*batch, *pull);
+      all.insert(kinds.begin(), kinds.end());
+      scan_state(services.api, batch, *pull, all, done);
+    });
+    if (member(*pull, "requested_teams").empty()) return scan({});
+    services.people.read_teams(batch->repo(), scan);
   };
   const auto path = fmt::format("/pulls/{}", integer_at(issue, "number"));
   // Callbacks are copied often, so they must not hold JSON by value.
   const auto kept = std::make_shared<const Json>(issue);
-  scan_reviews(api, batch, {batch->thread_of(issue)}, then(done, [=, &api](const std::string&) {
+  const ReviewScan reviews{.thread = batch->thread_of(issue),
+                           .comments_changed = has_failed,
+                           .page_size = has_failed ? small_page : 0};
+  scan_reviews(api, batch, reviews, then(done, [=, &api](const std::string&) {
                  if (says_all) return scan_state(api, batch, *kept, {}, done);
                  api.get(batch->repo()->maybe_at(path), then(done, scan_pull));
                }));

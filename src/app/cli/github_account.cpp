@@ -32,7 +32,8 @@ constexpr const char* two_ways = R"(The agent needs an identity of its own. Whic
 constexpr const char* app_steps =
     R"(Create the App under Settings, Developer settings, GitHub Apps. It needs no webhook.
 Let it write Contents, Issues, Pull requests and Actions, and read Checks and Commit statuses.
-Generate a private key, and install the App on the repositories.)";
+Generate a private key, and install the App on the repositories.
+An App cannot be assigned or asked to review. To ask by a label instead, set `github.label` later.)";
 
 // Empty if it fails.
 std::string output_of(std::vector<std::string> arguments) {
@@ -74,9 +75,10 @@ Result<> guide_to_account(Draft& draft, const fs::path& state_dir) {
   const bool has_keyring =
       output_of({"gh", "auth", "login", "--help"}).contains("--insecure-storage");
   print(fmt::format(
-      "Create an account for the agent, and give it write access to the repositories. Then sign "
-      "it\n"
-      "in from another terminal, by a private browser window or by a token of that account's:\n\n"
+      "Create an account for the agent, give it write access to the repositories, and accept\n"
+      "the invitations as it. Then sign it in from another terminal, by a private browser window "
+      "or\n"
+      "by a classic token of that account's:\n\n"
       "    \"{}\" auth login{}\n\nAnswer no if it offers to set git up; your own login then stays "
       "as "
       "it is. Press Enter when done.",

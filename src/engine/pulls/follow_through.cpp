@@ -12,6 +12,7 @@
 #include "present/wording.hpp"
 #include "sessions/inbox.hpp"
 #include "sessions/router_inbox.hpp"
+#include "superagent/base/encoding.hpp"
 #include "superagent/base/text.hpp"
 #include "tickets/delivery.hpp"
 #include "tickets/reviewing.hpp"
@@ -23,7 +24,7 @@ namespace superagent::engine {
 namespace {
 
 constexpr int max_red_pushes = 3;
-constexpr std::size_t inherited_bytes = 600;
+constexpr std::size_t listed_bytes = 600;
 
 std::optional<PullRecord> open_pull_at(Context& context, const Ticket& ticket, ThreadId thread) {
   for (const PullRecord& pull : context.store.pulls_of(ticket.id)) {
@@ -39,13 +40,40 @@ void merge_if_due(Context& context, const PullRecord& pull) {
   enqueue(context, forge_lane(pull.ticket), effect::Merge{pull.id, pull.approved});
 }
 
-void follow_green(Context& context, const PullRecord& pull, const std::string& commit) {
+// Its checks have nothing to mend, so they keep it a draft no longer.
+void make_reviewable(Context& context, const PullRecord& pull) {
   context.change<Ticket>(pull.ticket, [](Ticket& ticket) { ticket.red_pushes = 0; });
   if (pull.awaits_green) enqueue(context, forge_lane(pull.ticket), effect::MarkReady{pull.id});
-  merge_if_due(context, context.change<PullRecord>(pull.id, [&](PullRecord& stored) {
-    stored.green = commit;
+  context.change<PullRecord>(pull.id, [](PullRecord& stored) {
+    stored.reviewable = true;
     if (std::exchange(stored.awaits_green, false)) stored.draft = false;
-  }));
+  });
+}
+
+void follow_green(Context& context, const PullRecord& pull, const std::string& commit) {
+  make_reviewable(context, pull);
+  merge_if_due(context, context.change<PullRecord>(
+                            pull.id, [&](PullRecord& stored) { stored.green = commit; }));
+}
+
+// A repository may have no CI, or CI that leaves drafts out.
+void follow_untested(Context& context, const PullRecord& pull) {
+  make_reviewable(context, pull);
+  if (!pull.awaits_green || !context.store.add_topic(pull.ticket, "untested")) return;
+  say(context, pull.thread,
+      fmt::format("No check has run on this draft, so I am not waiting for one to pass.{}",
+                  context.settings.of(pull.repository).merge
+                      ? " I will not merge it unless one does."
+                      : ""),
+      pull.ticket);
+}
+
+void follow_held(Context& context, const PullRecord& pull, const TriggerRecord& check) {
+  if (!context.store.add_topic(pull.ticket, "held " + digest(check.text))) return;
+  say(context, pull.thread,
+      "These checks need a person, since no change of mine would make them pass:\n\n" +
+          clip(check.text, listed_bytes),
+      pull.ticket);
 }
 
 bool follow_red(Context& context, const PullRecord& pull, const TriggerRecord& check) {
@@ -53,6 +81,7 @@ bool follow_red(Context& context, const PullRecord& pull, const TriggerRecord& c
   context.change<PullRecord>(pull.id, [&](PullRecord& stored) {
     stored.red = check.commit;
     stored.green.clear();
+    stored.reviewable = false;
   });
   const auto ticket = context.change<Ticket>(
       pull.ticket, [&](Ticket& stored) { stored.red_pushes += new_red_push; });
@@ -109,8 +138,10 @@ void follow_closing(Context& context, const Ticket& ticket, const TriggerRecord&
   // Else to close and reopen it would lift a pause.
   const bool stays_paused =
       !merged && own_stage(context.store, ticket).reason == WaitReason::paused;
-  if (!owes_work && !stays_paused && !has_open_pull(context, ticket))
+  if (!owes_work && !stays_paused && !has_open_pull(context, ticket)) {
+    if (merged) enqueue(context, forge_lane(ticket.id), effect::DeleteBranch{pull->id});
     return end_after(context, ticket, pull->url, merged);
+  }
   add_notice(context, ticket.session, pull->thread.str(),
              fmt::format("{} was {}. If work remains, `publish` opens a new pull request; else "
                          "`report`.",
@@ -124,7 +155,7 @@ void follow_inherited(Context& context, const PullRecord& pull, const TriggerRec
   say(context, pull.thread,
       "I am leaving these red checks alone, since this change did not cause them or I am set to "
       "ignore them:\n\n" +
-          clip(check.text, inherited_bytes),
+          clip(check.text, listed_bytes),
       pull.ticket);
 }
 
@@ -148,6 +179,9 @@ bool follow_news(Context& context, const Ticket& ticket, const TriggerRecord& ne
   }
   if (news.verdict == Verdict::failed) return follow_red(context, *pull, news);
   if (news.verdict == Verdict::passed) follow_green(context, *pull, news.commit);
+  if (news.verdict == Verdict::passed_as_draft) make_reviewable(context, *pull);
+  if (news.verdict == Verdict::untested) follow_untested(context, *pull);
+  if (news.verdict == Verdict::held) follow_held(context, *pull, news);
   if (news.verdict == Verdict::inherited) follow_inherited(context, *pull, news);
   return false;
 }
@@ -198,9 +232,9 @@ void perform(Context& context, const Attempt& attempt, const effect::Merge& effe
   attempt.forge(context.store, pull.repository)
       .merge(pull.repository, pull.number, effect.commit, settings.merge_max_lines,
              attempt.done([&context, pull, effect](const Error& error) {
-               if (!context.store.add_topic(pull.ticket, "merge " + effect.commit)) return;
-               say(context, pull.thread, "I am leaving the merge to you. " + error.cause,
-                   pull.ticket);
+               const auto topic = "merge " + digest(effect.commit + error.cause);
+               if (!context.store.add_topic(pull.ticket, topic)) return;
+               say(context, pull.thread, "I have not merged it. " + error.message(), pull.ticket);
              }));
 }
 

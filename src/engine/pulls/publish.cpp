@@ -166,7 +166,7 @@ void record_pull(Context& context, CallRef call, const Publication& publication,
   record.announced &= record.draft || !pull.draft;
   record.draft = ours && pull.draft;
   record.awaits_green = ours && !publication.draft && !publication.tests_failed &&
-                        record.green.empty() &&
+                        !record.reviewable &&
                         context.settings.of(ticket.repository).draft_until_green;
   record.head = publication.commit;
   record.active_at = context.now();

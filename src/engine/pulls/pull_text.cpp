@@ -29,8 +29,8 @@ PullText text_for(Context& context, const Ticket& ticket, const Publication& pub
   footer.insert(footer.begin(), {origin, publication.evidence});
 
   const auto pull = latest_pull(context, ticket.id);
-  const bool was_green = pull && pull->branch == ticket.branch && !pull->green.empty();
-  const bool awaits_green = context.settings.of(ticket.repository).draft_until_green && !was_green;
+  const bool reviewable = pull && pull->branch == ticket.branch && pull->reviewable;
+  const bool awaits_green = context.settings.of(ticket.repository).draft_until_green && !reviewable;
   return {.repository = ticket.repository,
           .branch = ticket.branch,
           .base_branch = ticket.base_branch,

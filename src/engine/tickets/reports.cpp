@@ -42,7 +42,7 @@ std::vector<std::string> facts_of(Context& context, const Ticket& ticket, Report
     if (!pull.evidence.empty() && (!pull.announced || (pull.open && pull.tests_failed))) {
       facts.push_back(pull.evidence);
     }
-    if (pull.open && pull.red == pull.head && pull.green != pull.head) {
+    if (pull.open && pull.red == pull.head && !pull.reviewable) {
       facts.emplace_back("Its checks failed on my last commit.");
     }
   }

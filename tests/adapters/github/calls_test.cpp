@@ -234,7 +234,8 @@ TEST_F(Calls, BriefALongThreadInAFewRequestsWithTheTriggersVersions) {
               FieldsAre(opened.item, opened.version, "stranger", Role::stranger, "A fix.", _, _));
   EXPECT_EQ(brief.notes[1].text, "980");
   EXPECT_EQ(brief.notes[30].role, Role::allowed);
-  EXPECT_THAT(brief.pull, Optional(FieldsAre(1, true, true, "head1", "main", "release/2")));
+  EXPECT_THAT(brief.pull,
+              Optional(FieldsAre(1, true, true, "head1", "main", "release/2", _, _, _)));
   EXPECT_THAT(stub.calls_to("GET " + widgets + "/issues/1/comments"), SizeIs(3));
 }
 
@@ -473,6 +474,7 @@ TEST_F(Calls, DiagnoseNamesMissingFeaturesAndPermissionsAndMakesNothing) {
   options.repositories.emplace_back("acme/gone");
   open_issue(1, "maya", "");
   stub.documents[widgets + "/commits/trunk/status"] = Json::object();
+  stub.documents[widgets + "/actions/runs"] = Json::object();
   stub.answers("POST " + widgets + "/git/refs", answer(422, {{"message", "Invalid request."}}));
   stub.answers("POST " + widgets + "/issues",
                answer(403, {{"message", "Resource not accessible"}}));

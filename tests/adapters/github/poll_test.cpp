@@ -38,8 +38,10 @@ TEST_F(Polls, CostNothingWhileQuiet) {
   stub.now += 1h;
   comment(1, "maya", "Still broken.");
   settle(3);
-  stub.now += 1min;
-  settle(3);
+  for (const Duration time : {1min, 15min}) {
+    stub.now += time;
+    settle(3);
+  }
   const int deliveries = intake.deliveries;
   stub.calls.clear();
   stub.now += 1h;
@@ -197,7 +199,8 @@ TEST_F(Polls, MakeOneTriggerOfAReviewOnceItIsSubmitted) {
   EXPECT_EQ(reviews[0].item, "review_comment:" + last["id"].dump());
   EXPECT_EQ(reviews[1].addressee, Addressee::others);
   EXPECT_THAT(reviews[1].comments,
-              ElementsAre(FieldsAre(first["id"].dump(), "a.py", 3, "@@ -1 +1,3 @@", "@maya why?")));
+              ElementsAre(FieldsAre(first["id"].dump(), "a.py", 3, "@@ -1 +1,3 @@", "@maya why?", _,
+                                    _, _, _, _)));
 }
 
 TEST_F(Polls, MarkAReviewThatSomeoneMayHaveEdited) {

@@ -74,7 +74,11 @@ void Stub::answers(const std::string& line, const os::HttpResponse& response) {
 
 os::HttpResponse Stub::serve(const std::string& line, const os::ServerRequest& request) {
   if (handlers.contains(line)) return Handler{handlers[line]}(request);
-  const auto document = documents.find(line.substr(4));
+  auto path = line.substr(4);
+  if (const auto commit = parameter(request.target, "head_sha", ""); !commit.empty()) {
+    documents.try_emplace(path += "/of/" + commit, Json{{"workflow_runs", Json::array()}});
+  }
+  const auto document = documents.find(path);
   if (document == documents.end()) return answer(404, {{"message", "Not Found"}});
   auto response = document->second.is_array() ? page_of(document->second, request.target)
                                               : answer(200, document->second);

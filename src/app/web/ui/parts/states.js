@@ -37,6 +37,9 @@ export const isOpen = (ticket) => ['queued', 'working', 'waiting'].includes(tick
 /** @type {Record<string, [string, Tone] | undefined>} */
 const CHECKS = {
   passed: ['checks passed', 'good'],
+  passed_as_draft: ['checks passed', 'good'],
+  untested: ['no checks ran', 'warn'],
+  held: ['checks need a person', 'warn'],
   failed: ['checks failed', 'bad'],
   inherited: ['checks red, not by this change', 'warn'],
 };
