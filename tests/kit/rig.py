@@ -138,8 +138,8 @@ class Rig:
         """Returns once the daemon has judged the head's checks as they are now, and is idle."""
         def polls() -> int:
             return len(self.github.requests(f"^GET .*/commits/{pull.head_sha}/status$"))
-        wanted = polls() + 4
-        self.wait("four more polls of the checks", lambda: polls() >= wanted)
+        wanted = polls() + 10  # A pass must last for six.
+        self.wait("ten more polls of the checks", lambda: polls() >= wanted)
         self.wait("the daemon to be idle", self.daemon.is_idle)
 
     def settle(self) -> None:

@@ -15,7 +15,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from kit import sample
-from kit.github import FakeGitHub, openapi, shapes
+from kit.github import FakeGitHub, graphql_schema, openapi, shapes
 from kit.github.api.apps import sign
 from kit.messages import Response
 from kit.rig import ROLES
@@ -205,12 +205,40 @@ class Behaviour(FakeGitHubCase):
             "variables": {"id": self.get("~/pulls/2")["node_id"]}})
         self.assertTrue(pull.draft)
 
-    def test_an_apps_token_expires(self):
+    def test_each_run_has_a_suite_that_stays_and_a_queued_one_has_no_check_runs(self):
+        sha = self.open_pull().head_sha
+        for conclusion in ("cancelled", "success"):
+            self.github.set_check(self.repository, sha, "tests", conclusion)
+        self.github.queue_run(self.repository, sha, "Docs")
+        checks = self.get(f"~/commits/{sha}/check-runs?filter=latest")["check_runs"]
+        runs = self.get(f"~/actions/runs?head_sha={sha}")["workflow_runs"]
+        self.assertEqual([(each["status"], each["conclusion"]) for each in runs],
+                         [("queued", None), ("completed", "success"), ("completed", "cancelled")])
+        self.assertEqual([each["check_suite"]["id"] for each in checks],
+                         [each["check_suite_id"] for each in runs[1:]])
+
+    def test_a_first_reply_dates_its_issue_later_and_is_no_edit(self):
+        comment = self.github.person("stranger").comment(self.issue, "Me too.")
+        self.assertGreater(self.issue.updated, comment.updated)
+        query = {"query": "query($id: ID!) { node(id: $id) { ... on Issue { lastEditedAt } } }",
+                 "variables": {"id": self.get("~/issues/1")["node_id"]}}
+        self.assertIsNone(self.send("POST", "/graphql", query).json["data"]["node"]["lastEditedAt"])
+
+    def test_copilot_has_two_logins(self):
+        self.github.person(shapes.COPILOT).review(self.open_pull(), "COMMENT", "Hm",
+                                                  [("pages.py", 6, "Why?")])
+        self.assertEqual([self.get(f"~/pulls/2/{each}")[0]["user"]["login"]
+                          for each in ("reviews", "comments")], [shapes.COPILOT, "Copilot"])
+
+    def test_an_apps_token_lags_and_expires(self):
         app = self.github.install_app("agent")
+        app.token_lag = 3600
         self.assertEqual(self.send("GET", "/app", token=self.app_jwt(app, 900)).status, 401)
         jwt = self.app_jwt(app)
         address = self.send("GET", "~/installation", token=jwt).json["access_tokens_url"]
         self.token = self.send("POST", address, token=jwt).json["token"]
+        self.assertEqual(self.send("GET", "~").status, 404)
+        self.github.hub.tokens[self.token].known_from = 0
         self.assertEqual(self.get("/installation/repositories")["total_count"], 1)
         self.github.hub.skew = 3600
         self.assertEqual(self.send("GET", "~").status, 401)
@@ -258,12 +286,20 @@ class AgainstOpenApi(FakeGitHubCase):
         self.maya.assign(pull, "agent")
         [inline] = self.maya.review(pull, "COMMENT", "Hm", [("pages.py", 6, "Why?")]).comments
         job = self.github.set_check(self.repository, pull.head_sha, "tests", "failure")
+        job.annotations.append(("pages.py", 6, "Too long."))
+        self.github.queue_run(self.repository, pull.head_sha, "Docs")
+        self.github.add_team("acme", "core", ["agent"])
         self.maya.set_status(self.repository, pull.head_sha, "deploy", "error")
         self.maya.push(self.repository, "other", {"new.txt": "new\n"})
         app = self.github.install_app("agent")
 
         self.send("POST", f"/app/installations/{[*app.installations][0]}/access_tokens",
                   token=self.app_jwt(app))
+        self.send("POST", "~/pulls/2/requested_reviewers", {"team_reviewers": ["core"]})
+        for path in [f"~/actions/runs?head_sha={pull.head_sha}", "~/branches/main",
+                     f"~/check-runs/{job.id}/annotations"]:
+            self.send("GET", path)
+        self.send("POST", f"~/actions/runs/{job.run.id}/rerun-failed-jobs")
         for path in ["/user", "/rate_limit", "~", "~/collaborators/maya/permission", "~/issues",
                      "~/issues/1", "~/issues/comments", "~/issues/1/comments", "~/pulls",
                      "~/pulls/2", "~/pulls/comments", "~/pulls/2/comments", "~/pulls/2/reviews",
@@ -294,3 +330,8 @@ class AgainstOpenApi(FakeGitHubCase):
         spec, log = openapi.OpenApi(self.github), self.github.log
         self.assertEqual([len(spec.request_problems(each)) for each in log], [2, 2, 0])
         self.assertIn("'one' is not of type 'integer'", "\n".join(spec.reply_problems(log[2])))
+
+    def test_the_check_of_graphql_notices_a_wrong_field(self):
+        self.assertEqual(graphql_schema.unknown_fields(
+            "query($id: ID!) { node(id: $id) { id ... on Issue { author { login } editedAt } } }"),
+            ["Issue.editedAt"])

@@ -1,18 +1,19 @@
 """Check runs, Actions runs and commit statuses: how they come about, and their JSON."""
 
+import zlib
+
 from kit.github import shapes
 from kit.github.state import Check, Repository, Run, Status
 from kit.messages import Json
 
 
-def set_check(repository: Repository, sha: str, name: str, conclusion: str | None, log: str,
-              summary: str | None, actions: bool) -> Check:
-    """Finishes the unfinished check of that name, or adds one."""
+def set_check(repository: Repository, sha: str, name: str, conclusion: str | None, log: str | None,
+              summary: str | None, run: Run | None) -> Check:
+    """Finishes the unfinished check of that name and run, or adds one."""
     hub = repository.hub
     check = next((each for each in latest_checks(repository, sha)
-                  if each.name == name and not each.conclusion), None)
+                  if (each.name, each.run) == (name, run) and not each.conclusion), None)
     if not check:
-        run = _run_for(repository, sha) if actions else None
         check = Check(sha=sha, name=name, conclusion=None, updated=0, run=run,
                       attempt=run.attempt if run else 1)
         repository.checks.append(check)
@@ -23,14 +24,24 @@ def set_check(repository: Repository, sha: str, name: str, conclusion: str | Non
     return check
 
 
-def _run_for(repository: Repository, sha: str) -> Run:
-    if not any(run.sha == sha for run in repository.runs):
-        repository.runs.append(Run(sha=sha, created=repository.hub.now()))
-    return next(run for run in repository.runs if run.sha == sha)
+def queue_run(repository: Repository, sha: str, workflow: str, event: str) -> Run:
+    run = Run(sha=sha, created=repository.hub.now(), workflow=workflow, event=event)
+    repository.runs.append(run)
+    return run
+
+
+def run_for(repository: Repository, sha: str, job_name: str) -> Run:
+    runs = [run for run in repository.runs if (run.sha, run.workflow) == (sha, "CI")]
+    if runs and not any(job.name == job_name and job.conclusion
+                        for job in jobs_of(repository, runs[-1])):
+        return runs[-1]
+    return queue_run(repository, sha, "CI", "pull_request")
 
 
 def latest_checks(repository: Repository, sha: str) -> list[Check]:
-    return list({check.name: check for check in repository.checks if check.sha == sha}.values())
+    """The latest of each name, but only within each suite."""
+    return list({(check.name, check.run): check
+                 for check in repository.checks if check.sha == sha}.values())
 
 
 def jobs_of(repository: Repository, run: Run) -> list[Check]:
@@ -63,9 +74,10 @@ def check_run(repository: Repository, of: Check) -> Json:
     progress = _progress(repository, of)
     return {
         **progress, "url": url, "details_url": progress["html_url"], "external_id": "",
-        "check_suite": {"id": (of.run or of).id + 10**9},
+        "check_suite": {"id": (of.run.id if of.run else repository.id) + 10**9},
         "pull_requests": _pull_requests(repository, of.sha),
-        "output": {"title": None, "summary": of.summary, "text": None, "annotations_count": 0,
+        "output": {"title": None, "summary": of.summary, "text": None,
+                   "annotations_count": len(of.annotations),
                    "annotations_url": f"{url}/annotations"},
         "app": {"id": 15368 if of.run else 1, "node_id": slug, "slug": slug, "name": slug,
                 "owner": shapes.user(hub, hub.user("github", "Organization")), "description": None,
@@ -79,22 +91,52 @@ def job(repository: Repository, of: Check) -> Json:
     base = shapes.api_url(repository)
     return {**_progress(repository, of), "url": f"{base}/actions/jobs/{of.id}", "run_id": of.run.id,
             "run_url": f"{base}/actions/runs/{of.run.id}", "run_attempt": of.attempt, "labels": [],
-            "check_run_url": f"{base}/check-runs/{of.id}", "workflow_name": "CI", "steps": [],
-            "created_at": shapes.stamp(of.run.created),
+            "check_run_url": f"{base}/check-runs/{of.id}", "steps": [],
+            "workflow_name": of.run.workflow, "created_at": shapes.stamp(of.run.created),
             **dict.fromkeys(["head_branch", "runner_id", "runner_name", "runner_group_id",
                              "runner_group_name"])}
 
 
+def annotation(repository: Repository, of: Check, path: str, line: int, message: str) -> Json:
+    return {"path": path, "start_line": line, "end_line": line, "message": message,
+            "annotation_level": "failure", "blob_href": f"{repository.url}/blob/{of.sha}/{path}",
+            **dict.fromkeys(["start_column", "end_column", "title", "raw_details"])}
+
+
+def _outcome(run: Run, jobs: list[Check]) -> tuple[str, str | None]:
+    """The status and the conclusion."""
+    conclusions = {job.conclusion for job in jobs}
+    if run.conclusion or run.status:
+        return run.status or "completed", run.conclusion
+    if not jobs or None in conclusions:
+        return "in_progress" if jobs else "queued", None
+    if conclusions == {"skipped"}:
+        return "completed", "skipped"
+    if conclusions & {"failure", "timed_out"}:
+        return "completed", "failure"
+    return "completed", "cancelled" if "cancelled" in conclusions else "success"
+
+
 def workflow_run(repository: Repository, of: Run) -> Json:
-    conclusions = {check.conclusion for check in jobs_of(repository, of)}
-    conclusion = "success" if conclusions <= {"success", "skipped", "neutral"} else "failure"
-    url = f"{shapes.api_url(repository)}/actions/runs/{of.id}"
-    return {**shapes.identity(of), "name": "CI", "head_sha": of.sha, "run_attempt": of.attempt,
-            "status": "in_progress" if None in conclusions else "completed", "url": url,
-            "conclusion": None if None in conclusions else conclusion, "jobs_url": f"{url}/jobs",
-            "html_url": f"{repository.url}/actions/runs/{of.id}", "event": "pull_request",
-            "check_suite_id": of.id + 10**9, "pull_requests": _pull_requests(repository, of.sha),
-            "created_at": shapes.stamp(of.created)}
+    jobs = jobs_of(repository, of)
+    state, conclusion = _outcome(of, jobs)
+    base = shapes.api_url(repository)
+    url, workflow = f"{base}/actions/runs/{of.id}", zlib.crc32(of.workflow.encode())
+    return {
+        **shapes.identity(of), "name": of.workflow, "display_title": of.workflow, "url": url,
+        "path": f".github/workflows/{of.workflow.lower()}.yml", "workflow_id": workflow,
+        "workflow_url": f"{base}/actions/workflows/{workflow}", "event": of.event,
+        "run_number": repository.runs.index(of) + 1, "run_attempt": of.attempt, "status": state,
+        "conclusion": conclusion, "head_sha": of.sha, "head_branch": None, "head_commit": None,
+        "html_url": f"{repository.url}/actions/runs/{of.id}", "check_suite_id": of.id + 10**9,
+        "check_suite_url": f"{base}/check-suites/{of.id + 10**9}",
+        "pull_requests": _pull_requests(repository, of.sha),
+        "updated_at": shapes.stamp(max([of.created, *(job.updated for job in jobs)])),
+        **dict.fromkeys(["created_at", "run_started_at"], shapes.stamp(of.created)),
+        **dict.fromkeys(["repository", "head_repository"], shapes.repository(repository)),
+        **{f"{link}_url": f"{url}/{link}"
+           for link in ("jobs", "logs", "cancel", "rerun", "artifacts")},
+    }
 
 
 def status(repository: Repository, of: Status) -> Json:

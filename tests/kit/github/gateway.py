@@ -2,7 +2,9 @@
 
 import base64
 import hashlib
+import math
 import re
+import time
 
 from kit.github.api.apps import authenticate_app
 from kit.github.routing import Refusal, dispatch
@@ -25,6 +27,9 @@ def authenticate(hub: Hub, request: Request) -> Token | None:
     token = hub.tokens.get(secret_of(request))
     if not token or token.expires <= hub.now():
         raise Refusal(401, "Bad credentials")
+    if time.monotonic() < token.known_from:
+        raise Refusal(404, "Not Found") if request.method == "GET" else Refusal(
+            401, "Bad credentials")
     return token
 
 
@@ -45,6 +50,9 @@ def serve_api(hub: Hub, request: Request, path: str) -> Response:
         response = _conditional(request, _answer(hub, request, path, token))
         quota.used += response.status != 304 and not is_free
     response.headers |= _limit_headers(quota)
+    if token and token.expires != math.inf:
+        response.headers["GitHub-Authentication-Token-Expiration"] = time.strftime(
+            "%Y-%m-%d %H:%M:%S UTC", time.gmtime(token.expires))
     return response
 
 

@@ -12,7 +12,7 @@ from kit.github.log_host import LogHost
 from kit.github.people import Person
 from kit.github.routing import Refusal
 from kit.github.smart_http import GIT_PATH, serve_git
-from kit.github.state import App, Check, Hub, Repository, Token
+from kit.github.state import App, Check, Hub, Repository, Run, Team, Token
 from kit.github.webhooks import Webhook
 from kit.messages import Request, Response
 from kit.server import Server
@@ -33,9 +33,9 @@ class FakeGitHub(Server):
     def person(self, login: str) -> Person:
         return Person(self.hub, login)
 
-    def token_for(self, login: str) -> str:
-        secret = f"ghp_{secrets.token_hex(18)}"
-        self.hub.tokens[secret] = Token(self.hub.user(login))
+    def token_for(self, login: str, fine_grained: bool = False) -> str:
+        secret = ("github_pat_" if fine_grained else "ghp_") + secrets.token_hex(18)
+        self.hub.tokens[secret] = Token(self.hub.user(login), fine_grained=fine_grained)
         return secret
 
     def add_repository(self, full_name: str, files: Files, roles: dict[str, str] | None = None,
@@ -52,11 +52,27 @@ class FakeGitHub(Server):
                 repository.git.commit(default_branch, None, files, "Start the project", owner)
         return repository
 
-    def set_check(self, repository: Repository, sha: str, name: str, conclusion: str | None,
-                  log: str = "", summary: str | None = None, actions: bool = True) -> Check:
-        """No `conclusion` means that it is running. Only a check of Actions has a log."""
+    def add_team(self, organisation: str, slug: str, members: list[str]) -> None:
+        self.hub.teams.append(Team(organisation=self.hub.user(organisation), slug=slug,
+                                   members=[self.hub.user(each) for each in members]))
+
+    def queue_run(self, repository: Repository, sha: str, workflow: str = "CI",
+                  event: str = "pull_request") -> Run:
+        """It has no check runs until `set_check` gives it some. Earlier runs stay."""
         with self.hub.lock:
-            return ci.set_check(repository, sha, name, conclusion, log, summary, actions)
+            return ci.queue_run(repository, sha, workflow, event)
+
+    def set_check(self, repository: Repository, sha: str, name: str, conclusion: str | None,
+                  log: str | None = "", summary: str | None = None, actions: bool = True,
+                  run: Run | None = None) -> Check:
+        """No `conclusion` means that it is running. Only a check of Actions has a log.
+
+        Without `run` it joins the newest run of CI, or a new one if it has ended in that.
+        """
+        with self.hub.lock:
+            if actions and not run:
+                run = ci.run_for(repository, sha, name)
+            return ci.set_check(repository, sha, name, conclusion, log, summary, run)
 
     def add_webhook(self, url: str, secret: str) -> Webhook:
         self._webhooks.append(Webhook(url, secret))

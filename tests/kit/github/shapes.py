@@ -5,10 +5,11 @@ import time
 import zlib
 
 from kit.github.state import (Comment, Entity, Hub, Issue, IssueEvent, Pull, Reaction, Repository,
-                              Review, ReviewComment, User, Writing)
+                              Review, ReviewComment, Team, User, Writing)
 from kit.messages import Json
 
 REACTIONS = ["+1", "-1", "laugh", "confused", "heart", "hooray", "rocket", "eyes"]
+COPILOT = "copilot-pull-request-reviewer[bot]"  # Its comments on lines bear another login.
 
 _USER_LINKS = "events followers following gists organizations received_events repos starred " \
               "subscriptions".split()
@@ -49,6 +50,14 @@ def profile(hub: Hub, of: User) -> Json:
     return {**(user(hub, of) or {}), "created_at": stamp(0), "updated_at": stamp(0),
             **dict.fromkeys(["bio", "blog", "company", "email", "hireable", "location", "name"]),
             **dict.fromkeys(["followers", "following", "public_gists", "public_repos"], 0)}
+
+
+def team(hub: Hub, of: Team) -> Json:
+    url = f"{hub.api_url}/organizations/{of.organisation.id}/team/{of.id}"
+    return {**identity(of), "name": of.slug, "slug": of.slug, "url": url, "type": "organization",
+            "html_url": f"{hub.url}/orgs/{of.organisation.login}/teams/{of.slug}", "parent": None,
+            "members_url": f"{url}/members{{/member}}", "repositories_url": f"{url}/repos",
+            "description": None, "permission": "pull"}
 
 
 def permissions(of: Repository, holder: User | None) -> Json:
@@ -166,6 +175,7 @@ def listed_pull(of: Pull) -> Json:
         "head": _branch(of.head_repository, of.head, of.head_sha),
         "base": _branch(of.repository, of.base, of.base_sha), "merge_commit_sha": of.merge_sha,
         "requested_reviewers": [user(of.repository.hub, each) for each in of.requested_reviewers],
+        "requested_teams": [team(of.repository.hub, each) for each in of.requested_teams],
     }
 
 
@@ -208,6 +218,8 @@ def review_comment_without_line(of: ReviewComment) -> Json:
         "original_position": of.place.position, "commit_id": of.review.commit,
         "original_commit_id": of.review.commit, "pull_request_url": pull_url,
         **_links(**{"self": url, "html": html_url, "pull_request": pull_url}),
+        **({"user": {**(user(on.repository.hub, of.user) or {}), "login": "Copilot"}}
+           if of.author == COPILOT else {}),
         **({"in_reply_to_id": of.in_reply_to.id} if of.in_reply_to else {}),
     }
 

@@ -21,7 +21,9 @@ def _refuse(status: int, text: str) -> Response:
 def serve_git(hub: Hub, request: Request, name: str, service: str) -> Response:
     try:
         token = authenticate(hub, request)
-    except Refusal:
+    except Refusal as refusal:
+        if refusal.response.status == 404:
+            return _refuse(404, "Repository not found.")
         return _refuse(401, "Invalid username or token.")
     user = token.user if token else None
     repository = hub.find_repository(name)

@@ -32,6 +32,13 @@ class User(Entity):
 
 
 @dataclass(eq=False, kw_only=True)
+class Team(Entity):
+    organisation: User
+    slug: str
+    members: list[User]
+
+
+@dataclass(eq=False, kw_only=True)
 class Reaction(Entity):
     user: User
     content: str
@@ -60,6 +67,7 @@ class Issue(Writing):
     repository: Repository = field(repr=False)
     number: int
     title: str
+    edited: int | None = None  # When its body last changed.
     closed: int | None = None
     state_reason: str | None = None
     duplicate_of: Issue | None = field(default=None, repr=False)
@@ -101,6 +109,7 @@ class Pull(Issue):
     merged_by: User | None = None
     merge_sha: str | None = None
     requested_reviewers: list[User] = field(default_factory=list)
+    requested_teams: list[Team] = field(default_factory=list)
     reviews: list[Review] = field(default_factory=list)
     review_comments: list[ReviewComment] = field(default_factory=list)
 
@@ -152,9 +161,15 @@ class IssueEvent(Entity):
 
 @dataclass(eq=False, kw_only=True)
 class Run(Entity):
+    """A run of a workflow, with a check suite of its own. Without jobs it is queued."""
     sha: str
     created: int
+    workflow: str = "CI"
+    event: str = "pull_request"
     attempt: int = 1
+    # Where these are not set, they follow from its jobs.
+    status: str | None = None
+    conclusion: str | None = None
 
 
 @dataclass(eq=False, kw_only=True)
@@ -167,7 +182,8 @@ class Check(Entity):
     run: Run | None = None
     attempt: int = 1
     summary: str | None = None
-    log: str = ""
+    log: str | None = ""  # None if GitHub has none.
+    annotations: list[tuple[str, int, str]] = field(default_factory=list)  # Path, line, message.
 
 
 @dataclass(eq=False, kw_only=True)
@@ -192,6 +208,9 @@ class Repository(Entity):
     pushed: int
     private: bool = False
     archived: bool = False
+    # Rules of its branches, which its own settings do not show.
+    required_approvals: int = 0
+    merge_methods: tuple[str, ...] = ("merge", "squash", "rebase")
     parent: Repository | None = None
     former_names: set[str] = field(default_factory=set)
     roles: dict[str, str] = field(default_factory=dict)  # By lower-case login.
@@ -235,6 +254,7 @@ class App(Entity):
     private_key: Path
     installations: dict[int, User] = field(default_factory=dict)  # Accounts, by installation id.
     token_seconds: int = 3600
+    token_lag: float = 1.0  # Seconds until all of GitHub knows a new token.
 
 
 @dataclass
@@ -242,6 +262,8 @@ class Token:
     user: User
     expires: float = math.inf
     installed_on: User | None = None  # Set for an App's installation token.
+    known_from: float = 0  # By time.monotonic().
+    fine_grained: bool = False
 
 
 @dataclass
@@ -263,6 +285,7 @@ class Hub:
         self.lock = threading.RLock()
         self.skew = 0.0  # Seconds that GitHub's clock is ahead of this machine's.
         self.users: dict[str, User] = {}
+        self.teams: list[Team] = []
         self.tokens: dict[str, Token] = {}
         self.quotas: dict[User | None, Quota] = {}
         self.repositories: list[Repository] = []

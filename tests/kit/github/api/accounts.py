@@ -2,7 +2,7 @@
 
 from kit.github import shapes
 from kit.github.routing import Call, Refusal, found, route
-from kit.messages import Json
+from kit.messages import Json, Response
 
 
 @route("GET", "/user")
@@ -10,6 +10,12 @@ def signed_in_user(call: Call) -> Json:
     if call.user.type == "Bot":
         raise Refusal(403, "Resource not accessible by integration")
     return shapes.profile(call.hub, call.user)
+
+
+@route("GET", "/user/teams")
+def teams(call: Call) -> Response:
+    return call.page([each for each in call.hub.teams if call.user in each.members],
+                     lambda each: shapes.team(call.hub, each))
 
 
 @route("GET", "/users/{login}")

@@ -4,6 +4,7 @@ import base64
 import json
 import secrets
 import subprocess
+import time
 
 from kit.github import shapes
 from kit.github.routing import Call, Refusal, found, route
@@ -74,7 +75,7 @@ def issue_token(call: Call) -> Response:
     secret = f"ghs_{secrets.token_hex(40)}"
     expires = call.hub.now() + app.token_seconds
     account = found(app.installations.get(int(call.names["id"])))
-    call.hub.tokens[secret] = Token(app.bot, expires, account)
+    call.hub.tokens[secret] = Token(app.bot, expires, account, time.monotonic() + app.token_lag)
     return json_response({"token": secret, "expires_at": shapes.stamp(expires),
                           "permissions": PERMISSIONS, "repository_selection": "all"}, 201)
 

@@ -19,6 +19,12 @@ def _job(call: Call) -> Check:
     return call.pick(check for check in call.repository.checks if check.run)
 
 
+def _need_checks_api(call: Call) -> None:
+    if call.token and call.token.fine_grained and call.repository.private:
+        raise Refusal(403, "Resource not accessible by personal access token",
+                      {"X-Accepted-GitHub-Permissions": "checks=read"})
+
+
 def _rerun(call: Call, run: Run, jobs: list[Check]) -> Response:
     call.need("write")
     if not all(job.conclusion for job in ci.jobs_of(call.repository, run)):
@@ -27,12 +33,13 @@ def _rerun(call: Call, run: Run, jobs: list[Check]) -> Response:
         raise Refusal(403, "This workflow run cannot be retried")
     run.attempt += 1
     for job in jobs:
-        ci.set_check(call.repository, run.sha, job.name, None, "", None, actions=True)
+        ci.set_check(call.repository, run.sha, job.name, None, "", None, run)
     return json_response({}, 201)
 
 
 @route("GET", "~/commits/{ref}/check-runs")
 def check_runs(call: Call) -> Response:
+    _need_checks_api(call)
     sha = _commit(call)
     checks = ([check for check in call.repository.checks if check.sha == sha]
               if call.query.get("filter") == "all" else ci.latest_checks(call.repository, sha))
@@ -45,9 +52,15 @@ def check_run(call: Call) -> Json:
 
 
 @route("GET", "~/check-runs/{id}/annotations")
-def annotations(call: Call) -> list[Json]:
-    call.pick(call.repository.checks)
-    return []
+def annotations(call: Call) -> Response:
+    _need_checks_api(call)
+    check = call.pick(call.repository.checks)
+    return call.page(check.annotations, lambda each: ci.annotation(call.repository, check, *each))
+
+
+@route("POST", "~/check-runs/{id}/rerequest")
+def rerequest(call: Call) -> Response:
+    raise Refusal(403, "This check run is not rerequestable by this client")
 
 
 @route("POST", "~/statuses/{ref}")
@@ -112,7 +125,7 @@ def get_job(call: Call) -> Json:
 def job_log(call: Call) -> Response:
     job = _job(call)
     prefix = (shapes.stamp(job.updated) or "").replace("Z", ".0000000Z ")
-    text = "\ufeff" + "".join(f"{prefix}{line}\n" for line in job.log.splitlines())
+    text = "\ufeff" + "".join(f"{prefix}{line}\n" for line in found(job.log).splitlines())
     return Response(302, headers={"Location": call.hub.log_url(text)})
 
 

@@ -1,4 +1,4 @@
-"""The two mutations that REST lacks. As on GitHub, a failure is a 200 that holds `errors`."""
+"""What REST lacks. As on GitHub, a failure is a 200 that holds `errors`."""
 
 import re
 
@@ -11,11 +11,24 @@ MUTATION = re.compile(r"(markPullRequestReadyForReview|convertPullRequestToDraft
                       r'\s*\{\s*pullRequestId\s*:\s*(?:\$(\w+)|"([^"]+)")')
 
 
+def _last_edit(call: Call) -> Json:
+    node = call.body.get("variables", {}).get("id")
+    for repository in call.hub.repositories:
+        for issue in repository.live_issues:
+            if shapes.node_id(issue) == node and repository.allows(call.user, "read"):
+                return {"data": {"node": {"lastEditedAt": shapes.stamp(issue.edited)}}}
+    return {"data": {"node": None}, "errors": [{
+        "type": "NOT_FOUND", "path": ["node"],
+        "message": f"Could not resolve to a node with the global id of '{node}'"}]}
+
+
 @route("POST", "/graphql")
 def graphql(call: Call) -> Json:
+    if re.search(r"\bnode\s*\(.*\blastEditedAt\b", call.required("query")):
+        return _last_edit(call)
     mutation = MUTATION.search(call.required("query"))
     if not mutation:
-        return {"errors": [{"message": "The fake knows only the draft and ready mutations."}]}
+        return {"errors": [{"message": "The fake does not know this query."}]}
     name, variable, literal = mutation.groups()
     node = literal or call.body.get("variables", {}).get(variable)
     pull = next((pull for repository in call.hub.repositories for pull in repository.pulls

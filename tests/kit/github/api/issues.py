@@ -47,6 +47,8 @@ def edit(call: Call, issue: Issue) -> None:
     before = {key: {"from": getattr(issue, key)} for key in call.body.keys() & {"title", "body"}}
     if call.body.get("title", issue.title) != issue.title:
         add_event(call, issue, "renamed", rename={"from": issue.title, "to": call.body["title"]})
+    if call.body.get("body", issue.body) != issue.body:
+        issue.edited = call.hub.now()
     for key in before:
         setattr(issue, key, call.body[key])
     if before:
@@ -82,7 +84,12 @@ def _all_comments(call: Call) -> list[Comment]:
 
 
 def _comment_changed(call: Call, comment: Comment, action: str, **details: object) -> None:
-    comment.issue.updated = comment.updated = call.hub.now()
+    comment.updated = comment.created if action == "created" else call.hub.now()
+    # On GitHub, a new second often begins before the issue is dated. Here it does on a first reply.
+    if (action == "created" and comment.issue.comments == [comment]
+            and comment.user is not comment.issue.user):
+        call.hub.skew += 1
+    comment.issue.updated = call.hub.now()
     call.announce("issue_comment", action, lambda: {
         "issue": shapes.issue(comment.issue), "comment": shapes.comment(comment), **details})
 
@@ -132,7 +139,8 @@ def assign(call: Call) -> Response:
     involved = [issue.user, *(comment.user for comment in issue.comments)]
     for login in call.body.get("assignees", []):
         person = call.hub.users.get(login.lower())
-        if (person and person not in issue.assignees and call.repository.allows(call.user, "triage")
+        if (person and person.type == "User" and person not in issue.assignees
+                and call.repository.allows(call.user, "triage")
                 and (person in involved or call.repository.allows(person, "triage"))):
             issue.assignees.append(person)
             record(call, issue, "assigned", assignee=shapes.user(call.hub, person),

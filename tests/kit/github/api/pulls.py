@@ -4,7 +4,7 @@ from kit.github import shapes
 from kit.github.api.issues import changed, edit, record
 from kit.github.bare import ChangedFile
 from kit.github.pushes import branches_moved, follow_head
-from kit.github.routing import Call, Refusal, invalid, route
+from kit.github.routing import Call, Refusal, found, invalid, route
 from kit.github.state import Pull, Repository
 from kit.messages import Json, Response, json_response
 
@@ -31,6 +31,18 @@ def _check_branches(pull: Pull) -> None:
     if any(not other.closed and (_label(other), other.base) == (_label(pull), pull.base)
            for other in pull.repository.pulls):
         raise invalid("PullRequest", message=f"A pull request already exists for {_label(pull)}.")
+
+
+def _check_rules(pull: Pull, method: str) -> None:
+    repository = pull.repository
+    approvers = {review.user for review in pull.reviews
+                 if review.state == "APPROVED" and repository.allows(review.user, "write")}
+    if len(approvers) < repository.required_approvals:
+        raise Refusal(405, f"At least {repository.required_approvals} approving reviews are "
+                           "required by reviewers with write access.")
+    if method not in repository.merge_methods:
+        name = "Merge commits" if method == "merge" else f"{method.title()} merges"
+        raise Refusal(405, f"{name} are not allowed on this repository.")
 
 
 @route("GET", "~/pulls")
@@ -106,7 +118,12 @@ def files(call: Call) -> Response:
 def request_review(call: Call) -> Response:
     pull = call.pull
     call.need("triage", unless_author_of=pull)
-    for person in map(call.hub.user, call.required("reviewers")):
+    for slug in call.body.get("team_reviewers", []):
+        team = found(next((each for each in call.hub.teams if each.slug == slug), None))
+        pull.requested_teams.append(team)
+        record(call, pull, "review_requested", requested_team=shapes.team(call.hub, team),
+               review_requester=shapes.user(call.hub, call.user))
+    for person in map(call.hub.user, call.body.get("reviewers", [])):
         if person is pull.user:
             raise Refusal(422, "Review cannot be requested from pull request author.")
         pull.requested_reviewers.append(person)
@@ -126,6 +143,7 @@ def merge(call: Call) -> Json:
     tree = git.merged_tree(before[pull.base], pull.head_sha)
     if pull.closed or pull.draft or not tree:
         raise Refusal(405, "Pull Request is not mergeable")
+    _check_rules(pull, call.body.get("merge_method", "merge"))
     parents = ["-p", before[pull.base]]
     if call.body.get("merge_method", "merge") == "merge":
         parents += ["-p", pull.head_sha]

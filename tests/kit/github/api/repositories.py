@@ -1,6 +1,7 @@
 """Repositories, their branches and who may do what in them."""
 
 from kit.github import shapes
+from kit.github.pushes import branches_moved
 from kit.github.routing import Call, Refusal, found, route
 from kit.github.state import Repository
 from kit.messages import Json, Response, json_response
@@ -83,7 +84,17 @@ def permission(call: Call) -> Json:
 def branch(call: Call) -> Json:
     name = call.names["ref"]
     sha = found(call.repository.git.branches().get(name))
-    return {"name": name, "commit": {"sha": sha}, "protected": False}
+    base, page = shapes.api_url(call.repository), call.repository.url
+    url = f"{base}/branches/{name}"
+    tree = call.repository.git.run("rev-parse", f"{sha}^{{tree}}").strip()
+    commit = {"url": f"{base}/git/commits/{sha}", "author": None, "committer": None, "message": "",
+              "comment_count": 0, "tree": {"sha": tree, "url": f"{base}/git/trees/{tree}"}}
+    return {"name": name, "protected": False, "protection": {"enabled": False},
+            "protection_url": f"{url}/protection",
+            "_links": {"self": url, "html": f"{page}/tree/{name}"},
+            "commit": {"sha": sha, "node_id": sha, "url": f"{base}/commits/{sha}", "parents": [],
+                       "html_url": f"{page}/commit/{sha}", "author": None, "committer": None,
+                       "comments_url": f"{base}/commits/{sha}/comments", "commit": commit}}
 
 
 @route("GET", "~/git/ref/heads/{ref}")
@@ -91,6 +102,17 @@ def reference(call: Call) -> Json:
     name = call.names["ref"]
     sha = found(call.repository.git.branches().get(name))
     return {"ref": f"refs/heads/{name}", "object": {"type": "commit", "sha": sha}}
+
+
+@route("DELETE", "~/git/refs/heads/{ref}")
+def delete_reference(call: Call) -> Response:
+    call.need("write")
+    before = call.repository.git.branches()
+    if call.names["ref"] not in before:
+        raise Refusal(422, "Reference does not exist")
+    call.repository.git.run("update-ref", "-d", f"refs/heads/{call.names['ref']}")
+    branches_moved(call.repository, call.user, before)
+    return Response(204)
 
 
 @route("POST", "~/git/refs")
