@@ -1,1 +1,5 @@
-superagent_module(devcontainer USES base)
+find_path(RAPIDJSON_INCLUDE rapidjson/writer.h REQUIRED)
+pkg_check_modules(glib REQUIRED IMPORTED_TARGET glib-2.0)
+pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
+superagent_module(devcontainer USES base LIBRARIES PkgConfig::glib PkgConfig::yaml)
+target_include_directories(devcontainer SYSTEM PRIVATE ${RAPIDJSON_INCLUDE})

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "superagent/base/error.hpp"
@@ -15,6 +16,7 @@ namespace superagent::devcontainer {
 inline constexpr const char* usual_paths[] = {".devcontainer/devcontainer.json",
                                               ".devcontainer.json"};
 inline constexpr std::size_t max_file_bytes = std::size_t{256} << 10;
+inline constexpr std::size_t max_containers = 8;
 
 using Variables = std::map<std::string, std::string>;
 
@@ -48,7 +50,9 @@ struct Container {
 
 struct Plan {
   Image image;
-  Variables env;        // A value may hold ${NAME} or ${NAME:DEFAULT} for a variable of the image.
+  Variables env;
+  // Set after those. A value may hold ${containerEnv:NAME}, for `variables_of` to replace.
+  Variables remote_env;
   std::string prepare;  // For bash: onCreateCommand, updateContentCommand and postCreateCommand.
   std::string start;    // For bash: postStartCommand.
   std::vector<Container> containers;     // Each after those that it depends on.
@@ -60,5 +64,16 @@ using ReadFile = std::function<std::optional<std::string>(const std::string& pat
 
 // Depends on nothing but its arguments. The error names the file, the cause and the remedy.
 Result<Plan> plan_of(const std::string& repository, const std::string& path, const ReadFile& read);
+
+// The plan's variables on top of those of its image.
+Variables variables_of(const Plan& plan, Variables of_image);
+
+// Paths, or patterns for git, that cover all that a build copies from the repository.
+std::vector<std::string> inputs_of(const Image& image, std::string_view dockerfile);
+
+// Such as "node:22" or "registry.example.com/team/base@sha256:…".
+bool is_registry_name(std::string_view name);
+// For sh: the words, each quoted.
+std::string shell_line(const std::vector<std::string>& words);
 
 }  // namespace superagent::devcontainer
