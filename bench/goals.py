@@ -17,6 +17,8 @@ class Goal(Enum):
     CROWD = "256 workers at once"
     REACTION = "Mention to reaction"
     FIRST_REQUEST = "Accept to the worker's first request"
+    WARM_START = "Accept to the first command, from a snapshot"
+    PUBLISH = "A publish, beyond its tests"
     INTAKE = "Durable intake"
     MILLION = "A million triggers stored"
     DASHBOARD = "A million triggers and 10,000 tickets"

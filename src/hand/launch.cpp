@@ -8,12 +8,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <climits>
 
 #include "call_filter.hpp"
 #include "git_guard.hpp"
 #include "modes.hpp"
 #include "network_monitor.hpp"
+#include "overlay.hpp"
 #include "privileges.hpp"
 #include "superagent/wire/messages.hpp"
 #include "system.hpp"
@@ -36,12 +36,6 @@ const std::pair<const char*, std::string_view> own_files[] = {
     {"/etc/chromium.d/sandbox",
      "CHROMIUM_FLAGS=\"$CHROMIUM_FLAGS --no-sandbox --disable-dev-shm-usage --log-level=3\"\n"},
 };
-
-std::string link_target(const std::string& path) {
-  char target[PATH_MAX];
-  const auto size = ::readlink(path.c_str(), target, sizeof target);
-  return size < 0 ? std::string{} : std::string(target, size);
-}
 
 std::vector<Bind> binds_of(const wire::Setup& setup) {
   std::vector<Bind> binds{{link_target("/proc/self/exe"), wire::hand_path}};
@@ -167,6 +161,7 @@ bool can_forbid_user_namespaces() {
 
 void launch(const wire::Setup& setup, const Options& options) {
   reset_inherited_state();
+  mount_snapshot(setup.directory);
   auto binds = binds_of(setup);
   const auto covers = clear_mount_points(binds);
   const bool shares = !options.root.empty();

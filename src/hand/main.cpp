@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "modes.hpp"
+#include "overlay.hpp"
 #include "system.hpp"
 
 namespace {
@@ -38,6 +39,15 @@ int main(int count, char** arguments) {
   if (mode == "local" && count == 2) hand::launch(hand::greet(wire::one_sandbox));
   if (mode == "serve" && count == 4) hand::serve(std::atoi(arguments[2]), std::atoi(arguments[3]));
   if (mode == "file") return hand::serve_file_call();
+  if (mode == "trace" && count > 2) hand::trace({words.begin() + 1, words.end()});
+  if (mode == "compare-inputs" && count == 3) {
+    const bool same = hand::has_same_inputs(words[1] == "same-commit");
+    return hand::write_all(STDOUT_FILENO, same ? "same\n" : "changed\n") ? 0 : 1;
+  }
+  if (mode == "try-overlay" && count == 3) {
+    hand::try_overlay(words[1]);
+    return 0;
+  }
   if (mode == "--version") {
     return hand::write_all(STDOUT_FILENO, std::string{wire::version} + "\n") ? 0 : 1;
   }

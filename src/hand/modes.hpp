@@ -27,6 +27,11 @@ using Adapt = std::function<void(wire::Run&)>;
 [[noreturn]] void serve_pool(const Options& options, const std::vector<std::string>& command_line);
 [[noreturn]] void do_chore(const Options& options);
 
+// Runs `command` and ends as it does. If it succeeds, its inputs are saved where they can be known.
+[[noreturn]] void trace(const std::vector<std::string>& command);
+// Whether the saved inputs are as they were, given on standard input how the commit differs.
+bool has_same_inputs(bool is_same_commit);
+
 // Carries out the FileCall on standard input, as one more job. Gives a FileStatus.
 int serve_file_call();
 

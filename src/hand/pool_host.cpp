@@ -11,6 +11,7 @@
 
 #include "disk.hpp"
 #include "modes.hpp"
+#include "superagent/wire/snapshots.hpp"
 #include "system.hpp"
 
 namespace superagent::hand {
@@ -22,14 +23,15 @@ constexpr unsigned seconds_to_wait_for_lock = 900;
 // Nothing is collected, since workspaces borrow the mirror's objects.
 constexpr const char* chores_script = R"sh(
 umask 022
-reserve=$1 folder=$2 chore=$3 name=$4
-shift
+hand=$1 reserve=$2 folder=$3 chore=$4 name=$5
+shift 2
 need_room() {
   free=$(($(stat -f -c '%a * %S' .) >> 20))
   [ "$free" -ge "$1" ] || { echo "$free MB are free, less than the reserve of $1 MB" >&2; exit 1; }
 }
 is_built() { [ -e "$folder/$name/built" ] && [ -d "$folder/$name/tree" ]; }
-belongs_to() { is_built && [ "$(cat "$folder/$name/built")" = "$1" ]; }
+has_lost_snapshot() { [ -L "$folder/$name/snapshot" ] && [ ! -d "$folder/$name/snapshot/tree" ]; }
+belongs_to() { is_built && ! has_lost_snapshot && [ "$(cat "$folder/$name/built")" = "$1" ]; }
 # The one place that deletes a workspace. The word is the owner whose work is saved or given up.
 take_away() {
   if is_built && ! belongs_to "$1" && [ "${name#verify-}" = "$name" ]; then
@@ -46,7 +48,10 @@ case $chore in
     sync "$folder/$name/built" "$folder/$name" ;;
   remove)
     take_away "$4"
-    purge "$folder" ;;
+    purge "$folder"
+    collect_snapshots ;;
+  snapshot)
+    snapshot "$4" "$folder/$name" "$5" "$6" "$7" "$8" ;;
   clear)
     take_away nobody
     need_room "$4"
@@ -130,7 +135,8 @@ void serve_pool(const Options& options, const std::vector<std::string>& command_
                 as_chore);
 }
 
-// The words are the ticket's folder, the chore, and what wire/messages.hpp lists for that.
+// The words are the ticket's folder, the chore, and what wire/messages.hpp lists for that, or
+// `snapshot NAME ACTION` and the rest of what wire/snapshots.hpp says.
 void do_chore(const Options& options) {
   auto words = options.chore;
   if (words.size() < 2) die("the chore is missing");
@@ -150,8 +156,9 @@ void do_chore(const Options& options) {
     const rlimit memory{bytes, bytes};
     ::setrlimit(RLIMIT_DATA, &memory);
   }
-  words.insert(words.begin(), {"/bin/sh", "-ec", std::string{wire::purge_function} + chores_script,
-                               "sh", std::to_string(reserve)});
+  const auto script = std::string{wire::purge_function} + wire::snapshot_functions + chores_script;
+  words.insert(words.begin(), {"/bin/sh", "-ec", script, "sh", link_target("/proc/self/exe"),
+                               std::to_string(reserve)});
   execute(words);
 }
 

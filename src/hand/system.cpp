@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <climits>
 #include <cstring>
 
 namespace superagent::hand {
@@ -58,6 +59,12 @@ std::string read_path(const std::string& path) {
   // A job may lower our limits until /proc cannot be read. Going on would leave it unmonitored.
   if (!file && errno == EMFILE) die(with_errno("cannot open " + path));
   return read_all(file.get()).value_or("");
+}
+
+std::string link_target(const std::string& path) {
+  char target[PATH_MAX];
+  const auto size = ::readlink(path.c_str(), target, sizeof target);
+  return size < 0 ? std::string{} : std::string(target, size);
 }
 
 Descriptor memory_file(std::string_view content) {

@@ -46,6 +46,8 @@ bool write_all(int descriptor, std::string_view bytes);
 std::optional<std::string> read_all(int descriptor);
 // Empty if it cannot be read.
 std::string read_path(const std::string& path);
+// Empty, with errno set, unless `path` is a symbolic link.
+std::string link_target(const std::string& path);
 // A nameless file, positioned at its start, that stays open across exec.
 Descriptor memory_file(std::string_view content);
 // Makes the folders above `path`.

@@ -44,7 +44,7 @@ class Footers(Story):
         self.assertIn("tests not run", self.footer_with())
 
     def test_a_pass_on_another_commits_dependencies_says_so(self):
-        footer = self.footer_with(prepare="mkdir installed", test="true")
+        footer = self.footer_with(prepare="mkdir installed && cp README.md installed", test="true")
         self.assertRegex(footer, r"^\*\*Tests passed:.*\*\*Caveat:\*\*.*dependencies were those of "
                                  + self.repository.git.resolve("main"))
         self.assertIn("tested on that branch's dependencies",
@@ -62,7 +62,7 @@ class Footers(Story):
         self.assertTrue(self.rig.wait_for_pull().draft)
 
 
-class Caches(Story):
+class Snapshots(Story):
     def test_a_later_workspace_has_what_prepare_left_and_nothing_of_a_tickets(self):
         registry = self.enterContext(Registry())
         self.rig.set_recipe(
@@ -80,6 +80,37 @@ class Caches(Story):
 
         self.assertIn('"dl"', self.model.conversations("worker")[-1].jobs[0]["text"])
         self.assertEqual(len(registry.log), 1)
+
+    def test_a_new_lockfile_is_installed_before_anyone_asks(self):
+        registry = self.enterContext(Registry())
+        self.maya.push(self.repository, "main", {"lock": "first"})
+        self.rig.set_recipe(
+            network=[registry.address],
+            prepare=f"cp lock ~/installed; curl -fsS {registry.url}/index/config.json")
+        self.model.worker = steps(run("cat ~/installed"), report("ready", "Looked."))
+        self.rig.start()
+        self.rig.wait_for_reply(self.rig.mention("@agent look").issue, "Looked.")
+        self.rig.settle()
+        requests = len(self.model.log)
+
+        self.maya.push(self.repository, "main", {"lock": "second"})
+        self.rig.wait("the refresh", lambda: len(registry.log) == 2)
+        self.assertEqual(len(self.model.log), requests)
+        self.rig.wait_for_reply(self.rig.mention("@agent look").issue, "Looked.")
+        self.assertEqual(self.model.conversations("worker")[-1].jobs[0]["text"], "second")
+        self.assertEqual(len(registry.log), 2)
+
+    def test_a_slow_prepare_shows_in_status_and_to_the_requester(self):
+        self.rig.set_recipe(prepare="echo Fetching https://me:pw@packages.example; "
+                                    "until [ -e go ]; do sleep 0.1; done")
+        self.rig.start()
+        issue = self.rig.mention().issue
+        self.rig.wait_for_reply(issue, "Its last line: `Fetching https://***@packages.example`")
+        self.assertIn("`prepare` has run for", self.daemon.cli("status").stdout)
+
+        (self.daemon.state / "workspaces/tk1/tree/go").touch()
+        self.rig.wait_for_pull()
+        self.assertNotIn("Progress", self.rig.replies(issue)[0].text)
 
 
 class Strangers(Story):

@@ -136,6 +136,7 @@ void ActiveWorkspace::build() {
     if (state_ != State::opening) return;
     if (!caveat) return give_up(caveat.error());
     if (purpose_ == Purpose::refresh) return on_open();
+    if (context_.options.on_built) context_.options.on_built();
     add_caveat(*caveat);
     if (!caveat->empty()) prepared_on_ = runtime_->workspace().trusted_commit;
     finish_building();

@@ -49,24 +49,36 @@ class PoolBackend final : public WorkspaceBackend,
     remote_host_->copy_mirror(mirror_, commits, std::move(done));
   }
 
-  void clear(bool, Done<bool> done) override {
+  void clear(Done<> done) override {
     clear_down_to(context_.options.disk_reserve_mb, std::move(done));
   }
 
+  void snapshot(SnapshotAction action, const SnapshotKey& key, Done<std::string> done) override {
+    queue_chore("use a snapshot",
+                {"snapshot", folder_, std::string{name_of(action)},
+                 digest(remote_host_->identity() + key.repository), key.recipe, key.commit,
+                 std::to_string(context_.options.cache_mb)},
+                std::move(done));
+  }
+
   void discard() override {
-    if (remote_host_->is_up()) clear_down_to(0, [](const Result<bool>&) {});
+    if (remote_host_->is_up()) clear_down_to(0, [](const Result<>&) {});
   }
 
  private:
-  void clear_down_to(std::int64_t reserve_mb, Done<bool> done) {
-    context_.storage.enqueue(name(), [self = shared_from_this(), reserve_mb,
-                                      done](const os::KeyedQueue::Release& release) {
-      self->remote_host_->chore(
-          "make room for the workspace", {"clear", self->folder_, std::to_string(reserve_mb)},
-          [release, done](const Result<std::string>& cleared) {
-            release();
-            done(cleared ? Result<bool>{false} : std::unexpected{cleared.error()});
-          });
+  void clear_down_to(std::int64_t reserve_mb, const Done<>& done) {
+    queue_chore("make room for the workspace", {"clear", folder_, std::to_string(reserve_mb)},
+                discarding(done));
+  }
+
+  void queue_chore(const char* purpose, RemoteHost::Words words, Done<std::string> done) {
+    context_.storage.enqueue(name(), [self = shared_from_this(), purpose, words = std::move(words),
+                                      done =
+                                          std::move(done)](const os::KeyedQueue::Release& release) {
+      self->remote_host_->chore(purpose, words, [release, done](const Result<std::string>& said) {
+        release();
+        done(said);
+      });
     });
   }
 

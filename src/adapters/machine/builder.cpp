@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include "git.hpp"
-#include "readable.hpp"
+#include "snapshot_git.hpp"
+#include "superagent/base/encoding.hpp"
 #include "superagent/base/text.hpp"
 
 namespace superagent::machine {
@@ -12,42 +13,56 @@ namespace {
 constexpr std::string_view not_repeatable =
     "`prepare` cannot be run a second time with only the listed hosts.";
 
+// Of all that `prepare` starts with, other than files.
+SnapshotKey key_of(const Workspace& workspace) {
+  const Recipe& recipe = workspace.recipe;
+  const std::vector<std::vector<std::string>> settings{
+      {recipe.prepare, recipe.image, workspace.author_name, workspace.author_email},
+      job_environment(workspace, ProxyUse::always),
+      recipe.mounts,
+      recipe.network};
+  return {digest(workspace.repository), digest(wire::encode(settings)), workspace.trusted_commit};
+}
+
 }  // namespace
 
 Builder::Builder(WorkspaceRuntime& runtime, Strictness strictness, Done<std::string> done)
     : runtime_{runtime},
+      context_{runtime.context()},
       workspace_{runtime.workspace()},
       backend_{runtime.backend()},
       strictness_{strictness},
-      done_{std::move(done)} {
+      done_{std::move(done)},
+      key_{key_of(workspace_)},
+      preparation_{context_.preparations[{workspace_.machine, key_.repository + key_.recipe}]},
+      progress_timer_{context_.loop} {
+  report_progress();
   if (trim(workspace_.recipe.prepare).empty()) {
-    use_cache_ = false;
-    steps_ = {&Builder::clear, &Builder::boot_with_listed_hosts, &Builder::clone_own};
-  } else if (workspace_.commit == workspace_.trusted_commit && strictness == Strictness::tolerate) {
-    plan_from_scratch({});
+    plan({&Builder::clear, &Builder::boot_with_listed_hosts, &Builder::clone_own});
   } else if (workspace_.trusted_commit.empty()) {
-    steps_ = {&Builder::clear, &Builder::boot_with_listed_hosts, &Builder::clone_own,
-              &Builder::prepare_own};
-  } else if (runtime.context().unrepeatable[workspace_.repository] == fingerprint()) {
-    plan_from_scratch({&Builder::settle_for_trusted});
+    plan({&Builder::clear, &Builder::boot_with_listed_hosts, &Builder::clone_own,
+          &Builder::prepare_own});
   } else {
-    plan_from_scratch({&Builder::move_to_own, &Builder::prepare_own});
+    start_over(&Builder::go_to_own);
   }
+}
+
+Builder::~Builder() {
+  end_preparation({});
+  if (!has_shown_progress_) return;
+  context_.loop.post(
+      context_.lifetime.guard([&options = context_.options, ticket = workspace_.ticket] {
+        options.on_progress(ticket, "");
+      }));
+}
+
+void Builder::plan(std::initializer_list<Step> steps) {
+  steps_ = steps;
   next();
 }
 
-// Only the first sandbox may reach any host. Nothing but the trusted commit's `prepare` runs in it,
-// and it is gone before the home is copied.
-void Builder::plan_from_scratch(std::deque<Step> after_trusted_prepare) {
-  after_trusted_prepare_ = std::move(after_trusted_prepare);
-  steps_ = {&Builder::clear,         &Builder::boot_with_any_host,
-            &Builder::clone_trusted, &Builder::prepare_trusted,
-            &Builder::fill_cache,    &Builder::boot_with_listed_hosts};
-  steps_.insert(steps_.end(), after_trusted_prepare_.begin(), after_trusted_prepare_.end());
-}
-
 void Builder::next() {
-  if (steps_.empty()) return runtime_.context().post(done_, caveat_);
+  if (steps_.empty()) return context_.post(done_, caveat_);
   const auto step = steps_.front();
   steps_.pop_front();
   (this->*step)();
@@ -56,14 +71,29 @@ void Builder::next() {
 Done<> Builder::then_next() {
   return lifetime_.guard([this](const Result<>& result) {
     if (result) return next();
-    runtime_.context().post(done_, std::unexpected{result.error()});
+    context_.post(done_, std::unexpected{result.error()});
   });
 }
 
-void Builder::prepare(std::function<void(const Failure&, const Ending&)> then) {
-  const auto output = std::make_shared<OutputTail>(4000);
-  const auto on_ended = [this, then, output,
+// git refuses an older snapshot whose commits the mirror no longer has.
+Done<> Builder::then_next_or_renew() {
+  return lifetime_.guard([this](const Result<>& result) {
+    if (result || result.error().kind != ErrorKind::permanent) return then_next()(result);
+    renew_snapshot();
+  });
+}
+
+void Builder::on_snapshot(SnapshotAction action, std::function<void(const std::string&)> then) {
+  backend_.snapshot(action, key_, lifetime_.guard([this, then](const Result<std::string>& said) {
+    said ? then(*said) : then_next()(std::unexpected{said.error()});
+  }));
+}
+
+void Builder::prepare(Run run, std::function<void(const Failure&, const Ending&)> then) {
+  const auto& options = context_.options;
+  const auto on_ended = [this, then,
                          refused = runtime_.watch_refusals()](const Result<Ending>& ending) {
+    const auto log = std::exchange(log_, {});
     if (!ending) return then_next()(std::unexpected{ending.error()});
     if (ending->ok()) return then(std::nullopt, *ending);
     runtime_.refuse_missed(*ending, ProxyUse::always);
@@ -72,29 +102,51 @@ void Builder::prepare(std::function<void(const Failure&, const Ending&)> then) {
     if (!refused->empty()) {
       failure += " It was refused " + join(*refused, ", ") + ", which `network` does not list.";
     }
-    if (!output->empty()) failure.append(" Its output ends:\n").append(trim(output->text()));
-    then(failure, *ending);
+    then(failure + log->keep(), *ending);
   };
-  const auto& options = runtime_.context().options;
-  runtime_.sandbox().run({.run = shell_command(workspace_.recipe.prepare,
-                                               job_environment(workspace_, ProxyUse::always)),
-                          .timeout = options.prepare_timeout,
-                          .max_output = static_cast<std::size_t>(options.job_output_mb) << 20,
-                          .on_output = [output](std::string_view bytes) { output->append(bytes); }},
-                         lifetime_.guard(on_ended));
+  log_ = std::make_shared<PrepareLog>(options.prepare_logs, run == Run::for_snapshot);
+  auto command =
+      shell_command(workspace_.recipe.prepare, job_environment(workspace_, ProxyUse::always));
+  if (run == Run::for_snapshot) {
+    preparation_.log = log_;
+    command.arguments.insert(command.arguments.begin(), {wire::hand_path, "trace"});
+  }
+  runtime_.sandbox().run(
+      {.run = std::move(command),
+       .timeout = options.prepare_timeout,
+       .max_output = static_cast<std::size_t>(options.job_output_mb) << 20,
+       .on_output = lifetime_.guard([this](std::string_view bytes) { log_->append(bytes); })},
+      lifetime_.guard(on_ended));
 }
 
-std::string Builder::fingerprint() const {
-  const auto recipe = workspace_.recipe.prepare + join(workspace_.recipe.network, " ");
-  return fmt::format("{} {:x}", workspace_.trusted_commit, std::hash<std::string>{}(recipe));
+void Builder::end_preparation(const Result<>& outcome) {
+  if (!std::exchange(is_making_snapshot_, false)) return;
+  preparation_.is_under_way = false;
+  for (auto& waiter : std::exchange(preparation_.waiters, {})) context_.post(waiter, outcome);
+}
+
+void Builder::report_progress() {
+  if (!context_.options.on_progress) return;
+  progress_timer_.start(context_.options.progress_interval, [this] {
+    report_progress();
+    const auto log = log_ ? log_ : preparation_.log.lock();
+    if (!log) return;
+    has_shown_progress_ = true;
+    context_.options.on_progress(workspace_.ticket, log->progress());
+  });
+}
+
+std::string Builder::fingerprint() const { return key_.recipe + key_.commit; }
+
+void Builder::start_over(Step with_snapshot) {
+  with_snapshot_ = with_snapshot;
+  plan({&Builder::clear, &Builder::find_snapshot, &Builder::boot_with_listed_hosts,
+        &Builder::check_snapshot, with_snapshot});
 }
 
 void Builder::clear() {
   runtime_.shut_down();
-  backend_.clear(use_cache_, lifetime_.guard([this](const Result<bool>& warm) {
-    warm_ = warm.value_or(false);
-    then_next()(warm ? Result<>{} : std::unexpected{warm.error()});
-  }));
+  backend_.clear(then_next());
 }
 
 void Builder::boot_with_any_host() {
@@ -105,48 +157,127 @@ void Builder::boot_with_listed_hosts() {
   runtime_.boot(WorkspaceRuntime::Reach::listed_hosts, then_next());
 }
 
-void Builder::clone_trusted() { git::clone(runtime_, workspace_.trusted_commit, then_next()); }
-
 void Builder::clone_own() { git::clone(runtime_, workspace_.commit, then_next()); }
 
-void Builder::prepare_trusted() {
-  prepare([this](const Failure& failure, const Ending& ending) {
-    if (!failure) return next();
-    if (!warm_ || !ending.exit_code) return then_next()(refuse(*failure));
-    // The cache may be what is broken.
-    use_cache_ = false;
-    plan_from_scratch(after_trusted_prepare_);
+void Builder::find_snapshot() {
+  snapshots_seen_ = preparation_.made;
+  on_snapshot(std::exchange(choice_, SnapshotAction::start), [this](const std::string& commit) {
+    snapshot_commit_ = commit;
+    commit.empty() ? renew_snapshot() : next();
+  });
+}
+
+void Builder::enter_snapshot() { git::enter_snapshot(runtime_, then_next()); }
+
+void Builder::check_snapshot() {
+  git::has_same_inputs(runtime_, snapshot_commit_, workspace_.trusted_commit,
+                       lifetime_.guard([this](const Result<bool>& same) {
+                         if (!same) return then_next_or_renew()(std::unexpected{same.error()});
+                         if (!*same) return renew_snapshot();
+                         git::enter_snapshot(runtime_, then_next_or_renew());
+                       }));
+}
+
+void Builder::renew_snapshot() {
+  const bool has_missed_one = preparation_.made != snapshots_seen_;
+  if (!has_missed_one && !preparation_.is_under_way) return make_snapshot();
+  choice_ = SnapshotAction::latest;
+  if (has_missed_one) return start_over(with_snapshot_);
+  runtime_.shut_down();
+  const bool shares_fate = preparation_.commit == workspace_.trusted_commit;
+  preparation_.waiters.emplace_back(lifetime_.guard([this, shares_fate](const Result<>& made) {
+    !made&& shares_fate ? then_next()(made) : start_over(with_snapshot_);
+  }));
+}
+
+// Only this sandbox may reach any host. Nothing but the trusted commit's `prepare` runs in it, and
+// it is gone before its files are kept.
+void Builder::make_snapshot() {
+  is_making_snapshot_ = preparation_.is_under_way = true;
+  preparation_.commit = workspace_.trusted_commit;
+  plan({&Builder::clear, &Builder::seed_caches, &Builder::boot_with_any_host,
+        &Builder::clone_trusted, &Builder::leave_branch, &Builder::prepare_trusted,
+        &Builder::keep_snapshot, &Builder::boot_with_listed_hosts, &Builder::enter_snapshot,
+        with_snapshot_});
+}
+
+void Builder::seed_caches() {
+  warm_ = false;
+  if (!use_caches_) return next();
+  on_snapshot(SnapshotAction::seed, [this](const std::string& said) {
+    warm_ = !said.empty();
     next();
   });
 }
 
-void Builder::fill_cache() {
-  runtime_.shut_down();
-  backend_.fill_cache(fingerprint(), !use_cache_, lifetime_.guard([this] { next(); }));
+void Builder::clone_trusted() { git::clone(runtime_, workspace_.trusted_commit, then_next()); }
+
+void Builder::leave_branch() { git::leave_branch(runtime_, then_next()); }
+
+void Builder::prepare_trusted() {
+  prepare(Run::for_snapshot, [this](const Failure& failure, const Ending& ending) {
+    if (!failure) return git::note_changes(runtime_, then_next());
+    if (warm_ && ending.exit_code) {
+      // The caches may be what is broken.
+      use_caches_ = false;
+      return make_snapshot();
+    }
+    end_preparation(refuse(*failure));
+    then_next()(refuse(*failure));
+  });
 }
 
-void Builder::move_to_own() { git::move_to(runtime_, workspace_.commit, then_next()); }
+void Builder::keep_snapshot() {
+  runtime_.shut_down();
+  on_snapshot(SnapshotAction::keep, [this](const std::string&) {
+    snapshot_commit_ = workspace_.trusted_commit;
+    ++preparation_.made;
+    end_preparation({});
+    next();
+  });
+}
+
+void Builder::go_to_own() { plan({&Builder::move_to_own, &Builder::prepare_if_needed}); }
+
+// A checkout would undo what `prepare` did to the commit's own files.
+void Builder::move_to_own() {
+  if (workspace_.commit == snapshot_commit_) return next();
+  git::move_to(runtime_, workspace_.commit, then_next());
+}
+
+void Builder::prepare_if_needed() {
+  if (workspace_.commit == workspace_.trusted_commit) {
+    // That is `doctor`, which wants to know whether a second run would work.
+    return strictness_ == Strictness::tolerate ? next() : prepare_own();
+  }
+  git::has_same_inputs(runtime_, snapshot_commit_, workspace_.commit,
+                       lifetime_.guard([this](const Result<bool>& same) {
+                         if (!same) return then_next()(std::unexpected{same.error()});
+                         if (*same) return next();
+                         const bool is_hopeless =
+                             context_.unrepeatable[workspace_.repository] == fingerprint();
+                         is_hopeless ? settle_for_trusted() : prepare_own();
+                       }));
+}
 
 // A failed run may have torn down what the first one made, hence the new start.
 void Builder::prepare_own() {
-  prepare([this](const Failure& failure, const Ending&) {
+  prepare(Run::again, [this](const Failure& failure, const Ending&) {
     if (!failure) return next();
     if (workspace_.trusted_commit.empty()) return then_next()(refuse(*failure));
     own_failure_ = *failure;
-    plan_from_scratch({strictness_ == Strictness::tolerate ? &Builder::settle_for_trusted
-                                                           : &Builder::prepare_as_control});
-    next();
+    start_over(strictness_ == Strictness::tolerate ? &Builder::settle_for_trusted
+                                                   : &Builder::prepare_as_control);
   });
 }
 
-// The same second run, but on the trusted commit, tells whose fault the failure was.
+// The same second run, but on the snapshot's commit, tells whose fault the failure was.
 void Builder::prepare_as_control() {
-  prepare([this](const Failure& failure, const Ending&) {
+  prepare(Run::again, [this](const Failure& failure, const Ending&) {
     if (!failure) return then_next()(refuse(own_failure_));
-    runtime_.context().unrepeatable[workspace_.repository] = fingerprint();
+    context_.unrepeatable[workspace_.repository] = fingerprint();
     own_failure_ = std::string{not_repeatable} + " " + *failure;
-    plan_from_scratch({&Builder::settle_for_trusted});
-    next();
+    start_over(&Builder::settle_for_trusted);
   });
 }
 

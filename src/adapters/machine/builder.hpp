@@ -6,8 +6,8 @@
 
 namespace superagent::machine {
 
-// Makes a workspace from nothing: checks it out and runs `prepare`, as docs/sandbox.md describes.
-// It leaves a sandbox running that reaches only the listed hosts.
+// Makes a workspace from a snapshot, and first that snapshot if there is no good one, as
+// docs/sandbox.md describes. It leaves a sandbox running that reaches only the listed hosts.
 class Builder {
  public:
   // What it means if `prepare` works on the trusted commit but not on the workspace's own.
@@ -16,39 +16,67 @@ class Builder {
   // `done` gets nothing, or why the workspace has only what `prepare` made of the trusted commit.
   // It may destroy this.
   Builder(WorkspaceRuntime& runtime, Strictness strictness, Done<std::string> done);
+  ~Builder();
 
  private:
   using Step = void (Builder::*)();
-  // Why `prepare` failed, with the end of its output.
+  // Why `prepare` failed, with the failing part of its output.
   using Failure = std::optional<std::string>;
+  enum class Run { for_snapshot, again };
 
-  void plan_from_scratch(std::deque<Step> after_trusted_prepare);
+  void plan(std::initializer_list<Step> steps);
   void next();
   Done<> then_next();
-  void prepare(std::function<void(const Failure&, const Ending&)> then);
+  Done<> then_next_or_renew();
+  void on_snapshot(SnapshotAction action, std::function<void(const std::string&)> then);
+  void prepare(Run run, std::function<void(const Failure&, const Ending&)> then);
+  void end_preparation(const Result<>& outcome);
+  void report_progress();
   std::string fingerprint() const;
+  void start_over(Step with_snapshot);
 
   void clear();
   void boot_with_any_host();
   void boot_with_listed_hosts();
-  void clone_trusted();
   void clone_own();
+
+  void find_snapshot();
+  void enter_snapshot();
+  void check_snapshot();
+  void renew_snapshot();
+  void make_snapshot();
+  void seed_caches();
+  void clone_trusted();
+  void leave_branch();
   void prepare_trusted();
-  void fill_cache();
+  void keep_snapshot();
+
+  void go_to_own();
   void move_to_own();
+  void prepare_if_needed();
   void prepare_own();
   void prepare_as_control();
   void settle_for_trusted();
 
   WorkspaceRuntime& runtime_;
+  Context& context_;
   const Workspace& workspace_;
   WorkspaceBackend& backend_;
   Strictness strictness_;
   Done<std::string> done_;
+  const SnapshotKey key_;
+  Preparation& preparation_;
   std::deque<Step> steps_;
-  std::deque<Step> after_trusted_prepare_;
-  bool use_cache_ = true;
+  Step with_snapshot_ = &Builder::go_to_own;  // Follows once the workspace is on a good one.
+  std::string snapshot_commit_;
+  std::int64_t snapshots_seen_ = 0;
+  SnapshotAction choice_ = SnapshotAction::start;
+  bool is_making_snapshot_ = false;
+  bool use_caches_ = true;
   bool warm_ = false;
+  std::shared_ptr<PrepareLog> log_;
+  os::Timer progress_timer_;
+  bool has_shown_progress_ = false;
   std::string own_failure_;
   std::string caveat_;
   Lifetime lifetime_;

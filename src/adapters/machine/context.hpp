@@ -1,6 +1,7 @@
 #pragma once
 
 #include "archives.hpp"
+#include "preparation.hpp"
 #include "superagent/base/deliver.hpp"
 
 namespace superagent::machine {
@@ -22,6 +23,7 @@ struct Context {
   const Options options;
   Storage storage;
   Archives archives{storage};
+  std::map<std::pair<std::string, std::string>, Preparation> preparations;  // By machine and key.
   // By repository: the last recipe and commit whose `prepare` could not be run a second time.
   std::map<std::string, std::string> unrepeatable;
   // Openings in a row that lost their hand, by ticket and whether they were for its `test`.

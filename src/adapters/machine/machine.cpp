@@ -14,6 +14,9 @@ namespace {
 
 using Purpose = ActiveWorkspace::Purpose;
 
+// Names the folders of a refresh.
+constexpr TicketId no_ticket{-1};
+
 class Machines final : public Host {
  public:
   Machines(os::Loop& loop, proxy::Proxy& proxy, Options options)
@@ -202,15 +205,17 @@ class Machines final : public Host {
         Caller::daemon);
   }
 
-  void refresh(const Workspace& workspace, Done<> done) override {
+  void refresh(const Workspace& wanted, Done<> done) override {
+    Workspace workspace = wanted;
+    workspace.ticket = no_ticket;
+    workspace.branch = "superagent-refresh";
     if (refused(backends_.check(workspace), done)) return;
-    const auto active = std::make_shared<ActiveWorkspace>(
-        context_, workspace, backends_.throwaway_for(workspace), Purpose::refresh);
-    const auto entry = throwaways_.emplace(workspace.ticket, active);
-    active->when_open([this, entry, done](const Result<WorkspaceRuntime*>& opened) {
-      entry->second->discard();
-      throwaways_.erase(entry);
-      context_.post(done, opened ? Result<>{} : std::unexpected{opened.error()});
+    auto& active = active_workspaces_[{workspace.ticket, workspace.machine}];
+    active = std::make_shared<ActiveWorkspace>(context_, workspace, backends_.of(workspace),
+                                               Purpose::refresh);
+    active->when_open([this, workspace, done](const Result<WorkspaceRuntime*>& opened) {
+      const auto outcome = opened ? Result<>{} : std::unexpected{opened.error()};
+      discard(workspace, [done, outcome](const Result<>&) { done(outcome); });
     });
   }
 
@@ -319,6 +324,7 @@ class Machines final : public Host {
 
 std::unique_ptr<Host> make_machine(os::Loop& loop, proxy::Proxy& proxy, Options options) {
   options.directory = std::filesystem::absolute(options.directory);
+  if (options.prepare_logs.empty()) options.prepare_logs = options.directory / "prepare-logs";
   return std::make_unique<Machines>(loop, proxy, std::move(options));
 }
 

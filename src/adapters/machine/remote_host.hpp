@@ -19,6 +19,8 @@ class RemoteHost : public std::enable_shared_from_this<RemoteHost> {
   bool is_up() const { return hand_->is_up(); }
   bool is_usable() const { return !failure_ && !hand_->is_over(); }
   void when_up(Done<> done);
+  // As in Storage.
+  const std::string& identity() const { return identity_; }
 
   // Gives what the chore prints. `purpose` completes "Cannot …".
   void chore(const char* purpose, Words words, Done<std::string> done);

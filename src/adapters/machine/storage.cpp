@@ -11,6 +11,7 @@
 #include "superagent/os/descriptor.hpp"
 #include "superagent/os/process.hpp"
 #include "superagent/wire/messages.hpp"
+#include "superagent/wire/snapshots.hpp"
 
 namespace superagent::machine {
 namespace {
@@ -18,34 +19,9 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view throwaway_prefix = "verify-";
-constexpr auto unused_cache_age = std::chrono::days{30};
 
-// du and cp -a follow no link that they meet on their way.
-constexpr const char* restore_script = R"(
-cache=$1 workspace=$2
-exec 9<"$cache"
-flock --shared 9
-mkdir -p -- "$workspace"
-cp -a --reflink=auto -- "$cache/home" "$workspace/home"
-touch -- "$cache")";
-
-constexpr const char* fill_script = R"sh(
-cache=$1 home=$2 trash=$3 max_mb=$4 stamp=$5
-mkdir -p -- "$cache" "$trash"
-if [ "$(du -sm -- "$home" | cut -f1)" -le "$max_mb" ]; then
-  cp -a --reflink=auto -- "$home" "$trash/new"
-fi
-exec 9<"$cache"
-flock 9
-rm -f -- "$cache/stamp"
-[ ! -e "$cache/home" ] || mv -- "$cache/home" "$trash/old"
-[ -e "$trash/new" ] || { echo "it is larger than $max_mb MB" >&2; exit 1; }
-mv -- "$trash/new" "$cache/home"
-printf %s "$stamp" >"$cache/stamp")sh";
-
-std::vector<fs::path> entries_of(const fs::path& folder) {
-  std::error_code ignored;
-  return {fs::directory_iterator{folder, ignored}, fs::directory_iterator{}};
+std::string with_snapshot_functions(const char* script) {
+  return std::string{wire::purge_function} + wire::snapshot_functions + "cd -- \"$1\"\n" + script;
 }
 
 bool flush(const fs::path& path) {
@@ -59,6 +35,11 @@ bool is_there(const fs::path& path) {
   return fs::exists(path, ignored);
 }
 
+std::vector<fs::path> entries_of(const fs::path& folder) {
+  std::error_code ignored;
+  return {fs::directory_iterator{folder, ignored}, fs::directory_iterator{}};
+}
+
 std::string content_of(const fs::path& file) {
   std::string content;
   std::getline(std::ifstream{file}, content, '\0');
@@ -67,8 +48,7 @@ std::string content_of(const fs::path& file) {
 
 Storage::Storage(os::Loop& loop, const Options& options)
     : loop_{loop}, options_{options}, queue_{loop} {
-  for (const char* folder :
-       {"workspaces", "caches", "output", "bundles", "kept", "in-use", "trash"}) {
+  for (const char* folder : {"workspaces", "output", "bundles", "kept", "in-use", "trash"}) {
     std::error_code ignored;
     fs::create_directories(options.directory / folder, ignored);
     fs::permissions(options.directory / folder, fs::perms::owner_all, ignored);
@@ -89,12 +69,10 @@ void Storage::sweep() {
     const std::string name = path.filename();
     if (!may_hold_work(name)) leftovers.push_back(path);
   }
-  for (const auto& path : entries_of(root / "caches")) {
-    std::error_code ignored;
-    const auto used = fs::last_write_time(path, ignored);
-    if (used < fs::file_time_type::clock::now() - unused_cache_age) leftovers.push_back(path);
-  }
+  // Where version 0.3 kept what `prepare` had downloaded.
+  leftovers.push_back(root / "caches");
   for (const auto& path : leftovers) discard_or_warn(path);
+  collect_snapshots();
 }
 
 std::string Storage::throwaway_name() { return std::string{throwaway_prefix} + random_hex(12); }
@@ -114,15 +92,6 @@ fs::path Storage::output(JobId job) const { return options_.directory / "output"
 
 fs::path Storage::bundles(const std::string& name) const {
   return options_.directory / "bundles" / name;
-}
-
-fs::path Storage::cache(const std::string& repository) const {
-  std::string name;
-  for (const unsigned char byte : repository) {
-    name += std::isalnum(byte) != 0 ? std::string(1, static_cast<char>(byte))
-                                    : fmt::format("%{:02x}", byte);
-  }
-  return options_.directory / "caches" / (name + ".cache");
 }
 
 fs::path Storage::new_trash() const { return options_.directory / "trash" / random_hex(12); }
@@ -152,7 +121,13 @@ bool Storage::may_hold_work(const std::string& name) const {
 }
 
 bool Storage::is_built(const std::string& name, const std::string& owner) const {
-  return may_hold_work(name) && content_of(workspace(name) / "built") == owner;
+  std::error_code ignored;
+  const auto snapshot = workspace(name) / "snapshot";
+  const bool has_lost_snapshot =
+      fs::is_symlink(snapshot, ignored) &&
+      fs::status(snapshot / "tree", ignored).type() == fs::file_type::not_found;
+  return may_hold_work(name) && !has_lost_snapshot &&
+         content_of(workspace(name) / "built") == owner;
 }
 
 Result<> Storage::mark_built(const std::string& name, const std::string& owner) const {
@@ -171,7 +146,10 @@ Result<> Storage::take_away(const std::string& name, const std::optional<std::st
   if (may_hold_work(name) && !(released_by && is_built(name, *released_by))) {
     if (auto moved = set_aside(workspace(name)); !moved) return moved;
   }
-  return discard(workspace(name), std::move(deleted));
+  const bool had_snapshot = is_there(workspace(name) / "snapshot");
+  const auto discarded = discard(workspace(name), std::move(deleted));
+  if (had_snapshot) collect_snapshots();
+  return discarded;
 }
 
 Result<> Storage::set_aside(const fs::path& path) const {
@@ -196,59 +174,39 @@ void Storage::remove(const std::string& name, const std::string& owner, Done<> d
           });
 }
 
-void Storage::start_empty(const std::string& name, Done<bool> done) {
+void Storage::start_empty(const std::string& name, Done<> done) {
   enqueue(name, [this, name, done = std::move(done)](const os::KeyedQueue::Release& release) {
     release();
-    const auto moved = take_away(name);
-    done(moved ? Result<bool>{false} : std::unexpected{moved.error()});
+    done(take_away(name));
   });
 }
 
-void Storage::start_from_cache(const std::string& name, const std::string& repository,
-                               Done<bool> done) {
-  const auto source = cache(repository);
-  if (!is_there(source / "stamp")) return start_empty(name, std::move(done));
-  enqueue(name,
-          [this, name, source, done = std::move(done)](const os::KeyedQueue::Release& release) {
-            const auto copied = [=, this](const Result<>& result) {
-              release();
-              if (result) return done(true);
-              log::warning("Cannot copy {}: {}", source.string(), result.error().cause);
-              const auto moved = take_away(name);
-              done(moved ? Result<bool>{false} : std::unexpected{moved.error()});
-            };
-            if (const auto moved = take_away(name); !moved) return copied(moved);
-            run_script(restore_script, {source, workspace(name)}, copied);
-          });
-}
-
-void Storage::fill_cache(const std::string& name, const std::string& repository,
-                         const std::string& stamp, std::function<void()> then) {
+void Storage::snapshot(SnapshotAction action, const std::string& name, const SnapshotKey& key,
+                       Done<std::string> done) {
   enqueue(name, [=, this](const os::KeyedQueue::Release& release) {
-    if (content_of(cache(repository) / "stamp") == stamp || !filling_.insert(repository).second) {
-      release();
-      return then();
-    }
-    const auto trash = new_trash();
-    const auto filled = [=, this](const Result<>& result) {
-      if (!result) log::warning("Cannot keep a cache for {}: {}", repository, result.error().cause);
-      filling_.erase(repository);
-      purge(trash, {});
-      release();
-      then();
-    };
-    std::error_code ignored;
-    const std::int64_t free_mb = fs::space(options_.directory, ignored).available >> 20;
-    const auto max_mb = std::min(options_.cache_mb, (free_mb - options_.disk_reserve_mb) / 2);
-    run_script(fill_script,
-               {cache(repository), workspace(name) / "home", trash, std::to_string(max_mb), stamp},
-               filled);
+    run_for_output(
+        with_snapshot_functions(R"(hand=$2 reserve=$3; shift 3; snapshot "$@")"),
+        {root(), options_.hand, std::to_string(options_.disk_reserve_mb),
+         std::string{name_of(action)}, "workspaces/" + name, key.repository, key.recipe, key.commit,
+         std::to_string(options_.cache_mb)},
+        [=, this](const Result<std::string>& said) {
+          release();
+          if (action == SnapshotAction::keep) collect_snapshots();
+          if (said) return done(said);
+          done(fail(said.error().kind, "Cannot use a snapshot: " + said.error().cause + ".",
+                    "Check the state directory's disk."));
+        });
   });
 }
 
-void Storage::invalidate_cache(const std::string& repository) {
-  std::error_code ignored;
-  fs::remove(cache(repository) / "stamp", ignored);
+void Storage::collect_snapshots() {
+  if (!is_there(root() / "snapshots")) return;
+  enqueue("/trash", [this](const os::KeyedQueue::Release& release) {
+    run_script(with_snapshot_functions("collect_snapshots"), {root()}, [=](const Result<>& result) {
+      release();
+      if (!result) log::warning("Cannot delete unused snapshots: {}", result.error().cause);
+    });
+  });
 }
 
 // `deleted` is called only if this succeeds.
@@ -287,13 +245,18 @@ void Storage::purge(const fs::path& trash, Done<> deleted) {
 
 void Storage::run_script(const std::string& script, const std::vector<std::string>& arguments,
                          Done<> done) {
+  run_for_output(script, arguments, discarding(done));
+}
+
+void Storage::run_for_output(const std::string& script, const std::vector<std::string>& arguments,
+                             Done<std::string> done) {
   os::Command command{.arguments = {"/bin/sh", "-ec", script, "sh"},
                       .env = {{"PATH", "/usr/bin:/bin"}},
                       .clear_env = true};
   command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
   os::run(loop_, command, {.timeout = 1h}, lifetime_.guard([done](const Result<os::Exit>& exit) {
     if (!exit) return done(std::unexpected{exit.error()});
-    if (exit->ok()) return done({});
+    if (exit->ok()) return done(exit->output);
     done(fail(ErrorKind::needs_operator, first_words(valid_utf8(exit->errors), 300)));
   }));
 }

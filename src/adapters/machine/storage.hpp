@@ -1,8 +1,7 @@
 #pragma once
 
-#include <set>
-
 #include "superagent/adapters/machine/machine.hpp"
+#include "superagent/base/enum.hpp"
 #include "superagent/os/keyed_queue.hpp"
 
 namespace superagent::machine {
@@ -10,6 +9,15 @@ namespace superagent::machine {
 bool is_there(const std::filesystem::path& path);
 // Empty if it cannot be read.
 std::string content_of(const std::filesystem::path& file);
+std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder);
+
+// As in wire/snapshots.hpp.
+BOOST_DEFINE_ENUM_CLASS(SnapshotAction, start, latest, seed, keep)
+struct SnapshotKey {
+  std::string repository;  // A digest.
+  std::string recipe;      // A digest.
+  std::string commit;      // The trusted one.
+};
 
 // The machine's folders. A workspace is known by its folder's name; what lies in its tree/, home/
 // and tmp/ is touched only by child processes that follow no link, and only while no sandbox runs.
@@ -42,14 +50,10 @@ class Storage {
 
   // For when `owner`'s work is saved or given up. The name is free before the deleting is done.
   void remove(const std::string& name, const std::string& owner, Done<> done);
-  // Makes the workspace empty but for a copy of the repository's cache as its home. Says whether
-  // there was one.
-  void start_from_cache(const std::string& name, const std::string& repository, Done<bool> done);
-  void start_empty(const std::string& name, Done<bool> done);
-  // Makes a copy of the home the repository's cache, unless that already has `stamp`.
-  void fill_cache(const std::string& name, const std::string& repository, const std::string& stamp,
-                  std::function<void()> then);
-  void invalidate_cache(const std::string& repository);
+  void start_empty(const std::string& name, Done<> done);
+  // Gives what the action prints.
+  void snapshot(SnapshotAction action, const std::string& name, const SnapshotKey& key,
+                Done<std::string> done);
 
   const std::filesystem::path& root() const { return options_.directory; }
   // What is left there is deleted at the next start.
@@ -62,7 +66,9 @@ class Storage {
 
  private:
   void sweep();
-  std::filesystem::path cache(const std::string& repository) const;
+  void collect_snapshots();
+  void run_for_output(const std::string& script, const std::vector<std::string>& arguments,
+                      Done<std::string> done);
   bool may_hold_work(const std::string& name) const;
   Result<> take_away(const std::string& name, const std::optional<std::string>& released_by = {},
                      Done<> deleted = {});
@@ -73,7 +79,6 @@ class Storage {
   const Options& options_;
   int lock_ = -1;
   os::KeyedQueue queue_;
-  std::set<std::string> filling_;
   Lifetime lifetime_;
 };
 

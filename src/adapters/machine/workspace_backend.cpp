@@ -11,7 +11,6 @@ class LocalBackend final : public WorkspaceBackend {
       : WorkspaceBackend{std::move(name)},
         context_{context},
         storage_{context.storage},
-        repository_{workspace.repository},
         owner_{workspace.owner} {}
 
   Transport transport() override { return local_transport(context_.loop, context_.options); }
@@ -24,18 +23,13 @@ class LocalBackend final : public WorkspaceBackend {
   bool has_vanished() const override { return !storage_.is_built(name(), owner_); }
   void mark_built(Done<> done) override { done(storage_.mark_built(name(), owner_)); }
 
-  void clear(bool use_cache, Done<bool> done) override {
-    const auto cleared = then(done, [&storage = storage_, done](bool warm) {
-      const auto room = storage.check_room();
-      done(room ? Result<bool>{warm} : std::unexpected{room.error()});
-    });
-    if (!use_cache) return storage_.start_empty(name(), cleared);
-    storage_.start_from_cache(name(), repository_, cleared);
+  void clear(Done<> done) override {
+    storage_.start_empty(name(),
+                         then(done, [&storage = storage_, done] { done(storage.check_room()); }));
   }
 
-  void fill_cache(const std::string& stamp, bool afresh, std::function<void()> then) override {
-    if (afresh) storage_.invalidate_cache(repository_);
-    storage_.fill_cache(name(), repository_, stamp, std::move(then));
+  void snapshot(SnapshotAction action, const SnapshotKey& key, Done<std::string> done) override {
+    storage_.snapshot(action, name(), key, std::move(done));
   }
 
   void discard() override {
@@ -45,7 +39,6 @@ class LocalBackend final : public WorkspaceBackend {
  private:
   Context& context_;
   Storage& storage_;
-  std::string repository_;
   std::string owner_;
 };
 

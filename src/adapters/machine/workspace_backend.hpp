@@ -27,12 +27,10 @@ class WorkspaceBackend {
   virtual void update_mirror(const std::vector<std::string>& /*commits*/, Done<> done) { done({}); }
 
   // These run in the workspace's queue.
-  // Empties it but for the repository's cache, and says if there was one. Fails if the disk is low.
-  virtual void clear(bool /*use_cache*/, Done<bool> done) { done(false); }
-  virtual void fill_cache(const std::string& /*stamp*/, bool /*afresh*/,
-                          std::function<void()> then) {
-    then();
-  }
+  // Empties it. Fails if the disk is low.
+  virtual void clear(Done<> done) { done({}); }
+  // Gives what the action prints.
+  virtual void snapshot(SnapshotAction, const SnapshotKey&, Done<std::string> done) { done(""); }
   // Deletes a throwaway workspace, if that takes no new start of a hand.
   virtual void discard() {}
 

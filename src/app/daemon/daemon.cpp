@@ -10,6 +10,7 @@
 
 #include "hand_copy.hpp"
 #include "refused_hosts.hpp"
+#include "snapshot_refresher.hpp"
 #include "superagent/app/api/change_notifier.hpp"
 #include "superagent/app/api/operations.hpp"
 #include "superagent/app/state/own_store.hpp"
@@ -80,6 +81,7 @@ class Daemon {
                  .changes = changes_,
                  .reload = [this] { return reload(); }},
         takeovers_{{loop, store, *engine_, adapters_.machine(), context_.settings}},
+        refresher_{loop, adapters_, *engine_},
         socket_path_{config.state_dir},
         sandbox_timer_{loop},
         trim_timer_{loop} {}
@@ -88,6 +90,7 @@ class Daemon {
     if (auto listening = listen(); !listening) return listening;
     if (auto started = adapters_.start(*engine_); !started) return started;
     takeovers_.resume();
+    refresher_.wake();
     for (const ActiveForge& forge : adapters_.forges()) check_sign_in(forge);
     check_sandbox();
     trim_heap();
@@ -117,6 +120,10 @@ class Daemon {
     options.on_refusal = [this](const std::string& repository, const std::string& host) {
       refused_hosts_.add(*engine_, repository, host);
     };
+    options.on_progress = [this](TicketId ticket, const std::string& progress) {
+      engine_->show_setup(ticket, progress);
+    };
+    options.on_built = [this] { refresher_.wake(); };
     options.fetch_mirror = [this](const Workspace& workspace, const Done<>& done) {
       const auto ticket = reading_safely(
           [&]() -> Result<Ticket> { return context_.store.get<Ticket>(workspace.ticket); });
@@ -215,6 +222,7 @@ class Daemon {
   ChangeNotifier changes_;
   DaemonContext context_;
   Takeovers takeovers_;
+  SnapshotRefresher refresher_;
   SocketPath socket_path_;
   std::vector<std::unique_ptr<os::HttpServer>> servers_;
   os::Timer sandbox_timer_;

@@ -40,6 +40,7 @@ machine::Options machine_options(const Config& config, const std::filesystem::pa
   auto options = config.machine;
   options.hand = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "superagent-hand";
   options.directory = directory;
+  options.prepare_logs = config.state_dir / "prepare-logs";
   return options;
 }
 

@@ -292,7 +292,7 @@ TEST_F(Network, OnlyPrepareOnTheTrustedCommitMayReachAnyPublicHost) {
   RecordingProxy recorder;
   const auto recorded = make_machine(loop, recorder, options);
   const std::string knock = "cat </dev/tcp/127.0.0.1/${http_proxy##*:}";
-  workspace.recipe = {.prepare = knock, .network = {"registry.example"}};
+  workspace.recipe = {.prepare = "cat file; " + knock, .network = {"registry.example"}};
   workspace.commit = push("echo stranger >file");
   await<JobOutcome>(loop, [&](auto done) { recorded->run(workspace, job(knock), done); }).value();
   EXPECT_THAT(recorder.any_public_host, ElementsAre(true, false, false));

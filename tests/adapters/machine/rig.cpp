@@ -1,5 +1,10 @@
 #include "rig.hpp"
 
+#include <unistd.h>
+
+#include <cstdlib>
+#include <tuple>
+
 #include "superagent/os/process.hpp"
 
 namespace superagent::machine {
@@ -26,7 +31,12 @@ Rig::Rig() {
   workspace.trusted_commit = workspace.commit = push("echo one >file; echo built >.gitignore");
 }
 
-Rig::~Rig() { restart(); }
+Rig::~Rig() {
+  restart();
+  // An overlay leaves a folder that its owner may not enter.
+  if (::geteuid() != 0)
+    std::ignore = std::system(("chmod -fR u+rwx " + directory.path().string()).c_str());
+}
 
 Host& Rig::machine() {
   if (!machine_) {

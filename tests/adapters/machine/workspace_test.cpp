@@ -174,6 +174,38 @@ TEST_F(Prepare, FailureGivesTheEndOfItsOutput) {
   EXPECT_THAT(outcome.output, EndsWith("no compiler\n"));
 }
 
+TEST_F(Prepare, ErrorAboveALongStackTraceIsShownWithThePathOfTheWholeLog) {
+  workspace.recipe.prepare = R"sh(seq -f 'Unpacking libgpg-error%g' 2000
+    echo 'java.io.IOException: the licence was not accepted'
+    seq -f '    at org.example.Build.step(Build.java:%g)' 2000; exit 1)sh";
+  const auto failure = verdict(open());
+  EXPECT_THAT(failure, AllOf(HasSubstr("the licence was not accepted"), EndsWith("java:2000)"),
+                             Not(HasSubstr("Unpacking"))));
+  EXPECT_LT(failure.size(), 5000);
+  const auto log = host("ls " + (options.directory / "prepare-logs/*").string());
+  EXPECT_THAT(failure, HasSubstr(log));
+  EXPECT_EQ(host("wc -l <" + log), "4001");
+
+  workspace.recipe.prepare = "echo fine";
+  EXPECT_EQ(verdict(open()), "ok");
+  EXPECT_EQ(host("ls " + (options.directory / "prepare-logs/*").string()), log);
+}
+
+TEST_F(Prepare, SlowOneShowsItsProgressToAllWhoWaitForIt) {
+  std::map<TicketId, std::string> shown;
+  options.progress_interval = 20ms;
+  options.on_progress = [&](TicketId ticket, const std::string& text) { shown[ticket] = text; };
+  workspace.recipe.prepare = "echo first; echo 'fetching `left-pad`'; sleep 999";
+  for (const int ticket : {1, 2}) {
+    use_ticket(ticket);
+    machine().open(workspace, [](const auto&) {});
+    run_until(loop, [&] { return shown[workspace.ticket].ends_with("line: `fetching left-pad`"); });
+  }
+  close();
+  run_until(loop, [&] { return shown[workspace.ticket].empty(); });
+  restart();
+}
+
 TEST_F(Prepare, HangIsAPermanentError) {
   options.prepare_timeout = 300ms;
   workspace.recipe.prepare = "sleep 999";
@@ -189,39 +221,6 @@ TEST_F(Prepare, HalfMadeWorkspaceIsRebuilt) {
   EXPECT_EQ(output_of("ls"), "built\nfile\n");
 }
 
-TEST_F(Prepare, CacheWarmsTheNextWorkspaceAndNoTicketCanPoisonIt) {
-  workspace.recipe.prepare =
-      "[ -e ~/dep ] && echo warm >built || echo cold >built; cat file >>~/dep";
-  EXPECT_EQ(output_of("cat built; echo poison >~/dep"), "cold\n");
-
-  use_ticket(2);
-  workspace.commit = push("echo stranger >file");
-  EXPECT_EQ(output_of("cat built ~/dep"), "warm\none\none\nstranger\n");
-
-  use_ticket(3);
-  workspace.commit = workspace.trusted_commit;
-  EXPECT_EQ(output_of("cat ~/dep"), "one\none\n");
-
-  use_ticket(4);
-  workspace.repository = "acme/other";
-  EXPECT_EQ(output_of("cat built"), "cold\n");
-}
-
-TEST_F(Prepare, OversizedCacheIsNotKept) {
-  options.cache_mb = 1;
-  workspace.recipe.prepare = "ls ~ >built; head -c 3000000 /dev/urandom >~/dep";
-  output_of("true");
-  use_ticket(2);
-  EXPECT_EQ(output_of("cat built"), "");
-}
-
-TEST_F(Prepare, FailureWithTheCacheIsTriedAgainWithout) {
-  workspace.recipe.prepare = "mkdir ~/database";
-  output_of("true");
-  use_ticket(2);
-  EXPECT_EQ(output_of("ls ~"), "database\n");
-}
-
 TEST_F(Prepare, CommitThatBreaksItFailsVerifyButCanBeWorkedOn) {
   workspace.recipe.prepare = "rm -f built; grep one file && touch built";
   workspace.commit = push("echo broken >file");
@@ -235,7 +234,7 @@ TEST_F(Prepare, CommitThatBreaksItFailsVerifyButCanBeWorkedOn) {
 }
 
 TEST_F(Prepare, OneThatCannotRunTwiceDoesNotFailVerify) {
-  workspace.recipe.prepare = "if [ -e built ]; then rm built; false; else touch built; fi";
+  workspace.recipe.prepare = "if [ -e built ]; then rm built; false; else cp file built; fi";
   workspace.commit = push("echo two >file");
   for (int round = 0; round < 2; ++round) {
     const auto outcome = verify("ls built && cat file");

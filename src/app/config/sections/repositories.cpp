@@ -198,7 +198,7 @@ Type<Config> sections::workers() {
       {"inline_ms", duration(1ms, 0, 3'600'000), "600_000", FIELD(settings.inline_wait),
        "How long `start` waits for its command. A message ends the wait sooner."},
       {"prepare", text(), unset, FIELD(defaults.settings.recipe.prepare),
-       "Run once in each new workspace. It may reach any public host."},
+       "Installs dependencies, for a snapshot. It may reach any public host."},
       {"test", text(), unset, FIELD(defaults.settings.recipe.test),
        "Run on each commit before it is published."},
       {"lint", text(), unset, FIELD(defaults.settings.recipe.lint),
