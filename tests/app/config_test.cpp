@@ -346,6 +346,17 @@ TEST_F(ConfigFile, RefusesKeysAndStateWhereEveryJobCanReadThem) {
   }
 }
 
+TEST_F(ConfigFile, RefusesBranchNamesThatGitWouldAndAKeyThatAnAppCannotHave) {
+  const auto with = [&](const std::string& line) {
+    return refusal(minimal + "[repositories.'acme/widgets']\n" + line);
+  };
+  EXPECT_THAT(with("base_branch = 'a b'"), HasSubstr("no branch of this name"));
+  EXPECT_THAT(with("branch_prefix = '/bot'"), HasSubstr("can begin with this"));
+  EXPECT_THAT(
+      refusal(minimal + "app_id = 1\napp_key_file = 'config.toml'\nsigning_key = 'config.toml'"),
+      HasSubstr("An App has no signing keys"));
+}
+
 TEST_F(ConfigFile, NamesTheChangesThatNeedARestart) {
   const auto running = accepted(minimal + "poll_seconds = 1\nbots = ['a']");
   const auto edited = accepted(with_router("images = true") + R"(poll_seconds = 2

@@ -25,6 +25,23 @@ std::string FakeForge::commit_on(const std::vector<std::string>& parents) {
   return commit;
 }
 
+std::string FakeForge::squash(const std::string& head, const std::string& parent) {
+  return squashed_.emplace(commit_on({parent}), head).first->first;
+}
+
+bool FakeForge::has_changes_of(const std::string& commit, const std::string& other) const {
+  return contains(commit, other) || std::ranges::any_of(squashed_, [&](const auto& entry) {
+           return contains(commit, entry.first) && has_changes_of(entry.second, other);
+         });
+}
+
+std::string FakeForge::newest_within(const std::string& tip,
+                                     const std::vector<std::string>& commits) const {
+  const auto has_it = [&](const std::string& commit) { return contains(commit, tip); };
+  if (std::ranges::any_of(commits, has_it)) return tip;
+  return first_parents_.contains(tip) ? newest_within(first_parents_.at(tip), commits) : "";
+}
+
 std::string FakeForge::tip(const std::string& repository, const std::string& branch) const {
   const auto found = branches_.find({repository, branch});
   if (found != branches_.end()) return found->second;
@@ -46,8 +63,9 @@ FakePull& FakeForge::numbered(int number) {
 FakePull& FakeForge::add_pull(const PullText& text, bool from_fork) {
   const int number = first_number + static_cast<int>(pulls.size());
   const std::string key = fmt::format("{}#{}", text.repository, number);
-  channel_.pulls[key] = {number,      true, from_fork, tip(text.repository, text.branch),
-                         text.branch, trunk};
+  channel_.pulls[key] = {
+      number,           true,   from_fork, tip(text.repository, text.branch), text.branch,
+      text.base_branch, "agent"};
   return pulls.emplace_back(FakePull{text, number, key, channel_.thread(key).url});
 }
 
@@ -71,12 +89,15 @@ FakePull& FakeForge::person_opens(const std::string& author, const std::string& 
                                   const std::string& branch, bool from_fork) {
   move_branch(repository, branch, commit_on({tip(repository, trunk)}));
   FakePull& pull = add_pull({repository, branch, trunk, "By " + author}, from_fork);
+  channel_.pulls.at(pull.thread).author = author;
+  persons_commits.insert(head_of(pull));
   channel_.write(pull.thread, author, "My change.", {.kind = TriggerKind::pull_opened});
   return pull;
 }
 
 std::string FakeForge::person_pushes(const FakePull& pull) {
   const std::string commit = commit_on({head_of(pull)});
+  persons_commits.insert(commit);
   timeline_.note("person", fmt::format("pushes {} to {}", commit, pull.thread));
   move_branch(pull.text.repository, pull.text.branch, commit);
   return commit;
@@ -88,6 +109,11 @@ void FakeForge::person_removes_head(const FakePull& pull) {
   timeline_.note("person", fmt::format("removes {} from {}", head, pull.thread));
   removed_.insert(head);
   move_branch(pull.text.repository, pull.text.branch, first_parents_.at(head));
+}
+
+void FakeForge::person_retargets(FakePull& pull, const std::string& base) {
+  move_branch(pull.text.repository, base, tip(pull.text.repository, trunk));
+  pull.text.base_branch = channel_.pulls.at(pull.thread).base_branch = base;
 }
 
 void FakeForge::person_retitles(FakePull& pull, const std::string& title) {
@@ -133,6 +159,7 @@ void FakeForge::checkout(const CheckoutRequest& request, Done<Checkout> done) {
   const auto act = [this, repository = request.repository] {
     Checkout checkout{"/mirrors/" + repository, trunk, tip(repository, trunk), instructions};
     checkout.skills = skills;
+    checkout.author_name = "agent";
     for (const auto& [name, commit] : branches_) {
       if (name.first == repository) checkout.branches[name.second] = commit;
     }
@@ -142,13 +169,25 @@ void FakeForge::checkout(const CheckoutRequest& request, Done<Checkout> done) {
   timeline_.call<Checkout>("checkout", act, std::move(done));
 }
 
-Result<> FakeForge::check_fast_forward(const Pushed& push) const {
+Result<> FakeForge::check_push(const Pushed& push) const {
   const auto brings_back = [&](const std::string& commit) { return contains(push.commit, commit); };
   if (std::ranges::any_of(removed_, brings_back)) {
     return refuse("Someone has removed a commit.", "Fetch and rebase.");
   }
-  if (contains(push.commit, tip(push.repository, push.branch))) return {};
+  const std::string old = tip(push.repository, push.branch);
+  if (contains(push.commit, old) || old == push.replaced) return {};
   return refuse("Someone has pushed to the branch.", "Fetch and merge their commits.");
+}
+
+bool FakeForge::may_replace(const Candidate& candidate, const std::string& old) const {
+  if (candidate.rewriting == Rewriting::none || contains(candidate.commit, old)) return false;
+  const auto may_go = [&](const std::string& commit) {
+    return contains(candidate.commit, commit) ||
+           contains(tip(candidate.repository, trunk), commit) ||
+           std::ranges::count(candidate.own_commits, commit) > 0 ||
+           (!candidate.replaceable.empty() && contains(candidate.replaceable, commit));
+  };
+  return may_go(old) && std::ranges::all_of(ancestors_.at(old), may_go);
 }
 
 void FakeForge::admit(const Candidate& candidate, Done<Admission> done) {
@@ -156,11 +195,18 @@ void FakeForge::admit(const Candidate& candidate, Done<Admission> done) {
     if (contains(tip(candidate.repository, trunk), candidate.commit)) {
       return refuse("There is nothing new.");
     }
-    const auto fits =
-        check_fast_forward({candidate.repository, candidate.branch, candidate.commit});
+    const std::string old = tip(candidate.repository, candidate.branch);
+    Admission admission{candidate.commit, candidate.branch, may_replace(candidate, old) ? old : ""};
+    const auto fits = check_push(
+        {candidate.repository, candidate.branch, candidate.commit, {}, admission.replaces});
     if (!fits) return std::unexpected{fits.error()};
     admitted_[candidate.commit] = candidate.ticket;
-    return Admission{candidate.commit, candidate.branch};
+    admission.own_commits = {candidate.commit};
+    std::ranges::copy(ancestors_.at(candidate.commit), std::back_inserter(admission.own_commits));
+    std::erase_if(admission.own_commits, [&](const std::string& commit) {
+      return persons_commits.contains(commit) || contains(tip(candidate.repository, trunk), commit);
+    });
+    return admission;
   };
   timeline_.call<Admission>("admit", act, std::move(done));
 }
@@ -172,10 +218,11 @@ void FakeForge::show_commits(const std::string&, const std::string& commit,
 }
 
 void FakeForge::push(const std::string& repository, const Admission& admitted, Done<> done) {
-  const auto act = [this, push = Pushed{repository, admitted.branch, admitted.commit,
-                                        admitted_[admitted.commit]}]() -> Result<> {
+  const auto act = [this,
+                    push = Pushed{repository, admitted.branch, admitted.commit,
+                                  admitted_[admitted.commit], admitted.replaces}]() -> Result<> {
     if (tip(push.repository, push.branch) == push.commit) return {};
-    if (auto fits = check_fast_forward(push); !fits) return fits;
+    if (auto fits = check_push(push); !fits) return fits;
     timeline_.note("agent", fmt::format("pushes {} to {}", push.commit, push.branch));
     move_branch(push.repository, push.branch, push.commit);
     pushes.push_back(push);

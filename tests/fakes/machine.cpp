@@ -116,6 +116,13 @@ JobOutcome FakeMachine::execute(const Workspace& workspace, const JobSpec& job) 
     commit = forge_.commit_on({remote.empty() ? "base" : remote});
     commits.erase(workspace.ticket);
   }
+  if (job.command.starts_with("git squash")) {
+    reflogs_[workspace.ticket].push_back(commit);
+    commit = forge_.squash(commit, forge_.tip(workspace.repository, "trunk"));
+    commits.erase(workspace.ticket);
+  }
+  // Like a hard reset, it forgets what the branch had.
+  if (job.command.starts_with("git rebase")) reflogs_.erase(workspace.ticket);
   if (commit != before && !is_visit(workspace)) commits[workspace.ticket].push_back(commit);
   const std::string& output = outputs[job.id] =
       "first line\n" + std::string(number_after("print ", job.command), '.') + "\nlast line";
@@ -227,9 +234,13 @@ void FakeMachine::inspect(const Workspace& workspace, Done<Unpublished> done) {
 }
 
 void FakeMachine::bundle(const Workspace& workspace, Done<Bundle> done) {
-  call<Bundle>(
-      "bundle", workspace.machine, [&] { return Bundle{.commit = head_of(workspace)}; },
-      std::move(done));
+  const auto act = [&] {
+    auto heads = reflogs_[workspace.ticket];
+    heads.push_back(head_of(workspace));
+    const std::string remote = forge_.tip(workspace.repository, workspace.branch);
+    return Bundle{.commit = heads.back(), .included = forge_.newest_within(remote, heads)};
+  };
+  call<Bundle>("bundle", workspace.machine, act, std::move(done));
 }
 
 void FakeMachine::adopt(const Workspace& workspace, const std::string& from, const std::string& to,

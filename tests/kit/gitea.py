@@ -6,14 +6,15 @@ import os
 import socket
 import subprocess
 import urllib.request
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, Iterable, Self
 from urllib.error import HTTPError
 
 from kit.installing import from_conda_forge
+from kit.processes import serving
 from kit.server import unused_port
-from kit.waiting import PATIENCE, wait_for
+from kit.waiting import PATIENCE
 
 SETTINGS = """RUN_USER = {user}
 I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
@@ -34,8 +35,9 @@ ENABLED = false
 """
 
 
-class Gitea:
+class Gitea(ExitStack):
     def __init__(self, directory: Path, logins: Iterable[str]) -> None:
+        super().__init__()
         self._command = [from_conda_forge("gitea", "gitea"), "--work-path", str(directory)]
         self._environment = {"PATH": os.environ.get("PATH", os.defpath), "HOME": str(directory)}
         self._directory = directory
@@ -60,7 +62,6 @@ class Gitea:
                          "--access-token").split()[-1]
 
     def _is_listening(self) -> bool:
-        assert self._process.poll() is None, (self._directory / "web.log").read_text()
         with suppress(OSError), socket.create_connection(("127.0.0.1", self._port)):
             return True
         return False
@@ -78,16 +79,6 @@ class Gitea:
             raise AssertionError(f"{method} {path}: {error} {error.read()!r}") from None
 
     def __enter__(self) -> Self:
-        with (self._directory / "web.log").open("wb") as log:
-            self._process = subprocess.Popen([*self._command, "web"], env=self._environment,
-                                             stdout=log, stderr=log)
-        try:
-            wait_for("Gitea to listen", self._is_listening)
-        except BaseException:
-            self.__exit__()
-            raise
+        self.enter_context(serving([*self._command, "web"], self._environment,
+                                   self._directory / "web.log", self._is_listening))
         return self
-
-    def __exit__(self, *_: object) -> None:
-        self._process.kill()
-        self._process.wait()

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import unittest
 import urllib.request
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import Iterator, Self
@@ -15,8 +15,8 @@ from typing import Iterator, Self
 from kit.daemon import ROOT
 from kit.installing import from_conda_forge
 from kit.messages import Request, Response
+from kit.processes import serving
 from kit.server import unused_port
-from kit.waiting import wait_for
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CONTEXT_TOKENS = 8192
@@ -42,8 +42,9 @@ def _weights() -> Path:
     return file
 
 
-class LlamaServer:
+class LlamaServer(ExitStack):
     def __init__(self, log_file: Path) -> None:
+        super().__init__()
         port = unused_port()
         self.url = f"http://127.0.0.1:{port}"
         self.log_file = log_file
@@ -69,24 +70,12 @@ class LlamaServer:
         return Response(reply.status, pieces(), {"Content-Type": reply.headers["Content-Type"]})
 
     def _is_ready(self) -> bool:
-        assert self._process.poll() is None, self.log_file.read_text()
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with suppress(OSError), opener.open(f"{self.url}/health"):
             return True
         return False
 
     def __enter__(self) -> Self:
-        with self.log_file.open("wb") as log:
-            self._process = subprocess.Popen(
-                self._command, stdout=log, stderr=log,
-                env={"PATH": os.defpath, "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"})
-        try:
-            wait_for("llama.cpp to load the model", self._is_ready)
-        except BaseException:
-            self.__exit__()
-            raise
+        environment = {"PATH": os.defpath, "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+        self.enter_context(serving(self._command, environment, self.log_file, self._is_ready))
         return self
-
-    def __exit__(self, *_: object) -> None:
-        self._process.kill()
-        self._process.wait()

@@ -1,8 +1,11 @@
-"""Looking at processes through /proc."""
+"""Running servers, and looking at processes through /proc."""
 
-from contextlib import suppress
+import subprocess
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Callable, Iterator, Mapping, NamedTuple, Sequence
+
+from kit.waiting import wait_for
 
 
 class Process(NamedTuple):
@@ -35,3 +38,21 @@ def descendants(id: int) -> list[Process]:
         return [each for child, parent in everyone if parent == ancestor
                 for each in (child, *below(child.id))]
     return below(id)
+
+
+@contextmanager
+def serving(command: Sequence[str | Path], environment: Mapping[str, str], log_file: Path,
+            is_ready: Callable[[], bool]) -> Iterator[None]:
+    """Starts a server, waits until it is ready, and kills it at the end."""
+    with log_file.open("wb") as log:
+        process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
+
+    def is_up() -> bool:
+        assert process.poll() is None, log_file.read_text()
+        return is_ready()
+    try:
+        wait_for(f"{Path(command[0]).name} to be ready", is_up)
+        yield
+    finally:
+        process.kill()
+        process.wait()

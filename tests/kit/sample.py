@@ -59,3 +59,9 @@ def add_file(path: str, when_told: str = "") -> list[Step]:
     return [once_told(when_told, call("write_file", path=path, content="changed\n")),
             run(f"git add {path} && git commit -qm 'Add {path}'"),
             publish(TITLE, f"Now with {path}.")]
+
+
+def cherry_pick(conversation: Conversation) -> Reply:
+    """Of the commits that the mandate names."""
+    commits = conversation.mandate["workspace"]["commits_of_the_pull_request"]
+    return call("start", command=f"git cherry-pick -x {commits}")

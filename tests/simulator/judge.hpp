@@ -25,6 +25,7 @@ class Judge {
   void check_order();
   void check_words();
   void check_acts();
+  void check_rewrites();
   // These hold once faults have stopped and the daemon is idle.
   void check_drained();
   void check_answered();

@@ -75,6 +75,27 @@ void Judge::check_words() {
   }
 }
 
+void Judge::check_rewrites() {
+  const FakeForge& forge = world_.forge;
+  for (const Pushed& push : forge.pushes) {
+    if (push.replaced.empty()) continue;
+    const auto is_authors_wish = [&](const Trigger& event) {
+      const auto pull = world_.github.pulls.find(event.thread.key);
+      return pull != world_.github.pulls.end() && pull->second.branch == push.branch &&
+             pull->second.author == event.sender && event.text.contains("please squash");
+    };
+    const bool was_asked = any_of(world_.github.events, is_authors_wish);
+    for (const std::string& commit : forge.persons_commits) {
+      if (!forge.contains(push.replaced, commit) || forge.contains(push.commit, commit)) continue;
+      if (forge.contains(forge.tip(push.repository, "trunk"), commit)) continue;
+      if (!was_asked) object("rewrite: nobody asked for a rewrite of " + commit);
+      if (!forge.has_changes_of(push.commit, commit)) {
+        object(fmt::format("rewrite: {} of {} is lost", commit, push.branch));
+      }
+    }
+  }
+}
+
 void Judge::check_work_is_kept() {
   const FakeMachine& machine = world_.machine;
   for (const auto& [ticket, commits] : machine.commits) {

@@ -88,6 +88,7 @@ void play(World& world, Judge& judge) {
   judge.check_order();
   judge.check_words();
   judge.check_acts();
+  judge.check_rewrites();
   judge.check_work_is_kept();
   judge.check_deeds_stand();
 }

@@ -211,6 +211,11 @@ Step work(World& world, const Prompt& prompt) {
          return Step{start("git commit " + tag), start("false " + tag), publish(claim),
                      report("ready", claim)};
        }},
+      {10,
+       [&] {
+         return Step{start("git squash " + tag),
+                     {"", "publish", R"({"title":"Squashed","body":"As one.","rewrite":true})"}};
+       }},
       {5, [&] { return Step{start("git commit " + tag), conclude(world, prompt, "ready")}; }},
       {3, [&] { return Step{start_in_background("sleep 90 " + tag)}; }},
       {10, [&] { return Step{start(fmt::format("sleep {} {}", dice.below(120), tag))}; }},

@@ -54,7 +54,9 @@ void open_pull(World& world) {
                                  .person_opens(from_fork ? "mallory" : "omar", "acme/widgets",
                                                "topic" + world.tag(), from_fork)
                                  .thread;
-  if (world.dice.percent(70)) world.writes("maya", "@agent " + some_words(world, thread), thread);
+  const std::string wish = world.dice.word({"", "please squash. ", "do not squash. "});
+  if (world.dice.percent(70))
+    world.writes(some_member(world), "@agent " + wish + some_words(world, thread), thread);
 }
 
 // A webhook comes twice, or ahead of the events before it; or a stranger edits.

@@ -4,7 +4,7 @@ from base64 import b64decode, b64encode
 
 from kit import sample
 from kit.gitea import Gitea
-from kit.model import accept, call, report, router, steps
+from kit.model import accept, call, publish, report, report_pull, router, run, steps
 from kit.rig import TOKEN_VARIABLE
 from kit.story import Story
 
@@ -107,6 +107,44 @@ class RealGitea(Story):
         self.assertEqual(pull["title"], "[WIP] Hers")
         head = self.call("GET", f"/branches/{pull['head']['ref']}")["commit"]["id"]
         self.assertEqual((pull["body"].count("**Tests"), pull["body"].count(head)), (1, 1))
+
+    def open_pull_of_two_commits(self):
+        self.commit({"one": "1\n"}, new_branch="feature", message="One")
+        self.commit({"two": "2\n"}, branch="feature", message="Two")
+        self.commit({"news": "3\n"})
+        self.call("POST", "/pulls", head="feature", base="main", title="Hers", body="Her text.")
+
+    def commits_of(self, number):
+        return sorted((each["commit"]["author"]["name"], each["commit"]["message"].split()[0])
+                      for each in self.call("GET", f"/pulls/{number}/commits"))
+
+    def test_a_pull_request_that_was_merged_by_rebase_is_backported(self):
+        self.call("POST", "/branches", new_branch_name="release/1.5")
+        self.open_pull_of_two_commits()
+        self.rig.wait("the check for conflicts", lambda: self.call("GET", "/pulls/1")["mergeable"])
+        self.call("POST", "/pulls/1/merge", Do="rebase", delete_branch_after_merge=True)
+        self.model.router = router(lambda trigger: accept(trigger, base="release/1.5"))
+        self.model.worker = steps(sample.cherry_pick, publish("Backport", "Of #1."),
+                                  report_pull("See"))
+        self.rig.start()
+        self.call("POST", "/issues/1/comments", body="@agent backport this to release/1.5")
+        self.wait_for_reply(1, "/maya/widgets/pulls/2")
+        self.assertEqual(self.call("GET", "/pulls/2")["base"]["ref"], "release/1.5")
+        self.assertEqual(self.commits_of(2), [("maya", "One"), ("maya", "Two")])
+
+    def test_a_pull_request_is_rebased_when_its_author_asks(self):
+        self.open_pull_of_two_commits()
+        old = self.call("GET", "/pulls/1")["head"]["sha"]
+        self.model.worker = steps(run("git rebase origin/main"), publish("A", "B", rewrite=True),
+                                  report("ready", "Rebased."))
+        self.rig.start()
+        self.call("POST", "/issues/1/comments", body="@agent please rebase")
+        self.wait_for_reply(1, f"Its head was {old}")
+        main = self.call("GET", "/branches/main")["commit"]["id"]
+        self.rig.wait("the new head", lambda: self.call("GET", "/pulls/1")["merge_base"] == main)
+        pull = self.call("GET", "/pulls/1")
+        self.assertEqual((pull["title"], pull["body"]), ("Hers", "Her text."))
+        self.assertEqual(self.commits_of(1), [("maya", "One"), ("maya", "Two")])
 
     def test_doctor_names_what_is_off_and_a_review_is_posted(self):
         findings = self.daemon.cli("doctor").stdout

@@ -4,6 +4,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "operation.hpp"
+#include "pull_commits.hpp"
 #include "skills.hpp"
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
@@ -48,9 +49,9 @@ std::string blob_text(std::string_view reply, std::size_t max_bytes) {
 
 class CheckOut final : public Operation {
  public:
-  CheckOut(os::Loop& loop, Mirror& mirror, const Remote& remote, std::optional<PullHead> pull,
+  CheckOut(os::Loop& loop, Mirror& mirror, const Remote& remote, const CheckoutRequest& request,
            Done<Checkout> done)
-      : Operation{loop, mirror, remote}, pull_{std::move(pull)}, done_{std::move(done)} {}
+      : Operation{loop, mirror, remote}, pull_{request.pull}, done_{std::move(done)} {}
 
  private:
   void begin() override {
@@ -65,16 +66,25 @@ class CheckOut final : public Operation {
       return finish(refuse(remote_.repository + " has no commit yet.",
                            "Give it a first commit, then ask again."));
     }
-    for (const auto& branch : {remote_.default_branch, base_branch()}) {
-      if (!mirror_.tip(branch).empty()) continue;
-      return finish(refuse(fmt::format("{} has no branch {}.", remote_.repository, branch)));
+    if (mirror_.tip(remote_.default_branch).empty()) {
+      return finish(
+          refuse(fmt::format("{} has no branch {}.", remote_.repository, remote_.default_branch)));
     }
-    if (pull_ && mirror_.commit_at(pull_ref(pull_->commit)).empty()) return fetch_pull();
-    read_guidance();
+    if (!pull_) return read_guidance();
+    mirror_.commit_at(pull_ref(pull_->commit)).empty() ? fetch_pull() : list_pull();
   }
 
-  std::string base_branch() const {
-    return pull_ && !pull_->base_branch.empty() ? pull_->base_branch : remote_.default_branch;
+  void list_pull() {
+    const auto base = mirror_.tip(pull_->base_branch);
+    find_pull_commits(
+        [this](Arguments arguments, WithOutput next) {
+          run(git(std::move(arguments)), "", std::move(next));
+        },
+        *pull_, base.empty() ? mirror_.tip(remote_.default_branch) : base,
+        [this](std::vector<std::string> commits) {
+          pull_commits_ = std::move(commits);
+          read_guidance();
+        });
   }
 
   std::string pull_ref(std::string_view name) const {
@@ -82,7 +92,7 @@ class CheckOut final : public Operation {
   }
 
   void fetch_pull() {
-    fetch(fmt::format("+refs/pull/{}/head:{}", pull_->number, pull_ref("head")),
+    fetch({fmt::format("+refs/pull/{}/head:{}", pull_->number, pull_ref("head"))},
           [this](const os::Exit& exit) {
             if (exit.errors.contains("couldn't find remote ref")) return fetch_pull_commit();
             if (!exit.ok()) return finish(std::unexpected{remote_error(remote_, "fetch", exit)});
@@ -94,24 +104,25 @@ class CheckOut final : public Operation {
   // Under its own id, so that a fork's commits are still known as such after a force push.
   void remember_head(const std::string& head) {
     set_refs({{pull_ref(head), head}}, [this, head] {
-      if (head == pull_->commit) return read_guidance();
+      if (head == pull_->commit) return list_pull();
       fetch_pull_commit();
     });
   }
 
   // The head has moved. git asks the remote for nothing if the commit came with the newer ones.
   void fetch_pull_commit() {
-    fetch(pull_->commit + ":" + pull_ref(pull_->commit), [this](const os::Exit& exit) {
+    fetch({pull_->commit + ":" + pull_ref(pull_->commit)}, [this](const os::Exit& exit) {
       if (exit.ok()) {
         mirror_.refs[pull_ref(pull_->commit)] = pull_->commit;
         // The mirror may never have seen the branch at this commit.
         const Rewrite move{pull_->commit, mirror_.tip(pull_->branch), pull_->branch};
-        if (pull_->from_fork || move.after.empty()) return read_guidance();
-        return note_rewrites({move}, [this] { read_guidance(); });
+        if (pull_->from_fork || !pull_->open || move.after.empty()) return list_pull();
+        return note_rewrites({move}, [this] { list_pull(); });
       }
       if (!exit.errors.contains("not our ref") && !exit.errors.contains("unadvertised object")) {
         return finish(std::unexpected{remote_error(remote_, "fetch", exit)});
       }
+      if (!pull_->merge_commit.empty()) return list_pull();
       finish(refuse(fmt::format("Commit {} of pull request #{} is gone from {}.", pull_->commit,
                                 pull_->number, remote_.repository),
                     "Its branch was probably rewritten; ask again to work on the present head."));
@@ -203,11 +214,13 @@ class CheckOut final : public Operation {
                       .warnings = mirror_.guidance.warnings,
                       .skills = mirror_.guidance.skills};
     checkout.branches = mirror_.tips();
+    checkout.pull_commits = pull_commits_;
     done_(std::move(checkout));
   }
 
   const std::optional<PullHead> pull_;
   Done<Checkout> done_;
+  std::vector<std::string> pull_commits_;
   Paths paths_;
   Guidance guidance_;
 };
@@ -215,8 +228,8 @@ class CheckOut final : public Operation {
 }  // namespace
 
 OperationPtr make_checkout(os::Loop& loop, Mirror& mirror, const Remote& remote,
-                           const std::optional<PullHead>& pull, Done<Checkout> done) {
-  return std::make_shared<CheckOut>(loop, mirror, remote, pull, std::move(done));
+                           const CheckoutRequest& request, Done<Checkout> done) {
+  return std::make_shared<CheckOut>(loop, mirror, remote, request, std::move(done));
 }
 
 }  // namespace superagent::git

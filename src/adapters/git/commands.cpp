@@ -8,13 +8,16 @@
 #include "superagent/base/encoding.hpp"
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
+#include "superagent/domain/branches.hpp"
 
 namespace superagent::git {
 namespace {
 
 using Environment = std::map<std::string, std::string>;
 
-constexpr std::size_t max_complaint_bytes = 800;
+constexpr std::size_t max_complaint_bytes = 2000;
+// git rewrites an address only once.
+constexpr auto web_alias = "superagent:remote";
 
 // The other GIT_ variables would redirect git to another repository or change what it prints.
 bool is_inherited(std::string_view name) {
@@ -75,6 +78,19 @@ bool mentions(std::string_view text, std::initializer_list<std::string_view> phr
   return std::ranges::any_of(phrases, [&](auto phrase) { return text.contains(phrase); });
 }
 
+std::string remedy_for_rejection(std::string_view said) {
+  if (mentions(said, {"to create or update workflow"})) {
+    return "You need not have changed it: GitHub says this of a branch whose version of a workflow "
+           "is out of date. Call `fetch`, merge the base branch and publish again. If it stays, "
+           "report `blocked`.";
+  }
+  if (mentions(said, {"branch name", "creations being restricted"})) {
+    return "Your commits are not the cause. Report `blocked`, asking the operator for a "
+           "`branch_prefix` that fits this rule; then publish again.";
+  }
+  return "Change the commits if they are the cause; otherwise report this to the requester.";
+}
+
 }  // namespace
 
 os::Command mirror_command(const std::filesystem::path& mirror, Arguments arguments) {
@@ -97,8 +113,14 @@ os::Command remote_command(const std::filesystem::path& mirror, const Remote& re
   configure(command, "color.remote", "never");
   configure(command, "http.lowSpeedLimit", "1");
   configure(command, "http.lowSpeedTime", "120");
-  if (!remote.token.empty() && remote.url.starts_with("http")) add_token(command, remote);
+  if (!remote.url.starts_with("http")) return command;
+  configure(command, "url." + remote.url + ".insteadOf", web_alias);
+  if (!remote.token.empty()) add_token(command, remote);
   return command;
+}
+
+std::string address_of(const Remote& remote) {
+  return remote.url.starts_with("http") ? web_alias : remote.url;
 }
 
 os::Command operator_command(const std::filesystem::path& repository, Arguments arguments) {
@@ -116,7 +138,13 @@ std::string complaint(const os::Exit& exit) {
   if (exit.timed_out) return "it took too long.";
   auto lines = split(exit.errors, '\n');
   std::erase_if(lines, [](const auto& line) { return line.starts_with("hint:"); });
-  auto text = first_words(log::redact(valid_utf8(join(lines, " "))), max_complaint_bytes);
+  // A server's reason often comes last, below a banner.
+  for (auto& line : lines) {
+    if (line.starts_with("remote:")) line.erase(0, line.find(':') + 1);
+  }
+  const auto said = log::redact(valid_utf8(join(lines, " ")));
+  auto text = first_words(head_and_tail(first_words(said, said.size() + 1), max_complaint_bytes),
+                          2 * max_complaint_bytes);
   if (text.empty()) return "the program ended without a word.";
   return text.ends_with('.') ? text : text + ".";
 }
@@ -126,13 +154,13 @@ Error remote_error(const Remote& remote, std::string_view action, const os::Exit
               fmt::format("Cannot {} {}: {}", action, remote.repository, complaint(exit))};
   const auto said = lowercase(exit.errors);
   if (mentions(said, {"[remote rejected]"})) {
-    if (mentions(said, {"cannot lock ref", "failed to update ref", "internal server error"}) &&
+    if (mentions(said, {"cannot lock ref", "failed to update ref", "internal server error",
+                        "due to timeout"}) &&
         !mentions(said, {"exists; cannot create"})) {
       return error;
     }
     error.kind = ErrorKind::permanent;
-    error.remedy =
-        "Change the commits if they are the cause; otherwise report this to the requester.";
+    error.remedy = remedy_for_rejection(said);
   } else if (mentions(said, {"authentication failed", "could not read username",
                              "could not read password", "permission denied", "error: 401",
                              "error: 403", "host key verification failed"})) {
@@ -149,12 +177,32 @@ Error remote_error(const Remote& remote, std::string_view action, const os::Exit
 
 std::unexpected<Error> behind_remote(const std::string& branch) {
   return refuse(
-      fmt::format("origin/{} has commits that your history lacks, and they are never overwritten.",
-                  branch),
+      fmt::format("origin/{} has commits that your history lacks.", branch),
       fmt::format("Call `fetch`, then run `git merge origin/{0}` (or rebase your unpublished "
-                  "commits onto origin/{0}), and publish again. Do not amend or rebase commits "
-                  "that are already published.",
+                  "commits onto origin/{0}), and publish again. If you have amended, squashed or "
+                  "rebased published commits on purpose, publish with `rewrite` instead.",
                   branch));
+}
+
+std::unexpected<Error> pushed_meanwhile(const std::string& branch,
+                                        const std::vector<std::string>& commits) {
+  return refuse(
+      fmt::format("Someone has pushed to {} meanwhile, and your rewrite would lose that: {}.",
+                  branch, short_ids(commits)),
+      fmt::format("Call `fetch`, run `git reset --keep origin/{}`, redo your work from there, and "
+                  "publish again.",
+                  branch));
+}
+
+std::string short_ids(const std::vector<std::string>& commits) {
+  constexpr std::size_t max_named = 10;
+  std::vector<std::string> named;
+  for (const auto& commit : commits) {
+    if (named.size() == max_named)
+      return fmt::format("{} and {} more", join(named, ", "), commits.size() - max_named);
+    named.push_back(commit.substr(0, 12));
+  }
+  return join(named, ", ");
 }
 
 std::unexpected<Error> checked_out(const std::string& branch, const std::string& path) {
@@ -171,14 +219,8 @@ Result<> check_commit_id(std::string_view commit) {
 }
 
 Result<> check_branch_name(std::string_view branch) {
-  // The rules of git-check-ref-format(1).
-  const auto name = fmt::format("/{}/", branch);
-  const auto is_forbidden = [](unsigned char c) { return c <= ' ' || c == 0x7f; };
-  if (mentions(name, {"//", "/.", "..", ".lock/", "@{", "~", "^", ":", "?", "*", "[", "\\"}) ||
-      branch.ends_with('.') || std::ranges::any_of(branch, is_forbidden)) {
-    return refuse(fmt::format("\"{}\" is not a valid branch name.", first_words(branch, 80)));
-  }
-  return {};
+  if (is_branch_name(branch)) return {};
+  return refuse(fmt::format("\"{}\" is not a valid branch name.", first_words(branch, 80)));
 }
 
 Result<> check_push_target(const Remote& remote, std::string_view branch) {

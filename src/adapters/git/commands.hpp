@@ -17,6 +17,9 @@ os::Command mirror_command(const std::filesystem::path& mirror, Arguments argume
 // Keeps the operator's proxy, certificate and ssh settings, and carries the remote's token.
 os::Command remote_command(const std::filesystem::path& mirror, const Remote& remote,
                            Arguments arguments);
+// What such a command calls the remote. The operator's `insteadOf` rules do not apply to a web
+// address, since another transport would use the operator's own credentials.
+std::string address_of(const Remote& remote);
 // Runs in one of the operator's own repositories.
 os::Command operator_command(const std::filesystem::path& repository, Arguments arguments);
 // Signs its standard input as git would.
@@ -27,8 +30,13 @@ std::string complaint(const os::Exit& exit);
 // `action` completes "Cannot … <repository>": "fetch", "push to".
 Error remote_error(const Remote& remote, std::string_view action, const os::Exit& exit);
 
+// The first few, for a refusal.
+std::string short_ids(const std::vector<std::string>& commits);
 // For a worker whose history lacks the tip of the remote's `branch`.
 std::unexpected<Error> behind_remote(const std::string& branch);
+// The same, if they were rewriting it.
+std::unexpected<Error> pushed_meanwhile(const std::string& branch,
+                                        const std::vector<std::string>& commits);
 std::unexpected<Error> checked_out(const std::string& branch, const std::string& path);
 
 // Names from outside pass these before they become part of an argument.

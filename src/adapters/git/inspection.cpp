@@ -55,9 +55,12 @@ void Inspection::remove_quarantine() const {
   std::filesystem::remove_all(quarantine_of(mirror_.path), ignored);
 }
 
-void Inspection::list_commits(const std::vector<std::string>& revisions, WithCommits next) {
-  inspect({"log", commit_format, newest_commits, "--topo-order", "--reverse", "--stdin"},
-          join(revisions, "\n") + "\n",
+void Inspection::list_commits(const std::vector<std::string>& revisions, WithCommits next,
+                              const Arguments& options) {
+  Arguments arguments{"log", commit_format, newest_commits, "--topo-order", "--reverse"};
+  arguments.insert(arguments.end(), options.begin(), options.end());
+  arguments.emplace_back("--stdin");
+  inspect(std::move(arguments), join(revisions, "\n") + "\n",
           [next = std::move(next)](const std::string& log) { next(parse_commits(log)); });
 }
 
@@ -78,10 +81,10 @@ bool Inspection::is_elsewhere(const Rewrite& rewrite) const {
   return rewrite.branch != history_.branch && rewrite.branch != history_.base;
 }
 
-void Inspection::check_removed(const std::string& head, const std::string& branch,
-                               const std::string& base, Step next) {
-  const auto tip = mirror_.tip(branch);
-  history_ = {.branch = branch, .base = base, .branch_exists = !tip.empty()};
+void Inspection::check_removed(const std::string& head, History target, Step next) {
+  history_ = std::move(target);
+  const auto tip = mirror_.tip(history_.branch);
+  history_.branch_exists = !tip.empty();
   auto novel = outside_branches({head});
   const auto rewrites = mirror_.rewrites();
   if (rewrites.empty()) return next();
@@ -90,10 +93,10 @@ void Inspection::check_removed(const std::string& head, const std::string& branc
     if (!is_elsewhere(rewrite)) rewrites_.push_back(rewrite);
   }
   const Step judge = [this, next = std::move(next)] {
-    if (auto clean = history_.check(remote_.author_email); !clean) return finish(clean);
+    if (auto clean = history_.check(); !clean) return finish(clean);
     next();
   };
-  const auto base_tip = mirror_.tip(base);
+  const auto base_tip = mirror_.tip(history_.base);
   list_into(history_.work, {head, "^" + base_tip}, [=, this] {
     list_into(history_.published, {tip.empty() ? base_tip : tip, "^" + base_tip}, [=, this] {
       list_into(history_.unpublished, outside_branches({head}), [=, this] {
@@ -156,16 +159,6 @@ void Inspection::collect_removed(Step next) {
   };
   if (!is_elsewhere(rewrite)) return collect({});
   list_commits({rewrite.after, "^" + rewrite.before}, collect);
-}
-
-void Inspection::check_branch_tip(const std::string& head, Step next) {
-  if (history_.must_replace_branch(remote_.author_email)) return next();
-  const auto tip = mirror_.tip(history_.branch);
-  merge_base(quarantined({}), head, tip,
-             [this, tip, next = std::move(next)](const std::string& common) {
-               if (common != tip) return finish(behind_remote(history_.branch));
-               next();
-             });
 }
 
 }  // namespace superagent::git

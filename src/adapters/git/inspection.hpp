@@ -19,16 +19,17 @@ class Inspection : public Operation {
   void unpack(Result<std::string> pack, Step next);
   void remove_quarantine() const;
 
-  // Refuses commits that a force-push has removed.
-  void check_removed(const std::string& head, const std::string& branch, const std::string& base,
-                     Step next);
-  // Refuses a history that would overwrite the branch. Only after `check_removed`.
-  void check_branch_tip(const std::string& head, Step next);
+  // Refuses commits that a force-push has removed. `target` says only where `head` is to go.
+  void check_removed(const std::string& head, History target, Step next);
+  // Only after `check_removed`.
+  const History& history() const { return history_; }
+
+  using WithCommits = std::function<void(std::vector<Commit>)>;
+  // Parents first. `options` are those of `git log`.
+  void list_commits(const std::vector<std::string>& revisions, WithCommits next,
+                    const Arguments& options = {});
 
  private:
-  using WithCommits = std::function<void(std::vector<Commit>)>;
-
-  void list_commits(const std::vector<std::string>& revisions, WithCommits next);
   void list_into(std::vector<Commit>& commits, const std::vector<std::string>& revisions,
                  Step next);
   std::vector<std::string> outside_branches(std::vector<std::string> revisions) const;

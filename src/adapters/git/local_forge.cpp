@@ -96,10 +96,6 @@ class LocalForge final : public Forge {
   }
 
   static Result<> check_writable(const Remote& remote, const std::string& branch) {
-    if (!branch.starts_with("agent/")) {
-      return refuse(
-          fmt::format("Only agent/* branches of a local repository are written, not {}.", branch));
-    }
     if (branch == remote.default_branch) return checked_out(branch, remote.url);
     return {};
   }

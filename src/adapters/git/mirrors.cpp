@@ -27,7 +27,7 @@ class QueuedMirrors final : public Mirrors {
 
   void checkout(const Remote& remote, const CheckoutRequest& request,
                 Done<Checkout> done) override {
-    enqueue(remote, make_checkout(loop_, mirror_of(remote), remote, request.pull, std::move(done)));
+    enqueue(remote, make_checkout(loop_, mirror_of(remote), remote, request, std::move(done)));
   }
 
   void admit(const Remote& remote, const Candidate& candidate, Done<Admission> done) override {
@@ -40,8 +40,7 @@ class QueuedMirrors final : public Mirrors {
   }
 
   void push(const Remote& remote, const Admission& admitted, Done<> done) override {
-    enqueue(remote, make_push(loop_, mirror_of(remote), remote, admitted.commit, admitted.branch,
-                              std::move(done)));
+    enqueue(remote, make_push(loop_, mirror_of(remote), remote, admitted, std::move(done)));
   }
 
  private:

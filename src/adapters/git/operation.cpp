@@ -109,12 +109,21 @@ void Operation::run(const os::Command& command, std::string input, WithOutput ne
           });
 }
 
-void Operation::fetch(const std::string& refspec, WithExit next) {
-  attempt(remote_command(
-              mirror_.path, remote_,
-              {"fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-auto-gc",
-               "--no-write-commit-graph", "--no-recurse-submodules", "--", remote_.url, refspec}),
-          {.timeout = transfer_timeout}, std::move(next));
+void Operation::fetch(const Arguments& refspecs, WithExit next) {
+  Arguments arguments{"fetch",
+                      "--quiet",
+                      "--prune",
+                      "--no-tags",
+                      "--no-write-fetch-head",
+                      "--no-auto-gc",
+                      "--no-write-commit-graph",
+                      "--no-recurse-submodules",
+                      "--",
+                      address_of(remote_)};
+  arguments.insert(arguments.end(), refspecs.begin(), refspecs.end());
+  attempt(remote_command(mirror_.path, remote_, std::move(arguments)),
+          {.timeout = count_packs(mirror_.path) == 0 ? clone_timeout : transfer_timeout},
+          std::move(next));
 }
 
 void Operation::fetch_branches(Done<> next) {
@@ -127,19 +136,20 @@ void Operation::fetch_branches(Done<> next) {
   ++mirror_.fetches_begun;
   mirror_.last_fetch =
       fail(ErrorKind::transient, "The fetch of " + remote_.repository + " did not finish.");
-  fetch("+refs/heads/*:refs/heads/*", [this, next](const os::Exit& exit) {
-    if (exit.errors.contains("shallow roots are not allowed")) {
-      mirror_.last_fetch = refuse(remote_.repository + " is a shallow clone.",
-                                  "Run `git fetch --unshallow` there, then ask again.");
-      return next(mirror_.last_fetch);
-    }
-    if (!exit.ok()) {
-      mirror_.last_fetch = std::unexpected{remote_error(remote_, "fetch", exit)};
-      return next(mirror_.last_fetch);
-    }
-    const Step succeed = [this, next] { next(mirror_.last_fetch = {}); };
-    consolidate([this, succeed] { read_refs([this, succeed] { compare_tips(succeed); }); });
-  });
+  fetch({"+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"},
+        [this, next](const os::Exit& exit) {
+          if (exit.errors.contains("shallow roots are not allowed")) {
+            mirror_.last_fetch = refuse(remote_.repository + " is a shallow clone.",
+                                        "Run `git fetch --unshallow` there, then ask again.");
+            return next(mirror_.last_fetch);
+          }
+          if (!exit.ok()) {
+            mirror_.last_fetch = std::unexpected{remote_error(remote_, "fetch", exit)};
+            return next(mirror_.last_fetch);
+          }
+          const Step succeed = [this, next] { next(mirror_.last_fetch = {}); };
+          consolidate([this, succeed] { read_refs([this, succeed] { compare_tips(succeed); }); });
+        });
 }
 
 // The tips that have been compared. It lags behind the refs, so a kill hides no rewrite.
@@ -166,6 +176,14 @@ void Operation::compare_tips(Step next) {
   });
 }
 
+std::filesystem::path Operation::rewrite_note(const std::string& tip) const {
+  return private_folder(mirror_.path) / "replaced" / tip;
+}
+
+void Operation::note_own_rewrite(const std::string& tip, const std::string& replacement) const {
+  write_whole(rewrite_note(tip), replacement);
+}
+
 void Operation::note_rewrites(std::vector<Rewrite> moves, Step next) {
   if (moves.empty()) return next();
   const auto move = moves.back();
@@ -174,7 +192,12 @@ void Operation::note_rewrites(std::vector<Rewrite> moves, Step next) {
   const Step go_on = [this, rest, next] { note_rewrites(std::move(*rest), next); };
   attempt(git({"merge-base", "--is-ancestor", move.before, move.after}), {.timeout = local_timeout},
           [this, move, go_on](const os::Exit& exit) {
-            if (exit.code == 1) return set_refs({{move.ref(), move.before}}, go_on);
+            if (exit.code == 1) {
+              return is_ancestor(read_whole(rewrite_note(move.before)), move.after,
+                                 [=, this](bool ours) {
+                                   ours ? go_on() : set_refs({{move.ref(), move.before}}, go_on);
+                                 });
+            }
             // A mirror that was made anew lacks the earlier tip, and so does every workspace.
             if (exit.ok() || exit.errors.contains("Not a valid commit")) return go_on();
             finish(mirror_fault(complaint(exit)));
@@ -222,6 +245,14 @@ void Operation::merge_base(const os::Command& git, const std::string& left,
             if (!exit.ok() && exit.code != 1) return finish(mirror_fault(complaint(exit)));
             next(std::string{trim(exit.output)});
           });
+}
+
+void Operation::is_ancestor(const std::string& older, const std::string& newer,
+                            std::function<void(bool)> next) {
+  if (older.empty() || newer.empty() || older == newer)
+    return next(!older.empty() && older == newer);
+  attempt(git({"merge-base", "--is-ancestor", older, newer}), {.timeout = local_timeout},
+          [next = std::move(next)](const os::Exit& exit) { next(exit.ok()); });
 }
 
 void Operation::set_refs(const std::map<std::string, std::string>& refs, Step next) {

@@ -8,8 +8,10 @@
 
 namespace superagent::git {
 
-// Generous, since a first fetch is a whole clone. A stalled HTTP transfer ends much sooner.
+// A stalled HTTP transfer ends much sooner.
 inline constexpr Duration transfer_timeout = 30min;
+// A first fetch is a whole clone, and git cannot resume one.
+inline constexpr Duration clone_timeout = 6h;
 
 // What a commit of the default branch tells a worker.
 struct Guidance {
@@ -23,7 +25,7 @@ struct Guidance {
 // What the operations on one mirror share. They run one at a time.
 struct Mirror {
   std::filesystem::path path;
-  // By full name. Besides the remote's refs/heads/*:
+  // By full name. Besides the remote's refs/heads/* and refs/tags/*:
   //   refs/forks/*, refs/pulls/*   heads of pull requests, from forks and from the remote itself
   //   refs/rewritten/*             each Rewrite that a fetch has seen
   std::map<std::string, std::string> refs;
@@ -71,18 +73,23 @@ class Operation : public std::enable_shared_from_this<Operation> {
   void run(const os::Command& command, std::string input, WithOutput next);
   std::unexpected<Error> mirror_fault(std::string_view detail) const;
 
-  void fetch(const std::string& refspec, WithExit next);
-  // Fetches the remote's branches now.
+  void fetch(const Arguments& refspecs, WithExit next);
+  // Fetches the remote's branches and tags now.
   void fetch_branches(Done<> next);
   // Goes on after a successful fetch that began after this operation was asked for.
   void refresh(Step next);
   // Gives the best common ancestor, or nothing.
   void merge_base(const os::Command& git, const std::string& left, const std::string& right,
                   WithOutput next);
+  // A commit that the mirror lacks is no ancestor, and has none.
+  void is_ancestor(const std::string& older, const std::string& newer,
+                   std::function<void(bool)> next);
   void set_refs(const std::map<std::string, std::string>& refs, Step next);
   // The next fetch is compared with the present tips.
   void note_tips() const;
-  // Records each of these moves that was not a fast-forward.
+  // Before a push that replaces `tip`, so that it is not taken for a person's force-push.
+  void note_own_rewrite(const std::string& tip, const std::string& replacement) const;
+  // Records each of these moves that was neither a fast-forward nor our own rewrite.
   void note_rewrites(std::vector<Rewrite> moves, Step next);
 
   Mirror& mirror_;
@@ -93,6 +100,7 @@ class Operation : public std::enable_shared_from_this<Operation> {
   void consolidate(Step next);
   void read_refs(Step next);
   std::filesystem::path tips_note() const;
+  std::filesystem::path rewrite_note(const std::string& tip) const;
   void compare_tips(Step next);
 
   os::Loop& loop_;
@@ -103,12 +111,12 @@ class Operation : public std::enable_shared_from_this<Operation> {
 using OperationPtr = std::shared_ptr<Operation>;
 
 OperationPtr make_checkout(os::Loop& loop, Mirror& mirror, const Remote& remote,
-                           const std::optional<PullHead>& pull, Done<Checkout> done);
+                           const CheckoutRequest& request, Done<Checkout> done);
 OperationPtr make_admit(os::Loop& loop, Mirror& mirror, const Remote& remote,
                         const Candidate& candidate, Done<Admission> done);
 OperationPtr make_show(os::Loop& loop, Mirror& mirror, const Remote& remote,
                        const std::string& commit, Done<std::string> done);
 OperationPtr make_push(os::Loop& loop, Mirror& mirror, const Remote& remote,
-                       const std::string& commit, const std::string& branch, Done<> done);
+                       const Admission& admitted, Done<> done);
 
 }  // namespace superagent::git

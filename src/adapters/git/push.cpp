@@ -14,11 +14,12 @@ constexpr auto guarded_receiver =
 
 class Push final : public Inspection {
  public:
-  Push(os::Loop& loop, Mirror& mirror, const Remote& remote, std::string commit, std::string branch,
-       Done<> done)
+  Push(os::Loop& loop, Mirror& mirror, const Remote& remote, const Admission& admitted, Done<> done)
       : Inspection{loop, mirror, remote},
-        commit_{std::move(commit)},
-        branch_{std::move(branch)},
+        commit_{admitted.commit},
+        branch_{admitted.branch},
+        replaces_{admitted.replaces},
+        own_commits_{admitted.own_commits.begin(), admitted.own_commits.end()},
         done_{std::move(done)} {}
 
  private:
@@ -35,17 +36,18 @@ class Push final : public Inspection {
     refresh([this] { when_absent([this] { take_commit(); }); });
   }
 
-  // Succeeds if the branch has the commit. Someone may have pushed on top of it.
+  // Succeeds if the branch has the commit, and not what that replaces. Someone may have pushed on
+  // top of it.
   void when_absent(Step next) {
     const auto succeed = [this] {
       release(mirror_.path, commit_);
       finish({});
     };
     const auto tip = mirror_.tip(branch_);
-    if (tip == commit_) return succeed();
-    if (tip.empty()) return next();
-    attempt(git({"merge-base", "--is-ancestor", commit_, tip}), {},
-            [succeed, next](const os::Exit& exit) { exit.ok() ? succeed() : next(); });
+    is_ancestor(commit_, tip, [=, this](bool has_ours) {
+      if (!has_ours) return next();
+      is_ancestor(replaces_, tip, [=](bool has_old) { has_old ? next() : succeed(); });
+    });
   }
 
   void take_commit() {
@@ -65,8 +67,22 @@ class Push final : public Inspection {
     if (mirror_.tip(base).empty()) {
       return finish(refuse(fmt::format("{} has no branch {}.", remote_.repository, base)));
     }
-    check_removed(commit_, branch_, base,
-                  [this] { check_branch_tip(commit_, [this] { send(); }); });
+    check_removed(
+        commit_,
+        {.branch = branch_, .base = base, .may_replace = !replaces_.empty(), .own = own_commits_},
+        [this] { check_lease(); });
+  }
+
+  void check_lease() {
+    const auto tip = mirror_.tip(branch_);
+    if (!tip.empty() && tip == replaces_) {
+      note_own_rewrite(tip, commit_);
+      return send();
+    }
+    merge_base(quarantined({}), commit_, tip, [this, tip](const std::string& common) {
+      if (common == tip) return send();
+      finish(replaces_.empty() ? behind_remote(branch_) : pushed_meanwhile(branch_, {tip}));
+    });
   }
 
   // With the lease, the push goes through only if the branch is still where it was checked.
@@ -79,7 +95,8 @@ class Push final : public Inspection {
         "--recurse-submodules=no",
         fmt::format("--force-with-lease=refs/heads/{}:{}", branch_, mirror_.tip(branch_))};
     if (remote_.url.starts_with('/')) arguments.emplace_back(guarded_receiver);
-    arguments.insert(arguments.end(), {"--", remote_.url, commit_ + ":refs/heads/" + branch_});
+    arguments.insert(arguments.end(),
+                     {"--", address_of(remote_), commit_ + ":refs/heads/" + branch_});
     auto command = remote_command(mirror_.path, remote_, std::move(arguments));
     command.env["GIT_OBJECT_DIRECTORY"] = quarantine_of(mirror_.path);
     attempt(command, {.timeout = transfer_timeout}, [this](const os::Exit& exit) {
@@ -132,6 +149,8 @@ class Push final : public Inspection {
 
   const std::string commit_;
   const std::string branch_;
+  const std::string replaces_;
+  const std::set<std::string> own_commits_;
   Done<> done_;
   Result<> pushed_;
 };
@@ -139,8 +158,8 @@ class Push final : public Inspection {
 }  // namespace
 
 OperationPtr make_push(os::Loop& loop, Mirror& mirror, const Remote& remote,
-                       const std::string& commit, const std::string& branch, Done<> done) {
-  return std::make_shared<Push>(loop, mirror, remote, commit, branch, std::move(done));
+                       const Admission& admitted, Done<> done) {
+  return std::make_shared<Push>(loop, mirror, remote, admitted, std::move(done));
 }
 
 }  // namespace superagent::git

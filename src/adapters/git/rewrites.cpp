@@ -22,6 +22,12 @@ std::set<std::string> ids_of(const std::vector<Commit>& commits) {
   return ids;
 }
 
+template <class Ids>
+bool has_any(const std::vector<Commit>& commits, const Ids& ids) {
+  return std::ranges::any_of(commits,
+                             [&](const Commit& commit) { return ids.contains(commit.id); });
+}
+
 }  // namespace
 
 std::string Rewrite::ref() const {
@@ -41,27 +47,29 @@ std::vector<Commit> parse_commits(std::string_view log) {
   std::vector<Commit> commits;
   for (const auto& line : split(log, '\n')) {
     const auto first = line.find('\0');
-    const auto second = line.find('\0', first + 1);
-    if (second == line.npos) continue;
+    if (first == line.npos) continue;
     commits.push_back({.id = line.substr(0, id_digits),
                        .is_merge = first > 2 * id_digits + 1,
-                       .committer = line.substr(first + 1, second - first - 1),
-                       .origin = line.substr(second + 1)});
+                       .origin = line.substr(first + 1)});
   }
   return commits;
 }
 
-bool History::must_replace_branch(const std::string& agent_email) const {
-  const auto is_removed = [&](const Commit& commit) { return removed.contains(commit.id); };
-  const auto may_go = [&](const Commit& commit) {
-    return is_removed(commit) || commit.committer == agent_email;
+bool History::must_replace_branch() const {
+  const auto may_go = [&](const Commit& one) {
+    return removed.contains(one.id) || own.contains(one.id);
   };
-  return branch.starts_with("agent/") && std::ranges::any_of(published, is_removed) &&
+  return has_any(published, removed) && has_any(published, own) &&
          std::ranges::all_of(published, may_go);
 }
 
-Result<> History::check(const std::string& agent_email) const {
-  const bool replaces = must_replace_branch(agent_email);
+Result<> History::check() const {
+  const bool replaces = (may_replace && has_any(published, removed)) || must_replace_branch();
+  // A person who rebased their branch left its commits alive, and they may be rebased again.
+  std::set<std::string> alive;
+  for (const auto& commit : published) {
+    if (may_replace && !removed.contains(commit.id)) alive.insert(commit.origin);
+  }
   const auto on_branch = ids_of(published);
   const auto on_no_branch = ids_of(unpublished);
   const auto may_be_copies = ids_of(novel);
@@ -72,7 +80,8 @@ Result<> History::check(const std::string& agent_email) const {
     if (on_branch.contains(commit.id) && !replaces) continue;
     if (removed.contains(commit.id)) {
       offences.push_back(fmt::format("{} (from {})", short_id(commit), removed.at(commit.id)));
-    } else if (may_be_copies.contains(commit.id) && removed_origins.contains(commit.origin)) {
+    } else if (may_be_copies.contains(commit.id) && removed_origins.contains(commit.origin) &&
+               !alive.contains(commit.origin)) {
       offences.push_back(fmt::format("{} (a copy of one from {})", short_id(commit),
                                      removed_origins.at(commit.origin)));
     } else if (!commit.is_merge &&

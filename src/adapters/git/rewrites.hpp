@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,18 +25,21 @@ struct Rewrite {
 struct Commit {
   std::string id;
   bool is_merge = false;
-  std::string committer;
   // Author, date and subject: what a rebase, a cherry-pick or a signature leaves as it is.
   std::string origin;
+
+  std::string author() const { return origin.substr(0, origin.find(' ')); }
 };
 
-inline constexpr const char* commit_format = "--format=%H %P%x00%ce%x00%ae %at %s";
+inline constexpr const char* commit_format = "--format=%H %P%x00%ae %at %s";
 std::vector<Commit> parse_commits(std::string_view log);
 
 // What is known of a history that is to go to `branch`. Lists have parents first.
 struct History {
   std::string branch;
   std::string base;
+  bool may_replace = false;   // The push need be no fast-forward.
+  std::set<std::string> own;  // The commits that the agent made for the branch.
   bool branch_exists = false;
   std::vector<Commit> work;         // Those that the base lacks.
   std::vector<Commit> published;    // The same of the remote's `branch`.
@@ -47,9 +51,9 @@ struct History {
 
   // Whether the remote's branch has removed commits, and otherwise only the agent's. No
   // fast-forward can mend that.
-  bool must_replace_branch(const std::string& agent_email) const;
+  bool must_replace_branch() const;
   // Refuses a removed commit and a copy of one, with the commands that leave them out.
-  Result<> check(const std::string& agent_email) const;
+  Result<> check() const;
 };
 
 }  // namespace superagent::git

@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <fstream>
 #include <sstream>
-#include <utility>
 
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
@@ -57,18 +56,32 @@ bool is_protected(std::string_view path, const std::vector<std::string>& protect
   });
 }
 
-Result<> check_paths(std::string_view log, const std::vector<std::string>& protected_paths) {
-  std::vector<std::string> offences;
+std::vector<CommitsChange> parse_log(std::string_view log) {
+  std::vector<CommitsChange> changes;
   std::string commit;
-  bool is_path = false;
-  for (const auto& field : split(log, '\0')) {
-    if (!std::exchange(is_path, false)) {
-      is_path = trim(field).starts_with(':');
-      if (!is_path) commit = trim(field).substr(0, 12);
-    } else if (is_protected(field, protected_paths)) {
-      offences.push_back(fmt::format("{} in commit {}", shown(field), commit));
-      if (offences.size() == max_named_changes) break;
+  const auto fields = split(log, '\0');
+  for (auto field = fields.begin(); field != fields.end(); ++field) {
+    const auto heading = trim(*field);
+    if (!heading.starts_with(':')) {
+      commit = heading.substr(0, 40);
+    } else if (++field == fields.end()) {
+      break;
+    } else if (const auto words = split(heading, ' '); words.size() == 5) {
+      changes.push_back({commit, {*field, words[1], words[3]}});
+    } else {
+      changes.push_back({commit, {*field}});
     }
+  }
+  return changes;
+}
+
+Result<> check_paths(std::string_view log, const std::vector<std::string>& protected_paths,
+                     const std::set<Change>& exempt) {
+  std::vector<std::string> offences;
+  for (const auto& [commit, change] : parse_log(log)) {
+    if (offences.size() == max_named_changes) break;
+    if (!is_protected(change.path, protected_paths) || exempt.contains(change)) continue;
+    offences.push_back(fmt::format("{} in commit {}", shown(change.path), head(commit, 12)));
   }
   if (offences.empty()) return {};
   return refuse(

@@ -26,9 +26,6 @@ Result<std::string> read_pack(const std::string& bundle);
 // Also true of a protected path's parent, which git lists only if it is a file, link or submodule.
 bool is_protected(std::string_view path, const std::vector<std::string>& protected_paths);
 
-// `log` comes from `git log --format=%H --raw -z --no-renames`.
-Result<> check_paths(std::string_view log, const std::vector<std::string>& protected_paths);
-
 // What a path becomes. Mode and id are zeros if it is deleted.
 struct Change {
   std::string path;
@@ -37,6 +34,16 @@ struct Change {
 
   auto operator<=>(const Change&) const = default;
 };
+
+struct CommitsChange {
+  std::string commit;
+  Change change;  // Only its path, if it is against several parents.
+};
+
+// `log` comes from `git log --format=%H --raw -z --no-renames --no-abbrev`.
+std::vector<CommitsChange> parse_log(std::string_view log);
+Result<> check_paths(std::string_view log, const std::vector<std::string>& protected_paths,
+                     const std::set<Change>& exempt = {});
 
 // `diff` comes from `git diff --raw -z --no-renames --no-abbrev`.
 std::vector<Change> parse_changes(std::string_view diff);

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "services.hpp"
+#include "signing_key.hpp"
 #include "superagent/base/text.hpp"
 #include "urls.hpp"
 
@@ -32,6 +33,14 @@ class Diagnosis : public std::enable_shared_from_this<Diagnosis> {
   // The steps hold only `this`; the last callback keeps the diagnosis alive.
   void run(const std::function<void(std::vector<Source::Finding>)>& done) {
     std::vector<Step> steps{std::bind_front(&Diagnosis::sign_in, this)};
+    if (!services_.options.signing_key.empty()) {
+      steps.emplace_back([this](const Done<>& checked) {
+        check_signing_key(services_, [this, checked](Result<std::string> verdict) {
+          add("signing_key", std::move(verdict));
+          checked({});
+        });
+      });
+    }
     for (const auto& name : services_.options.repositories) {
       steps.emplace_back(std::bind_front(
           name.ends_with("/*") ? &Diagnosis::examine_pattern : &Diagnosis::examine, this, name));

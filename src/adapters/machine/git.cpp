@@ -36,9 +36,10 @@ echo "$commits $(changes --untracked-files=all | wc -l)"
 // git calls a rewritten branch new, or unchanged, if the workspace never had its former tip. So of
 // the rewrites that the mirror has recorded, those are named that removed commits of HEAD.
 constexpr const char* fetch_script = R"sh(
-said=$(git fetch --prune --no-recurse-submodules --no-write-fetch-head "$mirror" \
+said=$(git fetch --prune --no-tags --no-recurse-submodules --no-write-fetch-head "$mirror" \
   '+refs/heads/*:refs/remotes/origin/*' 2>&1) || { echo "$said"; exit 1; }
 said=$(printf '%s\n' "$said" | sed '/^From /d')
+git fetch -q --no-recurse-submodules --no-write-fetch-head "$mirror" '+refs/tags/*:refs/tags/*' || true
 trunk=$(git --git-dir="$mirror" rev-parse -q --verify HEAD) || true
 rewritten=$(git --git-dir="$mirror" for-each-ref --format='%(refname:lstrip=2)' refs/rewritten |
   while IFS=/ read -r before after branch; do
@@ -58,9 +59,10 @@ done
 [ -z "$said" ] || printf '%s\n' "$said"
 )sh";
 
-// Prints HEAD, then "packed" or "known", then the changes. What the mirror has is asked of the
-// mirror, since origin/* is the model's to change.
-constexpr const char* pack_script = R"(
+// Prints HEAD, "packed" or "known" and Bundle::included, then the changes. What the mirror has is
+// asked of the mirror, since origin/* is the model's to change. As for git's own
+// --force-if-includes, the reflog tells what the branch has had.
+constexpr const char* pack_script = R"sh(
 commit=$(git rev-parse -q --verify 'HEAD^{commit}' 2>/dev/null) || { echo 'HEAD is not a commit'; exit 1; }
 state=known
 if ! git --git-dir="$mirror" cat-file -e "$commit" 2>/dev/null; then
@@ -68,9 +70,12 @@ if ! git --git-dir="$mirror" cat-file -e "$commit" 2>/dev/null; then
   commit=$(git bundle list-heads "$1" | cut -d ' ' -f 1)
   state=packed
 fi
-echo "$commit $state"
+included=$(tip=$(git --git-dir="$mirror" rev-parse -q --verify "refs/heads/$2") &&
+  git merge-base "$tip" HEAD $(git rev-list -g -n 500 --ignore-missing "refs/heads/$2" \
+    $(git symbolic-ref -q HEAD) --) 2>/dev/null) || true
+echo "$commit $state $included"
 changes | head -n 40
-)";
+)sh";
 
 constexpr const char* adopt_script = R"sh(
 [ "$(git rev-parse HEAD)" != "$1" ] || git update-ref -m 'published' HEAD "$2" "$1"
@@ -144,17 +149,20 @@ void bundle(WorkspaceRuntime& runtime, Done<Bundle> done) {
   const auto inside = "/tmp/.superagent-" + file_name;
   const auto outside =
       runtime.context().storage.bundles(runtime.workspace().ticket.str()) / file_name;
-  run(runtime, "pack the commits", pack_script, {inside},
+  run(runtime, "pack the commits", pack_script, {inside, runtime.workspace().branch},
       [runtime = runtime.weak_from_this(), inside, outside,
        done = std::move(done)](const Result<std::string>& output) {
         if (!output) return done(std::unexpected{output.error()});
         const auto first_line = output->substr(0, output->find('\n') + 1);
-        Bundle bundle{.commit = first_line.substr(0, first_line.find(' ')),
-                      .uncommitted = clip(output->substr(first_line.size()), 4000)};
+        auto words = split(trim(first_line), ' ');
+        words.resize(3);
+        Bundle bundle{.commit = words[0],
+                      .uncommitted = clip(output->substr(first_line.size()), 4000),
+                      .included = words[2]};
         if (!is_object_name(bundle.commit)) {
           return done(refuse("Cannot pack the commits: " + first_words(*output, 300)));
         }
-        if (first_line.ends_with(" known\n")) return done(bundle);
+        if (words[1] == "known") return done(bundle);
         if (runtime.expired()) return done(closed_meanwhile());
         bundle.path = outside;
         download(*runtime.lock(), inside, outside, max_bundle_bytes,

@@ -30,7 +30,7 @@ Result<git::Published> published_by(const OperationCall& call) {
   if (!ticket) return std::unexpected{ticket.error()};
   if (!views::has_published(*ticket)) return refuse(ticket->id.str() + " has published nothing.");
   return git::Published{ticket->mirror, ticket->commit, ticket->base_branch,
-                        ticket->trusted_commit};
+                        ticket->subject ? ticket->trusted_commit : ticket->start_commit};
 }
 
 Json row_of(const git::ChangedFile& file) {

@@ -7,6 +7,7 @@
 
 #include "superagent/adapters/proxy/proxy.hpp"
 #include "superagent/base/text.hpp"
+#include "superagent/domain/branches.hpp"
 
 namespace superagent::app::normalise {
 namespace {
@@ -81,6 +82,19 @@ Result<std::string> repository_path(std::string_view typed) {
   if (path.ends_with("/*") || path.ends_with("/**")) path.resize(path.rfind('/') + 1);
   if (!path.empty() && !path.contains('*')) return path;
   return refuse("This is empty or has a wildcard.", R"(Name a file, or a folder as "deploy/".)");
+}
+
+Result<std::string> branch(std::string_view typed) {
+  typed = trim(typed);
+  if (typed.starts_with("refs/heads/")) typed.remove_prefix(std::string_view{"refs/heads/"}.size());
+  if (is_branch_name(typed)) return std::string{typed};
+  return refuse("git allows no branch of this name.", R"(Write one like "develop".)");
+}
+
+Result<std::string> branch_prefix(std::string_view typed) {
+  const std::string prefix{trim(typed)};
+  if (!prefix.empty() && !prefix.starts_with('-') && is_branch_name(prefix + "x")) return prefix;
+  return refuse("No branch's name can begin with this.", R"(Write one like "bot/" or "bot-".)");
 }
 
 Result<std::string> login(std::string_view typed) {

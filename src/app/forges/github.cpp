@@ -43,6 +43,10 @@ Result<> finish(const Node& node, Section& section) {
                                     {"app_key_file", "app_id"}}) {
     if (auto paired = check_pair(node, key, needed); !paired) return paired;
   }
+  if (const Node* key = node.find("signing_key"); key && node.find("app_id")) {
+    return key->reject("An App has no signing keys, so GitHub could not verify its commits.",
+                       "Remove this, or have the agent use an account instead of the App.");
+  }
   if (!options.webhook_listen.empty() && setup.webhook_secret.variable.empty()) {
     return node.closest({"webhook_secret_env"}).reject("This is empty.", "Name a variable.");
   }

@@ -30,6 +30,12 @@ Json setup_of(const Ticket& ticket, const Recipe& recipe, const Checkout& checko
   for (const Service& service : recipe.services) setup["services"].push_back(service.name);
   if (!recipe.credentials.empty()) setup["credentials"] = recipe.credentials;
   if (!checkout.warnings.empty()) setup["warnings"] = checkout.warnings;
+  if (!ticket.subject && !checkout.pull_commits.empty()) {
+    // Oldest first, as `git cherry-pick` takes them.
+    std::vector<std::string> commits;
+    for (const auto& commit : checkout.pull_commits) commits.push_back(commit.substr(0, 12));
+    setup["commits_of_the_pull_request"] = join(commits, " ");
+  }
   if (ticket.subject) {
     setup["note"] =
         in_place(ticket)

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/attempt.hpp"
 #include "core/audiences.hpp"
@@ -16,10 +17,12 @@
 #include "pulls/follow_through.hpp"
 #include "pulls/links.hpp"
 #include "pulls/pull_text.hpp"
+#include "pulls/rewriting.hpp"
 #include "sessions/session.hpp"
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/domain/policy.hpp"
+#include "tickets/branches.hpp"
 #include "tickets/jobs.hpp"
 #include "tickets/reports.hpp"
 #include "tickets/reviewing.hpp"
@@ -36,28 +39,33 @@ constexpr std::size_t max_body_bytes = 60'000;
 constexpr std::size_t kept_pushes = 50;
 constexpr int recent_triggers = 50;
 
-// The pull request that the ticket's branch feeds now, or zero.
-int current_number(Context& context, const Ticket& ticket) {
-  const auto pull = latest_pull(context, ticket.id);
-  if (pull && pull->branch == ticket.branch) return pull->number;
-  return in_place(ticket) ? ticket.subject->number : 0;
-}
-
-Next leave_dead_branch(Context& context, const effect::CheckPull& effect) {
-  const TicketId id = ticket_of(context, effect.call).id;
-  const auto pulls = context.store.pulls_of(id);
-  for (const PullRecord& pull : pulls) {
+Next leave_dead_branch(Context& context, CallRef call, Publication publication) {
+  const TicketId id = ticket_of(context, call).id;
+  for (const PullRecord& pull : context.store.pulls_of(id)) {
     context.change<PullRecord>(pull.id, [](PullRecord& stored) { stored.open = false; });
   }
-  context.change<Ticket>(id, [&](Ticket& ticket) {
-    ticket.branch = fmt::format("agent/{}-{}-{}", ticket.name, id.value(), pulls.size() + 1);
-  });
-  Publication publication = effect.publication;
+  take_new_branch(context, id);
   publication.approved = false;
   publication.remarks =
       "\nThe earlier pull request had been merged or closed, so this is a new one. "
       "If it repeats merged changes, `fetch`, merge the base branch and publish again.";
-  return go_on(effect::Admit{effect.call, publication});
+  return go_on(effect::Admit{call, publication});
+}
+
+Next after_look_at_pull(Context& context, const effect::CheckPull& effect, const PullHead& pull) {
+  Publication publication = effect.publication;
+  publication.remarks += follow_base(context, ticket_of(context, effect.call).id, pull);
+  if (!pull.open) return leave_dead_branch(context, effect.call, publication);
+  if (!publication.commit.empty()) return go_on(effect::Push{effect.call, publication});
+  if (publication.base.empty() || publication.base == pull.base_branch) {
+    return go_on(effect::Admit{effect.call, publication});
+  }
+  finish_call(context, effect.call,
+              refuse(fmt::format("nothing was pushed: the open pull request goes into {}.",
+                                 pull.base_branch),
+                     "Publish without `base`. If you were asked to move it, call `update_issue` "
+                     "first; if for a second pull request, `hand_back` that request."));
+  return finished;
 }
 
 Next after_tests(Context& context, CallRef call, const Publication& publication) {
@@ -71,8 +79,39 @@ Next after_tests(Context& context, CallRef call, const Publication& publication)
   return finished;
 }
 
-Next after_admission(Context& context, CallRef call, Publication publication) {
-  const Ticket ticket = ticket_of(context, call);
+// All but what the workspace has to give.
+Result<Candidate> candidate_of(Context& context, const Ticket& ticket,
+                               const Publication& publication) {
+  const RepositorySettings& settings = context.settings.of(ticket.repository);
+  const auto rewriting = publication.rewrite ? allowed_rewriting(context, ticket) : Rewriting::none;
+  if (!rewriting) return std::unexpected{rewriting.error()};
+  Candidate candidate{
+      .repository = ticket.repository,
+      .ticket = ticket.id,
+      .branch = ticket.branch,
+      .base_branch = publication.base.empty() ? ticket.base_branch : publication.base,
+      .protected_paths = settings.protected_paths,
+      .confirmed_commit = ticket.subject ? ticket.subject->commit : "",
+      .secret_fixtures = settings.secret_fixtures,
+      .rewriting = *rewriting,
+      .own_commits = own_commits_of(context, ticket),
+      .readable = repositories_open_to(context, readers_of(context, ticket)),
+      .sign_off = settings.sign_off};
+  // What a base had when the work began stays on the branch if that base is squashed and deleted.
+  if (!ticket.subject) candidate.replaceable = ticket.start_commit;
+  return candidate;
+}
+
+Next after_admission(Context& context, CallRef call, Publication publication,
+                     const Admission& admission) {
+  const Ticket ticket = context.change<Ticket>(ticket_of(context, call).id, [&](Ticket& stored) {
+    stored.branch = admission.branch;
+    if (!publication.base.empty()) stored.base_branch = std::exchange(publication.base, {});
+  });
+  // Before the push, whose outcome a crash may hide.
+  for (const auto& commit : admission.own_commits) context.store.add_own_commit(ticket.id, commit);
+  publication.commit = admission.commit;
+  publication.replaces = admission.replaces;
   const std::string& test = context.settings.of(ticket.repository).recipe.test;
   if (test.empty()) {
     publication.evidence = "**Tests:** tests not run; no `test` command is configured.";
@@ -163,7 +202,7 @@ void record_pull(Context& context, CallRef call, const Publication& publication,
   }
   const bool ours = pull.number != 0 && !in_place(ticket);
   note_tests(ticket, publication, record);
-  record.announced &= record.draft || !pull.draft;
+  record.announced &= (record.draft || !pull.draft) && publication.replaces.empty();
   record.draft = ours && pull.draft;
   record.awaits_green = ours && !publication.draft && !publication.tests_failed &&
                         !record.reviewable &&
@@ -192,6 +231,7 @@ Next after_push(Context& context, const effect::Push& effect) {
       context.change<Ticket>(ticket_of(context, effect.call).id, [&](Ticket& stored) {
         stored.commit = commit;
         stored.red_commit.clear();
+        if (stored.replaced_head.empty()) stored.replaced_head = effect.publication.replaces;
       });
   if (auto pull = latest_pull(context, ticket.id); pull && pull->head != commit) {
     pull->superseded.push_back(std::exchange(pull->head, commit));
@@ -220,9 +260,9 @@ Effect step_towards_push(Context& context, CallRef call, const Publication& publ
 }
 
 ToolResult publish_tool(Context& context, const Call& call) {
-  const Publication publication{first_words(log::redact(call.text("title")), max_title_bytes),
-                                clip(log::redact(call.text("body")), max_body_bytes),
-                                flag_at(call.arguments, "draft")};
+  Publication publication{first_words(log::redact(call.text("title")), max_title_bytes),
+                          clip(log::redact(call.text("body")), max_body_bytes),
+                          flag_at(call.arguments, "draft")};
   if (publication.title.empty()) return refuse("`title` is empty.");
   if (is_unasked_review(ticket_of(context, call.ref)))
     return refuse("nobody has asked you to change this pull request.");
@@ -231,6 +271,13 @@ ToolResult publish_tool(Context& context, const Call& call) {
     return std::unexpected{discreet.error()};
   const auto ticket =
       context.change<Ticket>(call.session.ticket, [](Ticket& stored) { stored.held.reset(); });
+  publication.rewrite = flag_at(call.arguments, "rewrite");
+  publication.base = trim(call.text("base"));
+  if (publication.base.starts_with("origin/"))
+    publication.base.erase(0, publication.base.find('/') + 1);
+  // To name the base that it knows is no wish to change one that has moved since.
+  if (publication.base == ticket.base_branch) publication.base.clear();
+  follow_prefix(context, ticket);
   enqueue(context, forge_lane(ticket.id),
           current_number(context, ticket) != 0 ? Effect{effect::CheckPull{call.ref, publication}}
                                                : Effect{effect::Admit{call.ref, publication}},
@@ -257,10 +304,7 @@ void perform(Context& context, const Attempt& attempt, const effect::CheckPull& 
       .find_pull(ticket.repository, current_number(context, ticket),
                  attempt.then<PullHead>(
                      [&context, effect](const PullHead& pull) {
-                       if (!pull.open) return leave_dead_branch(context, effect);
-                       const bool admitted = !effect.publication.commit.empty();
-                       return admitted ? go_on(effect::Push{effect.call, effect.publication})
-                                       : go_on(effect::Admit{effect.call, effect.publication});
+                       return after_look_at_pull(context, effect, pull);
                      },
                      refuses(context, effect.call)));
 }
@@ -269,41 +313,35 @@ void perform(Context& context, const Attempt& attempt, const effect::Admit& effe
   const Ticket ticket = ticket_of(context, effect.call);
   const Workspace workspace = workspace_of(context, ticket);
   Forge& forge = attempt.forge(context.store, ticket.repository);
-  const Candidate base{.repository = ticket.repository,
-                       .ticket = ticket.id,
-                       .branch = ticket.branch,
-                       .base_branch = ticket.base_branch,
-                       .protected_paths = context.settings.of(ticket.repository).protected_paths,
-                       .confirmed_commit = ticket.subject ? ticket.subject->commit : "",
-                       .secret_fixtures = context.settings.of(ticket.repository).secret_fixtures};
-  const auto done = attempt.then<Publication>(
-      [&context, effect](const Publication& admitted) {
-        return after_admission(context, effect.call, admitted);
-      },
-      refuses(context, effect.call));
+  const auto refused = refuses(context, effect.call);
+  const auto base = candidate_of(context, ticket, effect.publication);
+  if (!base) return attempt.finish([refused, error = base.error()] { refused(error); });
+  const auto failed = attempt.done(refused);
 
-  const auto admitted = [=, &context](const Bundle& bundle, Result<Admission> commit) {
+  const auto admitted = [=, &context](const Bundle& bundle, Result<Admission> admission) {
+    if (!admission) {
+      if (!bundle.uncommitted.empty())
+        admission.error().remedy += "\nNot committed:\n" + bundle.uncommitted;
+      return failed(std::unexpected{admission.error()});
+    }
     Publication publication = effect.publication;
     if (!bundle.uncommitted.empty())
       publication.remarks += "\nNot committed, so not included:\n" + bundle.uncommitted;
-    if (!commit) {
-      if (!bundle.uncommitted.empty())
-        commit.error().remedy += "\nNot committed:\n" + bundle.uncommitted;
-      return done(std::unexpected{commit.error()});
-    }
-    publication.commit = commit->commit;
-    if (commit->commit == bundle.commit || context.is_cancelled(attempt.id()))
-      return done(publication);
-    attempt.machine().adopt(workspace, bundle.commit, commit->commit, [=](const Result<>& adopted) {
-      done(adopted ? Result<Publication>{publication} : std::unexpected{adopted.error()});
-    });
+    const auto done = attempt.then(
+        [=, &context] { return after_admission(context, effect.call, publication, *admission); },
+        refused);
+    if (admission->commit == bundle.commit || context.is_cancelled(attempt.id())) return done({});
+    attempt.machine().adopt(workspace, bundle.commit, admission->commit, done);
   };
   attempt.machine().bundle(workspace, [=, &forge](const Result<Bundle>& bundle) {
-    if (!bundle) return done(std::unexpected{bundle.error()});
-    Candidate candidate = base;
+    if (!bundle) return failed(std::unexpected{bundle.error()});
+    Candidate candidate = *base;
     candidate.bundle = bundle->path;
     candidate.commit = bundle->commit;
-    forge.admit(candidate, [=](Result<Admission> commit) { admitted(*bundle, std::move(commit)); });
+    candidate.lfs_objects = bundle->lfs_objects;
+    if (candidate.rewriting == Rewriting::persons_branch) candidate.replaceable = bundle->included;
+    forge.admit(candidate,
+                [=](Result<Admission> admission) { admitted(*bundle, std::move(admission)); });
   });
 }
 
@@ -330,7 +368,9 @@ void perform(Context& context, const Attempt& attempt, const effect::Verify& eff
 void perform(Context& context, const Attempt& attempt, const effect::Push& effect) {
   const Ticket ticket = ticket_of(context, effect.call);
   attempt.forge(context.store, ticket.repository)
-      .push(ticket.repository, {effect.publication.commit, ticket.branch},
+      .push(ticket.repository,
+            {effect.publication.commit, ticket.branch, effect.publication.replaces,
+             own_commits_of(context, ticket)},
             attempt.then([&context, effect] { return after_push(context, effect); },
                          refuses(context, effect.call)));
 }

@@ -28,7 +28,8 @@ void open_tickets(Context& context, TriggerId id, const std::vector<Assignment>&
     if (std::ranges::count(denied, assignment.repository) > 0) continue;
     if (assignments.size() > 1) {
       assignment.mandate +=
-          "\n\nThe request's parts in other repositories are not yours. The system links the pull "
+          "\n\nThe request's parts for other repositories or bases are not yours. The system links "
+          "the pull "
           "requests.";
     }
     tickets.push_back(open_ticket(context, trigger, assignment, "the Router's decision"));

@@ -38,6 +38,7 @@ struct Decision {
   std::string reason;
   bool is_one_of_several = false;  // Of the accepts of its trigger in this reply.
   bool is_review = false;
+  std::string base;
 
   // A `reply` call came first, so the thread has had its word.
   bool has_spoken() const { return trigger.fate == Fate::answered; }
@@ -67,8 +68,11 @@ Result<std::string> accept_later(Context& context, const Decision& decision,
                                  const Assignment& assignment) {
   const std::string place = as_wanted(assignment.repository);
   const auto earlier = context.store.get<Input>(decision.input).accepted;
-  if (std::ranges::count(earlier, assignment.repository, &Assignment::repository) > 0)
-    return refuse("a trigger starts at most one ticket in each repository.");
+  const auto is_same = [&](const Assignment& other) {
+    return other.repository == assignment.repository && other.base == assignment.base;
+  };
+  if (std::ranges::any_of(earlier, is_same))
+    return refuse("a trigger starts at most one ticket in each repository and base.");
   if (decision.has_spoken())
     return refuse("it has had a `reply`.", "Put the acknowledgement in the decision's `reply`.");
   context.change<Input>(decision.input,
@@ -91,6 +95,7 @@ Result<std::string> accept(Context& context, const Decision& decision) {
                               .name = decision.name,
                               .mandate = decision.mandate,
                               .reply = decision.reply,
+                              .base = decision.base,
                               .model = trigger.model};
   if (trigger.is_explicit() &&
       (decision.is_one_of_several || needs_access(context, trigger, *repository)))
@@ -227,7 +232,8 @@ Result<std::string> decide(Context& context, const Call& call, const Json& entry
                     input->refusal.empty() ? field("reply") : "",
                     clip(field("reason"), max_reason_bytes),
                     count_accepts(context, call.session, trigger.id) > 1,
-                    field("kind") == "review"};
+                    field("kind") == "review",
+                    field("base")};
   if (decision.kind == "accept" && (decision.name.empty() || decision.mandate.empty())) {
     return refuse("`accept` needs `name` and `mandate`.");
   }

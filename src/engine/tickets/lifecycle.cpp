@@ -66,6 +66,7 @@ Ticket open_ticket(Context& context, const TriggerRecord& request, const Assignm
                 .created_at = context.now(),
                 .updated_at = context.now()};
   ticket.model = assignment.model;
+  ticket.base_branch = assignment.base;
   // Only an explicit request vouches for someone's commits.
   const auto brief = store.find<BriefRecord>(BriefId{request.id.value()});
   if (brief && brief->brief.pull && brief->brief.pull->open && !silent &&

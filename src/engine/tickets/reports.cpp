@@ -48,6 +48,10 @@ std::vector<std::string> facts_of(Context& context, const Ticket& ticket, Report
   }
   if (!ticket.repository.empty() && !siblings_of(context, ticket).empty())
     facts.insert(facts.begin(), "This is the part in " + ticket.repository + ".");
+  if (!ticket.replaced_head.empty()) {
+    facts.push_back(
+        fmt::format("I rewrote the branch's history. Its head was {}.", ticket.replaced_head));
+  }
   const bool has_work = work.commits + work.files > 0;
   if (!ticket.repository.empty() && !has_published &&
       (has_work || status != ReportStatus::blocked)) {
@@ -152,7 +156,10 @@ void file_report(Context& context, TicketId id, ReportStatus status, const std::
   auto threads = threads_to_tell(context, ticket);
   const auto later = take_wider_threads(context, threads);
   const auto facts = facts_of(context, ticket, status, work);
-  if (later.empty()) mark_announced(context, id);
+  if (later.empty()) {
+    mark_announced(context, id);
+    context.change<Ticket>(id, [](Ticket& stored) { stored.replaced_head.clear(); });
+  }
   flush_progress(context, id);
   std::vector<Report> reports;
   for (const ThreadId thread : threads) {

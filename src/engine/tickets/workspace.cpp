@@ -11,25 +11,12 @@
 #include "present/mandate.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/ports/agent.hpp"
+#include "tickets/branches.hpp"
 #include "tickets/lifecycle.hpp"
 #include "tickets/reports.hpp"
 
 namespace superagent::engine {
 namespace {
-
-// Someone's pull request is fixed in place, unless that would mean writing to a fork or the trunk.
-std::string branch_for(const Ticket& ticket, const Checkout& checkout) {
-  const auto& subject = ticket.subject;
-  if (subject && !subject->from_fork && subject->branch != checkout.default_branch)
-    return subject->branch;
-  std::string branch = "agent/" + ticket.name;
-  const auto taken = [&](const auto& other) {
-    return other.first == branch || other.first.starts_with(branch + "/");
-  };
-  while (std::ranges::any_of(checkout.branches, taken))
-    branch += fmt::format("-{}", ticket.id.value());
-  return branch;
-}
 
 void write_mandate(Context& context, const Ticket& ticket, const Checkout& checkout) {
   const auto request = context.store.get<TriggerRecord>(ticket.origin);
@@ -47,18 +34,16 @@ void write_mandate(Context& context, const Ticket& ticket, const Checkout& check
   }
 }
 
-void record_checkout(Context& context, TicketId id, const Checkout& checkout) {
+Result<> record_checkout(Context& context, TicketId id, const Checkout& checkout) {
   const auto before = context.change<Ticket>(id, [&](Ticket& stored) {
     stored.mirror = checkout.mirror;
     stored.lost_mirror = false;
   });
-  if (!before.commit.empty()) return;
+  if (!before.commit.empty()) return {};
+  Ticket chosen = before;
+  if (auto known = choose_branches(context.settings, checkout, chosen); !known) return known;
   const auto ticket = context.change<Ticket>(id, [&](Ticket& stored) {
-    stored.branch = branch_for(stored, checkout);
-    stored.base_branch = stored.subject ? stored.subject->base_branch : checkout.default_branch;
-    stored.commit = stored.subject ? stored.subject->commit : checkout.base_commit;
-    stored.start_commit = stored.commit;
-    stored.trusted_commit = checkout.base_commit;
+    stored = chosen;
     stored.author_name = checkout.author_name;
     stored.author_email = checkout.author_email;
     // A restored backup has the same instance and gives out the same ids, but at other times.
@@ -67,6 +52,7 @@ void record_checkout(Context& context, TicketId id, const Checkout& checkout) {
         context.store.fact(fact::instance).value(), context.now().time_since_epoch().count());
   });
   write_mandate(context, ticket, checkout);
+  return {};
 }
 
 void launch(Context& context, TicketId id) {
@@ -120,11 +106,13 @@ void perform(Context& context, const Attempt& attempt, const effect::CheckOut& e
     return attempt.finish([next] { return next; });
   }
   attempt.forge(context.store, ticket.repository)
-      .checkout({ticket.repository, ticket.subject},
+      .checkout(first_checkout(context, ticket),
                 attempt.then<Checkout>(
                     [&context, effect, next](const Checkout& checkout) {
-                      record_checkout(context, effect.ticket, checkout);
-                      return next;
+                      const auto recorded = record_checkout(context, effect.ticket, checkout);
+                      if (!recorded)
+                        fail_ticket(context, effect.ticket, recorded.error().message());
+                      return recorded ? next : finished;
                     },
                     fails_ticket(context, effect.ticket, "The repository could not be fetched")));
 }

@@ -3,6 +3,7 @@
 #include "core/queries.hpp"
 #include "core/queue.hpp"
 #include "sessions/session.hpp"
+#include "tickets/branches.hpp"
 #include "tickets/workspace.hpp"
 #include "worker/tools.hpp"
 #include "worker/visits.hpp"
@@ -71,20 +72,24 @@ void perform(Context& context, const Attempt& attempt, const effect::UseFile& ef
 
 void perform(Context& context, const Attempt& attempt, const effect::Fetch& effect) {
   const Ticket ticket = ticket_of(context, effect.call);
-  const auto done = attempt.then<std::string>(
-      [&context, effect](const std::string& changes) {
-        finish_call(context, effect.call, changes);
-      },
-      refuses(context, effect.call));
-  attempt.forge(context.store, ticket.repository)
-      .checkout({ticket.repository,
-                 ticket.subject && ticket.subject->from_fork ? ticket.subject : std::nullopt},
-                [&context, attempt, done,
-                 workspace = workspace_of(context, ticket)](const Result<Checkout>& checkout) {
-                  if (!checkout) return done(std::unexpected{checkout.error()});
-                  if (context.is_cancelled(attempt.id())) return done("");
-                  attempt.machine().fetch(workspace, done);
-                });
+  Forge& forge = attempt.forge(context.store, ticket.repository);
+  const auto refused = refuses(context, effect.call);
+  const auto fetch = [=, &context, &forge, request = later_checkout(context, ticket),
+                      workspace = workspace_of(context, ticket)](const Result<PullHead>& pull) {
+    forge.checkout(request, [=, &context](const Result<Checkout>& checkout) {
+      const auto done = attempt.then<std::string>(
+          [=, &context](const std::string& changes) {
+            finish_call(context, effect.call,
+                        changes + follow_base(context, ticket.id, pull.value_or(PullHead{})));
+          },
+          refused);
+      if (!checkout) return done(std::unexpected{checkout.error()});
+      if (context.is_cancelled(attempt.id())) return done("");
+      attempt.machine().fetch(workspace, done);
+    });
+  };
+  const int number = current_number(context, ticket);
+  number == 0 ? fetch(PullHead{}) : forge.find_pull(ticket.repository, number, fetch);
 }
 
 }  // namespace superagent::engine

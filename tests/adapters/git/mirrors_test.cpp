@@ -84,6 +84,28 @@ TEST_F(Checkouts, HoldThePullRequestsVeryCommit) {
   EXPECT_THAT(outcome(checkout(asked)), refusal("is gone"));
 }
 
+TEST_F(Checkouts, NameAPullRequestsCommitsAsTheyLanded) {
+  const auto base = person("git rev-parse @");
+  const auto head = person(
+      "git switch -qc topic; put one; put two; git push -q origin @:refs/pull/5/head; git "
+      "rev-parse @");
+  const auto subjects_after = [&](const std::string& merge) {
+    const auto last = person("git switch -qC trunk " + base + ";" + merge +
+                             "; git push -qf origin trunk; git rev-parse @");
+    const auto commits =
+        checkout(PullHead{5, false, false, head, "topic", "trunk", "maya", base, last})
+            .value()
+            .pull_commits;
+    for (const auto& commit : commits) person("git merge-base --is-ancestor " + commit + " trunk");
+    return person("git log --no-walk=unsorted --format=%s " + join(commits, " ") + " | xargs");
+  };
+  EXPECT_EQ(subjects_after("put other; git merge -q --no-edit topic"), "Write one Write two");
+  EXPECT_EQ(subjects_after("put other; git cherry-pick ..topic >&2"), "Write one Write two");
+  EXPECT_EQ(subjects_after("git merge -q topic"), "Write one Write two");
+  EXPECT_EQ(subjects_after("put other; git merge -q --squash topic >&2; git commit -qm Both"),
+            "Both");
+}
+
 TEST_F(Checkouts, AreReadableByOthersWhateverTheUmask) {
   work("put fix");
   const auto mask = ::umask(077);
@@ -203,6 +225,18 @@ TEST_F(OverHttp, TheTokenIsSentAndNeverStored) {
   EXPECT_EQ(sh("grep -rlE 'sesame|eC1hY2Nlc3M|127.0.0.1' mirrors || true"), "");
 }
 
+TEST_F(OverHttp, TheOperatorsInsteadOfRulesLeadNowhereElse) {
+  sh(fmt::format(R"(git clone -q --bare origin other
+                    git config -f gitconfig url.$PWD/other.insteadOf {0}
+                    git config -f gitconfig url.$PWD/other.pushInsteadOf {0})",
+                 remote.url));
+  const ScopedVariable config{"GIT_CONFIG_GLOBAL", root / "gitconfig"};
+  work("put fix");
+  ASSERT_EQ(outcome(publish()), "ok");
+  EXPECT_EQ(sh("git -C origin rev-parse agent/fix"), work("git rev-parse HEAD"));
+  EXPECT_EQ(sh("git -C other branch --list agent/fix"), "");
+}
+
 TEST_F(OverHttp, FailuresAreClassified) {
   for (const auto& [code, kind] : std::map<int, std::string>{{301, "needs_operator"},
                                                              {401, "needs_operator"},
@@ -279,9 +313,9 @@ TEST_F(Local, DeliversABranchAndTouchesNothingElse) {
   EXPECT_EQ(pull->thread.url, "branch agent/fix in " + (root / "person").string());
 }
 
-TEST_F(Local, RefusesOtherBranchesAndCheckedOutOnes) {
+TEST_F(Local, RefusesCheckedOutBranches) {
   work("put fix");
-  EXPECT_THAT(outcome(deliver("topic")), refusal("agent/*"));
+  EXPECT_THAT(outcome(deliver("trunk")), refusal("checked out"));
   person("git config receive.denyCurrentBranch updateInstead; git switch -qc agent/fix");
   EXPECT_THAT(outcome(deliver()), refusal("checked out"));
   person("git switch -q trunk; git worktree add -q ../second agent/fix");

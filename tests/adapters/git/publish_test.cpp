@@ -56,6 +56,52 @@ TEST_F(Publishing, BelievesOnlyTheRemotesBranch) {
   EXPECT_THAT(outcome(publish()), refusal("Commits must be signed"));
 }
 
+// The messages are GitHub's, as its documents and users quote them.
+TEST_F(Publishing, SaysWhatToDoAboutAServersRefusal) {
+  work("put fix");
+  const auto refused_with = [&](const std::string& message) {
+    testing::write_file(root / "origin/hooks/pre-receive",
+                        "#!/bin/sh\ncat <<'.'\n" + message + "\n.\nexit 1");
+    sh("chmod +x origin/hooks/*");
+    return outcome(publish());
+  };
+  EXPECT_THAT(refused_with("Unable to determine if workflow can be created or updated due to "
+                           "timeout; `workflows` scope may be required."),
+              ::testing::StartsWith("transient"));
+  EXPECT_THAT(refused_with("refusing to allow a GitHub App to create or update workflow "
+                           "`.github/workflows/ci.yml` without `workflows` permission"),
+              refusal("merge the base branch"));
+  EXPECT_THAT(
+      refused_with("error: GH013: Repository rule violations found for refs/heads/agent/fix.\n"
+                   "- Cannot create ref due to creations being restricted."),
+      refusal("`branch_prefix`"));
+  EXPECT_THAT(refused_with("- GITHUB PUSH PROTECTION\n" +
+                           join(std::vector<std::string>(200, "————————"), "\n") +
+                           "\n locations:\n - commit: 8728dbe6\n   path: README.md:4"),
+              AllOf(refusal("PUSH PROTECTION"), HasSubstr("path: README.md:4")));
+}
+
+TEST_F(Publishing, TakesAnotherNameIfANewBranchRulesItsOwnOut) {
+  work("put fix");
+  person("git push -q origin trunk:agent");
+  const auto offered = candidate();
+  const auto admitted =
+      await<Admission>(loop, [&](auto done) { mirrors->admit(remote, offered, done); });
+  EXPECT_EQ(admitted.value().branch, "agent-fix");
+  EXPECT_EQ(outcome(push(admitted->commit, admitted->branch)), "ok");
+}
+
+TEST_F(Publishing, SignsOffOnceAndOnlyWhatTheAgentWrote) {
+  sign_off = true;
+  work(R"(put theirs; export GIT_AUTHOR_NAME=agent GIT_COMMITTER_NAME=agent EMAIL=agent@example.org
+          put one; put two; git commit -q --amend -s --no-edit)");
+  ASSERT_EQ(outcome(publish()), "ok");
+  EXPECT_EQ(sh("git -C origin log --format=%B trunk..agent/fix | xargs"),
+            "Write two Signed-off-by: agent <agent@example.org> "
+            "Write one Signed-off-by: agent <agent@example.org> Write theirs");
+  EXPECT_THAT(own_commits, ::testing::Contains(sh("git -C origin rev-parse agent/fix")));
+}
+
 TEST_F(Publishing, RefusesTheDefaultBranchAndOddNames) {
   work("put fix");
   const auto commit = admit().value();

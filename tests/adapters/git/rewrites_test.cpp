@@ -88,7 +88,7 @@ TEST_F(Rewrites, TheAgentsOwnBranchIsReplacedIfItHasWhatLeftTheBase) {
   work("put last");
   EXPECT_EQ(outcome(publish()), "ok");
   work("git commit -q --amend -m Other");
-  EXPECT_THAT(outcome(publish()), refusal("never overwritten"));
+  EXPECT_THAT(outcome(publish()), refusal("your history lacks"));
 }
 
 TEST_F(Rewrites, ABranchWithAPersonsCommitIsNotReplaced) {
@@ -97,7 +97,7 @@ TEST_F(Rewrites, ABranchWithAPersonsCommitIsNotReplaced) {
   ASSERT_EQ(outcome(checkout()), "ok");
   drop_last("trunk");
   work("put fix");
-  EXPECT_THAT(outcome(publish()), refusal("never overwritten"));
+  EXPECT_THAT(outcome(publish()), refusal("your history lacks"));
   work("git pull -q --no-edit origin agent/fix");
   EXPECT_EQ(outcome(publish()), "ok");
 }

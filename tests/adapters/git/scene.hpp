@@ -77,19 +77,27 @@ class Scene : public ::testing::Test {
             .commit = commit,
             .branch = "agent/fix",
             .base_branch = "trunk",
-            .protected_paths = {".github/workflows/"}};
+            .protected_paths = {".github/workflows/"},
+            .rewriting = rewriting,
+            .own_commits = own_commits,
+            .replaceable = replaceable,
+            .sign_off = sign_off};
   }
 
   Result<std::string> admit(const Candidate& offered) {
     const auto admitted =
         await<Admission>(loop, [&](auto done) { mirrors->admit(remote, offered, done); });
     if (!admitted) return std::unexpected{admitted.error()};
+    leases[admitted->commit] = admitted->replaces;
+    std::ranges::copy(admitted->own_commits, std::back_inserter(own_commits));
     return admitted->commit;
   }
   Result<std::string> admit() { return admit(candidate()); }
 
   Result<> push(const std::string& commit, const std::string& branch = "agent/fix") {
-    return await<void>(loop, [&](auto done) { mirrors->push(remote, {commit, branch}, done); });
+    return await<void>(loop, [&](auto done) {
+      mirrors->push(remote, {commit, branch, leases[commit], own_commits}, done);
+    });
   }
 
   Result<> publish() {
@@ -109,6 +117,13 @@ class Scene : public ::testing::Test {
   }
 
   void restart() { mirrors = make_mirrors(loop, root / "mirrors"); }
+
+  // What the engine would give, or keep.
+  Rewriting rewriting = Rewriting::none;
+  std::string replaceable;
+  bool sign_off = false;
+  std::vector<std::string> own_commits;
+  std::map<std::string, std::string> leases;
 
   testing::TemporaryDirectory root;
   os::Loop loop;

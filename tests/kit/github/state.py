@@ -29,6 +29,7 @@ class Entity:
 class User(Entity):
     login: str
     type: str = "User"
+    signing_keys: list[str] = field(default_factory=list)
 
 
 @dataclass(eq=False, kw_only=True)

@@ -17,6 +17,8 @@ Result<std::string> forge_repository(std::string_view typed);
 Result<std::string> repository(std::string_view typed);
 // A path inside a repository, from its root.
 Result<std::string> repository_path(std::string_view typed);
+Result<std::string> branch(std::string_view typed);
+Result<std::string> branch_prefix(std::string_view typed);
 Result<std::string> login(std::string_view typed);
 // http or https, with no slash at its end. Errors never repeat it, since it may hold a password.
 Result<std::string> url(std::string_view typed);

@@ -32,7 +32,8 @@ struct Pushed {
   std::string repository;
   std::string branch;
   std::string commit;
-  TicketId ticket;  // For which it was admitted.
+  TicketId ticket;       // For which it was admitted.
+  std::string replaced;  // The former tip, if it was no fast-forward.
 };
 
 // Repositories, as a graph of named commits, and their pull requests. Every trunk starts at "base".
@@ -41,6 +42,12 @@ class FakeForge final : public Forge {
   FakeForge(Timeline& timeline, FakeChannel& channel) : timeline_{timeline}, channel_{channel} {}
 
   std::string commit_on(const std::vector<std::string>& parents);
+  // One commit on `parent` with the changes of `head`.
+  std::string squash(const std::string& head, const std::string& parent);
+  // Whether `commit` has `other`, or a squash of it.
+  bool has_changes_of(const std::string& commit, const std::string& other) const;
+  // The newest commit of a branch that one of `commits` contains.
+  std::string newest_within(const std::string& tip, const std::vector<std::string>& commits) const;
   // Empty if there is no such branch.
   std::string tip(const std::string& repository, const std::string& branch) const;
   std::string head_of(const FakePull& pull) const;
@@ -52,6 +59,7 @@ class FakeForge final : public Forge {
   std::string person_pushes(const FakePull& pull);
   // Takes the head commit off the branch with a force-push.
   void person_removes_head(const FakePull& pull);
+  void person_retargets(FakePull& pull, const std::string& base);
   void person_retitles(FakePull& pull, const std::string& title);
   void person_closes(FakePull& pull, const std::string& merged_by = "");
   void person_reopens(FakePull& pull);
@@ -83,6 +91,7 @@ class FakeForge final : public Forge {
   std::vector<Skill> skills;
   std::vector<FakePull> pulls;
   std::vector<Pushed> pushes;  // The agent's that moved a branch.
+  std::set<std::string> persons_commits;
   std::vector<Review> reviews;
   std::map<std::string, Time> reviewed_at;  // The last time, by thread.
   std::set<std::string> reruns;             // Commits.
@@ -93,7 +102,8 @@ class FakeForge final : public Forge {
   FakePull& numbered(int number);
   void move_branch(const std::string& repository, const std::string& branch,
                    const std::string& commit);
-  Result<> check_fast_forward(const Pushed& push) const;
+  Result<> check_push(const Pushed& push) const;
+  bool may_replace(const Candidate& candidate, const std::string& old) const;
 
   Timeline& timeline_;
   FakeChannel& channel_;
@@ -101,6 +111,7 @@ class FakeForge final : public Forge {
   std::shared_ptr<FakeReader> reader_;
   std::map<std::string, std::set<std::string>> ancestors_{{"base", {}}};
   std::map<std::string, std::string> first_parents_;
+  std::map<std::string, std::string> squashed_;  // The heads that commits stand for.
   std::set<std::string> removed_;
   std::map<std::string, TicketId> admitted_;
   std::map<std::pair<std::string, std::string>, std::string> branches_;

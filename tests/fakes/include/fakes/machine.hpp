@@ -11,8 +11,8 @@
 namespace superagent::testing {
 
 // Workspaces that outlive the daemon, and jobs that do not. A command's first words say what it
-// does: "git commit", "git merge" and "git rebase" (the remote branch), "sleep SECONDS", "print
-// BYTES", "false".
+// does: "git commit", "git merge" and "git rebase" (the remote branch), "git squash", "sleep
+// SECONDS", "print BYTES", "false".
 class FakeMachine final : public Machine {
  public:
   FakeMachine(Timeline& timeline, FakeForge& forge) : timeline_{timeline}, forge_{forge} {}
@@ -82,6 +82,7 @@ class FakeMachine final : public Machine {
   Timeline& timeline_;
   FakeForge& forge_;
   std::map<JobId, Running> running_;
+  std::map<TicketId, std::vector<std::string>> reflogs_;
   std::string shared_folder_;
 };
 

@@ -23,6 +23,13 @@ def user(call: Call) -> Json:
     return shapes.profile(call.hub, found(call.hub.users.get(call.names["login"].lower())))
 
 
+@route("GET", "/users/{login}/ssh_signing_keys")
+def signing_keys(call: Call) -> list[Json]:
+    keys = found(call.hub.users.get(call.names["login"].lower())).signing_keys
+    return [{"id": number, "key": " ".join(key.split()[:2]), "title": "A key",
+             "created_at": "2020-06-11T21:31:57Z"} for number, key in enumerate(keys, 1)]
+
+
 @route("GET", "/rate_limit")
 def rate_limit(call: Call) -> Json:
     quota = call.hub.quota(call.viewer)
