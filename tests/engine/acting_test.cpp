@@ -68,6 +68,19 @@ TEST_F(Acting, AsksOnceBeforeItClosesWhatOnlyAStrangerNames) {
   EXPECT_THAT(replies().back(), HasSubstr("does not name `#4`"));
 }
 
+TEST_F(Acting, TakesANumberInAChatOnlyForARepositoryThatIsNamedToo) {
+  ask_for("@agent close #4 in widgets", {close("acme/widgets#4"), close("acme/gadgets#4")},
+          "general/1");
+  EXPECT_THAT(deeds(), ElementsAre("close acme/widgets#4"));
+}
+
+TEST_F(Acting, StillWaitsForItsYesOnAThreadThatItHasClosedItself) {
+  ask_for("@agent close this and its like", {close("#1"), close("#2")});
+  github.announce(issue, {.kind = TriggerKind::closed, .text = "Closed."});
+  ask("@agent yes");
+  EXPECT_THAT(deeds(), ElementsAre("close acme/widgets#1", "close acme/widgets#2"));
+}
+
 TEST_F(Acting, ThatWaitsForAYesIsDroppedForOtherWords) {
   ask_for("@agent triage", {close("#2"), close("#3")});
   ask("@agent no, leave them");

@@ -94,7 +94,8 @@ Result<Acted> FakeTracker::apply(const IssueChange& change) {
     did(opens ? "reopen" : "close", change.comment);
     if (pull) opens ? forge_.person_reopens(*pull) : forge_.person_closes(*pull);
   }
-  return Acted{.number = change.number, .text = "Updated."};
+  return Acted{
+      .number = change.number, .is_closed = !(pull ? pull->open : issue.open), .text = "Updated."};
 }
 
 void FakeTracker::update(const IssueChange& change, Done<Acted> done) {

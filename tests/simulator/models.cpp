@@ -191,7 +191,7 @@ Step work(World& world, const Prompt& prompt) {
     return {publish_all(prompt, tag), conclude(world, prompt, "ready")};
   }
   return dice.choose<Step>({
-      {10, [&] { return Step{act(world, prompt, tag), act(world, prompt, world.tag())}; }},
+      {25, [&] { return Step{act(world, prompt, tag), act(world, prompt, world.tag())}; }},
       {1,
        [&] {
          return Step{start("false " + tag), act(world, prompt, world.forbidden_tag("order"))};

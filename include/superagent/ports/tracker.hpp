@@ -51,6 +51,7 @@ struct Acted {
   };
   Outcome outcome = Outcome::done;
   int number = 0;
+  bool is_closed = false;
   std::string text;  // For the worker: how it stands now, or who may not.
 };
 

@@ -192,7 +192,9 @@ class Update : public std::enable_shared_from_this<Update> {
                                   names_in(issue, "labels", "name", "Labels"),
                                   names_in(issue, "assignees", "login", "Assignees"));
     if (!refusal_.empty()) return done_(refuse(refusal_, text));
-    done_(Acted{.number = change_.number, .text = text});
+    done_(Acted{.number = change_.number,
+                .is_closed = string_at(issue, "state") == "closed",
+                .text = text});
   }
 
   Services& services_;

@@ -44,6 +44,7 @@ std::string describe_wait(const TicketLine& ticket) {
   const std::string resume = fmt::format("`superagent resume {}`", ticket.id.str());
   switch (ticket.reason) {
     case WaitReason::review:
+      if (ticket.pulls.empty()) return "waits for replies to its review, and for pushes";
       return "waits for the review of " + join(split(ticket.pulls, '\n'), ", ");
     case WaitReason::blocked:
       return "waits for an answer" + (ticket.question.empty() ? ": " + ticket.detail : "");

@@ -125,6 +125,8 @@ void follow_closing(Context& context, const Ticket& ticket, const TriggerRecord&
                  fmt::format("{} was {}", closing.url, merged ? "merged" : "closed")))
     return;
   if (!pull) {
+    const auto key = context.store.get<ThreadRecord>(closing.thread).key;
+    if (context.store.has_topic(ticket.id, closing_topic(key))) return;
     if (awaits_answer && closing.thread == ticket.thread && !has_open_pull(context, ticket))
       return end_after(context, ticket, closing.url, merged);
     return deliver(context, ticket.id, closing, false);

@@ -18,4 +18,7 @@ void follow_again(Context& context, const Ticket& ticket, const std::string& why
 // Notes an approval or its withdrawal.
 void follow_review(Context& context, const Ticket& ticket, const TriggerRecord& review);
 
+// A ticket has this topic if it has closed that thread itself.
+inline std::string closing_topic(const std::string& thread_key) { return "closed " + thread_key; }
+
 }  // namespace superagent::engine

@@ -7,6 +7,7 @@
 #include "core/queries.hpp"
 #include "core/queue.hpp"
 #include "pulls/consent.hpp"
+#include "pulls/follow_through.hpp"
 #include "sessions/session.hpp"
 #include "superagent/base/encoding.hpp"
 #include "superagent/base/log.hpp"
@@ -156,10 +157,15 @@ std::string not_named(const Target& target) {
 
 // So that the news of its own closing does not end the ticket ahead of its report, and so that no
 // approval is carried over to another base.
-void follow_own_pull(Context& context, const Ticket& ticket, const IssueChange& change) {
+void take_note(Context& context, const Ticket& ticket, const IssueChange& change,
+               const Acted& acted) {
+  const bool has_closed = change.state == IssueState::closed && acted.is_closed;
+  if (has_closed)
+    context.store.add_topic(ticket.id,
+                            closing_topic(fmt::format("{}#{}", change.repository, change.number)));
   for (PullRecord& pull : context.store.pulls_of(ticket.id)) {
     if (pull.repository != change.repository || pull.number != change.number) continue;
-    if (change.state == IssueState::closed) pull.open = false;
+    if (has_closed) pull.open = false;
     if (!change.base.empty()) pull.approved.clear();
     context.store.update(pull);
     if (change.base.empty() || pull.branch != ticket.branch) continue;
@@ -176,7 +182,7 @@ void conclude(Context& context, CallRef ref, const Target& target, const Acted& 
       if (opens(call)) {
         Authority::note_opened(context, ticket.id, {target.repository, acted.number});
       } else {
-        follow_own_pull(context, ticket, change_of(context, ticket, call, target));
+        take_note(context, ticket, change_of(context, ticket, call, target), acted);
       }
       return finish_call(context, ref, acted.text);
     case Acted::Outcome::forbidden:

@@ -31,19 +31,25 @@ std::string own_words(Context& context, const TriggerRecord& trigger) {
   return own;
 }
 
-bool names(Context& context, const TriggerRecord& trigger, const Target& wanted) {
+bool names(Context& context, const TriggerRecord& trigger, const Ticket& ticket,
+           const Target& wanted) {
   std::string text = own_words(context, trigger);
   // Bytes beyond ASCII are negative: Chinese follows a reference with no space.
   const auto separates = [](signed char byte) {
     return byte < ' ' || std::string_view{"<>|()[]\"'`,;*!?"}.contains(byte);
   };
   std::ranges::replace_if(text, separates, ' ');
-  const std::string home = home_of(context, trigger.thread);
+  std::string home = home_of(context, trigger.thread);
+  // As in "close #4 in widgets", said in a chat.
+  if (home.empty()) {
+    const auto name = wanted.repository.substr(wanted.repository.find('/') + 1);
+    home = text.contains(name) ? wanted.repository : ticket.repository;
+  }
   const std::string number = std::to_string(wanted.number);
   return std::ranges::any_of(split(text, ' '), [&](const std::string& word) {
     if (!word.contains(number) || !(word.contains('#') || word.contains("://"))) return false;
-    const auto target = parse_target(context, word.substr(0, word.find_last_not_of(".:") + 1),
-                                     home.empty() ? wanted.repository : home);
+    const auto target =
+        parse_target(context, word.substr(0, word.find_last_not_of(".:") + 1), home);
     return target && target->repository == wanted.repository && target->number == wanted.number;
   });
 }
@@ -61,7 +67,7 @@ bool Authority::covers(const Target& target) const {
   const auto asks_about_it = [&](const TriggerRecord& words) {
     // A worker can subscribe to any thread, so a mere remark there is not enough.
     const bool is_there = known && words.thread == known->id && words.is_explicit();
-    return is_there || names(context_, words, target);
+    return is_there || names(context_, words, ticket_, target);
   };
   const auto pulls = context_.store.pulls_of(ticket_.id);
   return (known && std::ranges::count(pulls, known->id, &PullRecord::thread) > 0) ||
