@@ -149,6 +149,29 @@ TEST_F(FollowThrough, ADraftIsMarkedReadyOnceItsChecksPass) {
   EXPECT_FALSE(pull().text.draft);
 }
 
+TEST_F(FollowThrough, ADraftThatWasUntestedOrPassedAsOneIsReadyForGoodButNotMerged) {
+  settings.defaults.draft_until_green = settings.defaults.merge = true;
+  ask();
+  forge.person_reviews(pull(), "omar", Verdict::approved);
+  checks(Verdict::untested);
+  checks(Verdict::passed_as_draft);
+  EXPECT_FALSE(pull().text.draft);
+  EXPECT_THAT(replies(pull().thread), ElementsAre(HasSubstr("No check has run")));
+  EXPECT_EQ(calls["merge"], 0);
+
+  ask("one more thing");
+  EXPECT_EQ(forge.pushes.size(), 2U);
+  EXPECT_FALSE(pull().text.draft);
+}
+
+TEST_F(FollowThrough, ChecksThatNeedAPersonAreNamedOnceAndWakeNobody) {
+  ask();
+  checks(Verdict::held);
+  checks(Verdict::held);
+  EXPECT_THAT(replies(pull().thread), ElementsAre(HasSubstr("need a person")));
+  EXPECT_EQ(calls["worker"], 2);
+}
+
 TEST_F(FollowThrough, NeverMergesUnlessTheOperatorTurnedThatOn) {
   ask();
   forge.person_reviews(pull(), "omar", Verdict::approved);

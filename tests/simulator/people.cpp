@@ -91,6 +91,9 @@ void touch_pull(World& world) {
   world.dice.choose({
       {4, [&] { forge.checks_end(pull, Verdict::failed); }},
       {1, [&] { forge.checks_end(pull, Verdict::inherited); }},
+      {1, [&] { forge.checks_end(pull, Verdict::held); }},
+      {1, [&] { forge.checks_end(pull, Verdict::passed_as_draft); }},
+      {1, [&] { forge.checks_end(pull, Verdict::untested); }},
       {1, [&] { forge.checks_end(pull, Verdict::failed, "base"); }},
       {3, [&] { review(world, pull); }},
       {3, [&] { approve(world, pull); }},
