@@ -1,5 +1,5 @@
 find_library(SECCOMP libseccomp.a REQUIRED)
-superagent_module(hand USES wire LIBRARIES ${SECCOMP})
+superagent_module(hand USES wire LIBRARIES ${SECCOMP} nlohmann_json::nlohmann_json)
 superagent_program(superagent-hand hand)
 
 # Static, so that it starts in well under a millisecond and needs nothing of the sandbox's /usr.

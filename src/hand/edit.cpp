@@ -1,30 +1,12 @@
 #include "edit.hpp"
 
-#include <utf8cpp/utf8.h>
-
 #include <algorithm>
-#include <cstring>
 #include <utility>
+
+#include "nearest.hpp"
 
 namespace superagent::hand {
 namespace {
-
-constexpr std::string_view byte_order_mark = "\uFEFF";
-constexpr const char* use_iconv =
-    "Use a command that converts it with `iconv`, changes it and converts it back";
-
-bool is_utf8(std::string_view text) { return utf8::is_valid(text.begin(), text.end()); }
-
-bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
-}
-
-std::string with_mark_of(std::string_view content, std::string text) {
-  if (content.starts_with(byte_order_mark) && !text.starts_with(byte_order_mark)) {
-    text.insert(0, byte_order_mark);
-  }
-  return text;
-}
 
 bool crlf_at(std::string_view text, std::size_t place) {
   return text[place] == '\r' && place + 1 < text.size() && text[place + 1] == '\n';
@@ -48,54 +30,72 @@ std::size_t skip(std::string_view text, std::size_t place, std::size_t count) {
   return place;
 }
 
-std::string_view line_end_near(std::string_view text, std::size_t place) {
-  auto end = text.find('\n', place);
+// Of the line whose "\n" is at `end`, or of the last one if there is none.
+std::string_view line_end_at(std::string_view text, std::size_t end) {
   if (end == text.npos) end = text.rfind('\n');
   return end != text.npos && end > 0 && text[end - 1] == '\r' ? "\r\n" : "\n";
-}
-
-// Unlike string_view::find, linear on repetitive text.
-std::size_t locate(std::string_view text, std::string_view part, std::size_t from) {
-  const void* found = ::memmem(text.data() + from, text.size() - from, part.data(), part.size());
-  return found == nullptr ? text.npos : static_cast<const char*>(found) - text.data();
 }
 
 std::string line_number(std::string_view text, std::size_t place) {
   return std::to_string(1 + std::ranges::count(text.substr(0, place), '\n'));
 }
 
-}  // namespace
-
-std::expected<std::string, std::string> replace_once(std::string_view content,
-                                                     std::string_view old_text,
-                                                     std::string_view new_text) {
-  if (old_text.empty()) return std::unexpected{"the old text is empty"};
-  if (is_utf16(content))
-    return std::unexpected{"it is UTF-16 or UTF-32. " + std::string{use_iconv}};
-  if ((!is_ascii(old_text) || !is_ascii(new_text)) && !is_utf8(content)) {
-    return std::unexpected{"it is not UTF-8, so the old and the new text must be plain ASCII. " +
-                           std::string{use_iconv}};
+Outcome<Edited> replace_one(std::string_view content, const wire::Replacement& replacement) {
+  if (replacement.old_text.empty()) return std::unexpected{"the old text is empty"};
+  if (auto fits = check_encoding(content, replacement.old_text + replacement.new_text); !fits) {
+    return std::unexpected{fits.error()};
   }
   const auto text = with_line_ends(content, "\n");
-  const auto wanted = with_line_ends(old_text, "\n");
-  const auto first = locate(text, wanted, 0);
-  if (first == text.npos) {
-    return std::unexpected{"the old text was not found. Read the file and copy the text exactly"};
+  const auto wanted = with_line_ends(replacement.old_text, "\n");
+  auto match = locate(text, wanted);
+  if (match == text.npos) {
+    return std::unexpected{"the old text was not found. " + explain_miss(text, wanted)};
   }
-  if (const auto second = locate(text, wanted, first + 1); second != text.npos) {
+  if (const auto second = locate(text, wanted, match + 1);
+      second != text.npos && !replacement.all) {
     return std::unexpected{"the old text matches more than once, at lines " +
-                           line_number(text, first) + " and " + line_number(text, second) +
-                           ". Include more of the lines around it"};
+                           line_number(text, match) + " and " + line_number(text, second) +
+                           ". Include more of the lines around it, or set `all`"};
   }
-  const auto start = skip(content, 0, first);
-  const auto end = skip(content, start, wanted.size());
-  return with_mark_of(content, std::string{content.substr(0, start)}
-                                   .append(with_line_ends(new_text, line_end_near(content, start)))
-                                   .append(content.substr(end)));
+  Edited edited;
+  // How far `text` and `content` have been copied, and the next line end in `content`.
+  std::size_t in_text = 0;
+  std::size_t in_content = 0;
+  std::size_t line_feed = content.find('\n');
+  std::string_view line_end = line_end_at(content, line_feed);
+  for (; match != text.npos; match = locate(text, wanted, in_text), ++edited.places) {
+    const auto start = skip(content, in_content, match - in_text);
+    if (line_feed < start) {
+      line_feed = content.find('\n', start);
+      line_end = line_end_at(content, line_feed);
+    }
+    edited.content += content.substr(in_content, start - in_content);
+    edited.content += with_line_ends(replacement.new_text, line_end);
+    if (edited.content.size() > max_file_bytes) {
+      return std::unexpected{"it would grow past 32 MB. Change it with a command"};
+    }
+    in_text = match + wanted.size();
+    in_content = skip(content, start, wanted.size());
+  }
+  edited.content = with_mark_of(content, edited.content.append(content.substr(in_content)));
+  return edited;
 }
 
-std::expected<std::string, std::string> replace_whole(std::string_view content,
-                                                      std::string_view new_text) {
+}  // namespace
+
+Outcome<Edited> replace(std::string_view content,
+                        const std::vector<wire::Replacement>& replacements) {
+  Edited edited{std::string{content}};
+  for (std::size_t at = 0; at < replacements.size(); ++at) {
+    auto next = replace_one(edited.content, replacements[at]);
+    if (!next && replacements.size() == 1) return next;
+    if (!next) return std::unexpected{"in edit " + std::to_string(at + 1) + ", " + next.error()};
+    edited = {std::move(next->content), edited.places + next->places};
+  }
+  return edited;
+}
+
+Outcome<std::string> replace_whole(std::string_view content, std::string_view new_text) {
   if (!is_utf8(content) || content.contains('\0')) {
     return std::unexpected{
         "it is not UTF-8 text, and would lose its encoding. Use `edit_file`, which keeps the other "
@@ -110,12 +110,6 @@ std::expected<std::string, std::string> replace_whole(std::string_view content,
   }
   return with_mark_of(content, crlf_lines > 0 && !is_mixed ? with_line_ends(new_text, "\r\n")
                                                            : std::string{new_text});
-}
-
-bool is_utf16(std::string_view content) {
-  using namespace std::string_view_literals;
-  return content.starts_with("\xff\xfe") || content.starts_with("\xfe\xff") ||
-         content.starts_with("\0\0\xfe\xff"sv);
 }
 
 }  // namespace superagent::hand

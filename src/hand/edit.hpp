@@ -1,23 +1,25 @@
 #pragma once
 
-#include <expected>
 #include <string>
 #include <string_view>
 
+#include "superagent/wire/messages.hpp"
+#include "text.hpp"
+
 namespace superagent::hand {
 
-// `content` with its one `old_text` replaced, or why not. LF and CRLF match each other, and the
-// new text gets the line ends of the place where it goes.
-std::expected<std::string, std::string> replace_once(std::string_view content,
-                                                     std::string_view old_text,
-                                                     std::string_view new_text);
+struct Edited {
+  std::string content;
+  std::size_t places = 0;
+};
 
-// `new_text` with the byte order mark and CRLF line ends of the `content` that it replaces, or why
+// `content` after each of the `replacements` in turn. LF and CRLF match each other, and new text
+// gets the line ends of the place where it goes.
+Outcome<Edited> replace(std::string_view content,
+                        const std::vector<wire::Replacement>& replacements);
+
+// `new_text` with the byte order mark and CRLF line ends of the `content` that it replaces, unless
 // that would lose something.
-std::expected<std::string, std::string> replace_whole(std::string_view content,
-                                                      std::string_view new_text);
-
-// Or UTF-32, by its byte order mark.
-bool is_utf16(std::string_view content);
+Outcome<std::string> replace_whole(std::string_view content, std::string_view new_text);
 
 }  // namespace superagent::hand

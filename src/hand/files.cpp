@@ -1,26 +1,22 @@
-// The file tools (read, write, edit), run as a job inside the sandbox.
-#include <fcntl.h>
-#include <sys/stat.h>
+// The file tools (read, write, edit, patch), run as a job inside the sandbox.
 #include <unistd.h>
 #include <utf8cpp/utf8.h>
 
 #include <algorithm>
-#include <climits>
 #include <cstdio>
-#include <cstdlib>
-#include <expected>
 #include <memory>
 #include <utility>
 
 #include "edit.hpp"
+#include "file_changes.hpp"
 #include "modes.hpp"
+#include "patch.hpp"
 #include "superagent/wire/messages.hpp"
-#include "system.hpp"
+#include "syntax.hpp"
 
 namespace superagent::hand {
 namespace {
 
-constexpr off_t max_edited_bytes = off_t{32} << 20;
 constexpr std::size_t footer_bytes = 200;
 
 struct Reply {
@@ -28,26 +24,9 @@ struct Reply {
   std::string output;
 };
 
-Reply refusal(std::string cause) { return {wire::file_refused, std::move(cause) + "."}; }
-
-std::optional<Reply> refuse_unless_regular(const std::string& path, const struct stat& status) {
-  if (S_ISREG(status.st_mode)) return std::nullopt;
-  return refusal(path + (S_ISDIR(status.st_mode) ? " is a folder" : " is not a regular file"));
-}
-
-struct OpenFile {
-  Descriptor descriptor;
-  off_t size = 0;
-};
-
-std::expected<OpenFile, Reply> open_regular(const std::string& path) {
-  Descriptor file{::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY)};
-  struct stat status{};
-  if (!file || ::fstat(file.get(), &status) < 0) {
-    return std::unexpected{refusal(with_errno("Cannot read " + path))};
-  }
-  if (const auto refused = refuse_unless_regular(path, status)) return std::unexpected{*refused};
-  return OpenFile{std::move(file), status.st_size};
+Reply refusal(std::string cause) {
+  cause.ends_with('\n') ? cause.pop_back() : cause.push_back('.');
+  return {wire::file_refused, std::move(cause)};
 }
 
 std::string image_type(std::string_view start) {
@@ -70,12 +49,6 @@ std::optional<std::string> next_line(std::FILE* file, std::size_t keep) {
   return line;
 }
 
-std::string cut(std::string line, std::size_t size) {
-  line.resize(size);
-  line.erase(utf8::find_invalid(line.begin(), line.end()), line.end());
-  return line;
-}
-
 Reply read_page(const wire::FileCall& call, OpenFile source) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{
       ::fdopen(source.descriptor.release(), "r"), std::fclose};
@@ -92,7 +65,7 @@ Reply read_page(const wire::FileCall& call, OpenFile source) {
                       std::min(bytes->size(), room))) {
       warning = "[Not UTF-8: \uFFFD stands for other bytes, which `iconv` shows.]\n";
     }
-    const auto line = utf8::replace_invalid(*bytes);
+    const auto line = numbered(number, utf8::replace_invalid(*bytes));
     if (page.empty() && line.size() > room) {
       return {.output = warning + cut(line, room) + "\n[Line " + std::to_string(number) +
                         " is too long and was cut; a command such as `cut -b` shows the rest. "
@@ -116,7 +89,7 @@ Reply read_page(const wire::FileCall& call, OpenFile source) {
 
 Reply read_file(const wire::FileCall& call) {
   auto file = open_regular(call.path);
-  if (!file) return file.error();
+  if (!file) return refusal(file.error());
   std::string start(8192, '\0');
   start.resize(
       std::max<ssize_t>(0, ::pread(file->descriptor.get(), start.data(), start.size(), 0)));
@@ -133,77 +106,93 @@ Reply read_file(const wire::FileCall& call) {
   return read_page(call, std::move(*file));
 }
 
-// Replaces the file in one step, so that a full disk or a kill leaves the old one whole.
-Reply store(const std::string& path, std::string_view content, std::string confirmation) {
-  char resolved[PATH_MAX];
-  const std::string target = ::realpath(path.c_str(), resolved) != nullptr ? resolved : path;
-  struct stat status{};
-  if (::lstat(target.c_str(), &status) < 0) status.st_mode = S_IFREG | 0644;
-  if (S_ISLNK(status.st_mode)) return refusal(path + " is a link that leads nowhere");
-  if (const auto refused = refuse_unless_regular(path, status)) return *refused;
-
-  make_parents(target, 0755);
-  auto temporary = target.substr(0, target.rfind('/') + 1) + ".superagent-XXXXXX";
-  const Descriptor file{::mkstemp(temporary.data())};
-  if (file && write_all(file.get(), content) && ::fchmod(file.get(), status.st_mode & 07777) == 0 &&
-      ::rename(temporary.c_str(), target.c_str()) == 0) {
-    return {.output = std::move(confirmation)};
+// Writes the `changes`, and adds to the confirmation what no longer parses.
+Reply commit(const FileChanges& changes, std::string confirmation) {
+  if (const auto stored = changes.commit(); !stored) return refusal(stored.error());
+  SyntaxCheck check;
+  for (const auto& [path, file] : changes.files()) {
+    if (!file.content) continue;
+    const auto fault = check.new_fault(path, file.original, *file.content);
+    if (!fault.empty())
+      confirmation += "\nWarning: " + file.name + " does not parse now:\n" + fault;
   }
-  auto refused = refusal(with_errno("Cannot write " + path));
-  if (file) ::unlink(temporary.c_str());
-  return refused;
-}
-
-std::expected<std::string, Reply> content_of(const std::string& path) {
-  const auto file = open_regular(path);
-  if (!file) return std::unexpected{file.error()};
-  if (file->size > max_edited_bytes) {
-    return std::unexpected{refusal(path + " is larger than 32 MB; change it with a command")};
-  }
-  auto content = read_all(file->descriptor.get());
-  if (!content) return std::unexpected{refusal(with_errno("Cannot read " + path))};
-  return std::move(*content);
+  return {.output = std::move(confirmation)};
 }
 
 Reply edit_file(const wire::FileCall& call) {
-  const auto content = content_of(call.path);
-  if (!content) return content.error();
-  const auto edited =
-      replace_once(*content, call.replacements.at(0).old_text, call.replacements.at(0).new_text);
+  FileChanges changes;
+  const auto file = changes.existing(call.path);
+  if (!file) return refusal(file.error());
+  auto edited = replace(*(*file)->content, call.replacements);
   if (!edited) return refusal("Nothing was changed in " + call.path + ": " + edited.error());
-  return store(call.path, *edited, "Edited " + call.path + ".");
+  (*file)->content = std::move(edited->content);
+  const auto places = edited->places > 1 ? " in " + std::to_string(edited->places) + " places" : "";
+  return commit(changes, "Edited " + call.path + places + ".");
 }
 
 Reply write_file(const wire::FileCall& call) {
-  const auto before = ::access(call.path.c_str(), F_OK) == 0 ? content_of(call.path) : "";
-  if (!before) return before.error();
-  const auto after = replace_whole(*before, call.text);
+  FileChanges changes;
+  const auto file = changes.open(call.path);
+  if (!file) return refusal(file.error());
+  const auto after = replace_whole((*file)->original, call.text);
   if (!after) return refusal("Nothing was changed in " + call.path + ": " + after.error());
-  return store(
-      call.path, *after,
+  (*file)->content = *after;
+  return commit(
+      changes,
       "Wrote " + std::to_string(after->size()) + " bytes to " + call.path +
           (*after == call.text ? "."
                                : ", keeping the CRLF line ends or byte order mark that it had."));
 }
 
-Reply carry_out(wire::FileCall call) {
-  if (call.path.empty() || call.path.size() >= PATH_MAX || call.path.contains('\0')) {
-    return refusal("The path is empty, too long or holds a NUL");
+Outcome<> stage(const FilePatch& patch, FileChanges& changes) {
+  if (patch.action == FilePatch::Action::remove) return changes.remove(patch.path);
+  const bool adds = patch.action == FilePatch::Action::add;
+  const auto file = adds ? changes.open(patch.path) : changes.existing(patch.path);
+  if (!file) return std::unexpected{file.error()};
+  auto& content = (*file)->content;
+  auto after = adds ? replace_whole(content.value_or((*file)->original), patch.content)
+                    : apply_hunks(*content, patch.hunks);
+  if (!after && !content) after = patch.content;  // Deleted first, so nothing of it need be kept.
+  if (!after) return std::unexpected{"In " + patch.path + ", " + after.error()};
+  content = std::move(*after);
+  return patch.new_path.empty() ? Outcome<>{} : changes.move(patch.path, patch.new_path);
+}
+
+// The confirmation is the one that models know from their training.
+Reply apply_patch(std::string_view text) {
+  const auto patches = parse_patch(text);
+  if (!patches) return refusal("Nothing was changed. " + patches.error());
+  FileChanges changes;
+  std::string confirmation = "Success. Updated the following files:";
+  for (const FilePatch& patch : *patches) {
+    const auto staged = stage(patch, changes);
+    if (!staged) return refusal("Nothing was changed. " + staged.error());
+    confirmation += {'\n', static_cast<char>(patch.action), ' '};
+    confirmation += patch.new_path.empty() ? patch.path : patch.new_path;
   }
-  const char* home = std::getenv("HOME");
-  if (call.path.starts_with("~/")) call.path.replace(0, 1, home ? home : wire::home_path);
+  return commit(changes, confirmation);
+}
+
+Reply carry_out(const wire::FileCall& call) {
   if (call.action == "read") return read_file(call);
   if (call.action == "edit") return edit_file(call);
+  if (call.action == "patch") return apply_patch(call.text);
   return write_file(call);
 }
 
 }  // namespace
 
 int serve_file_call() {
-  auto call = wire::decode<wire::FileCall>(read_all(STDIN_FILENO).value_or(""));
+  const auto call = wire::decode<wire::FileCall>(read_all(STDIN_FILENO).value_or(""));
   if (!call) die("the file call is malformed");
-  const auto reply = carry_out(std::move(*call));
+  const auto reply = carry_out(*call);
   return write_all(STDOUT_FILENO, reply.output) ? reply.status : 1;
+}
+
+int serve_patch_command(const std::vector<std::string>& arguments) {
+  const auto reply =
+      apply_patch(arguments.empty() ? read_all(STDIN_FILENO).value_or("") : arguments.front());
+  return write_all(STDOUT_FILENO, reply.output + "\n") && reply.status == wire::file_done ? 0 : 1;
 }
 
 }  // namespace superagent::hand

@@ -48,6 +48,7 @@ int main(int count, char** arguments) {
     hand::try_overlay(words[1]);
     return 0;
   }
+  if (mode == "patch") return hand::serve_patch_command({words.begin() + 1, words.end()});
   if (mode == "--version") {
     return hand::write_all(STDOUT_FILENO, std::string{wire::version} + "\n") ? 0 : 1;
   }

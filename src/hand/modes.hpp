@@ -34,5 +34,7 @@ bool has_same_inputs(bool is_same_commit);
 
 // Carries out the FileCall on standard input, as one more job. Gives a FileStatus.
 int serve_file_call();
+// The shell command `apply_patch`, whose patch is its argument or else its standard input.
+int serve_patch_command(const std::vector<std::string>& arguments);
 
 }  // namespace superagent::hand

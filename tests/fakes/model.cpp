@@ -85,7 +85,9 @@ Prompt prompt_of(const ModelRequest& request) {
 std::string value_at(const std::string& text, const std::string& pointer) {
   const Json json = parse_json(text.substr(0, text.find('\n')));
   const Json::json_pointer path{pointer};
-  if (json.is_discarded() || !json.contains(path)) return "";
+  if (json.is_discarded()) return "";
+  if (!json.contains(path))
+    return pointer == "/text" && text.contains('\n') ? text.substr(text.find('\n') + 1) : "";
   return json[path].is_string() ? json[path].get<std::string>() : dump_json(json[path]);
 }
 

@@ -58,11 +58,20 @@ Result<FileReply> reply_of(const WorkspaceRuntime::Answer& answer, std::size_t m
 
 void call_file_tool(WorkspaceRuntime& runtime, const FileRequest& request, Done<FileReply> done) {
   const auto call = std::visit([](const auto& kind) { return call_of(kind); }, request);
-  runtime.ask({.arguments = {wire::hand_path, "file"}, .input = wire::encode(call)}, 2min,
+  // With a job's environment, so that syntax is checked by the interpreters that jobs use.
+  runtime.ask({{wire::hand_path, "file"},
+               job_environment(runtime.workspace(), ProxyUse::if_listed),
+               wire::encode(call)},
+              2min,
               [max_bytes = call.max_bytes,
                done = std::move(done)](const Result<WorkspaceRuntime::Answer>& answer) {
                 done(answer ? reply_of(*answer, max_bytes) : std::unexpected{answer.error()});
               });
+}
+
+std::string with_patch_command(const std::string& command) {
+  if (!command.contains("apply_patch")) return command;
+  return std::string{"apply_patch() { "} + wire::hand_path + " patch \"$@\"; }; " + command;
 }
 
 }  // namespace superagent::machine

@@ -1,5 +1,6 @@
 #include "jobs.hpp"
 
+#include "files.hpp"
 #include "superagent/base/text.hpp"
 
 namespace superagent::machine {
@@ -51,7 +52,7 @@ void Jobs::begin(const std::shared_ptr<Job>& job, const Result<WorkspaceRuntime*
   job->runtime = runtime.weak_from_this();
   job->refusals = runtime.watch_refusals();
   job->task = runtime.sandbox().run(
-      {.run = shell_command(job->spec.command,
+      {.run = shell_command(with_patch_command(job->spec.command),
                             job_environment(runtime.workspace(), ProxyUse::if_listed)),
        .timeout = job->spec.timeout,
        .max_output = static_cast<std::size_t>(context_.options.job_output_mb) << 20,

@@ -45,10 +45,10 @@ std::string notice_line(const std::string& id, const std::string& text) {
   return input_line({{"type", "notice"}, {"id", id}, {"text", text}});
 }
 
-std::string result_of(Json job) {
-  const std::string output = string_at(job, "text");
-  job.erase("text");
-  return input_line(job) + (output.empty() ? "" : "\n" + output);
+std::string result_of(Json object) {
+  const std::string text = string_at(object, "text");
+  object.erase("text");
+  return input_line(object) + (text.empty() ? "" : "\n" + text);
 }
 
 }  // namespace superagent::engine

@@ -5,11 +5,13 @@
 #include "core/attempt.hpp"
 #include "core/audiences.hpp"
 #include "core/queue.hpp"
-#include "present/input_line.hpp"
+#include "present/describe.hpp"
+#include "present/wording.hpp"
 #include "recall/looking.hpp"
 #include "recall/reader.hpp"
 #include "sessions/session.hpp"
 #include "superagent/base/text.hpp"
+#include "tickets/jobs.hpp"
 
 namespace superagent::engine {
 namespace {
@@ -31,6 +33,14 @@ std::optional<Json> read_object(Context& context, const Call& call, const std::s
   return object;
 }
 
+// A session knows the command of its own job, and is not shown again at the end what it reads now.
+void note_reading(Context& context, const Call& call, JobId id, const OutputPage& page,
+                  Json& object) {
+  if (context.store.get<Job>(id).session != call.session.id) return;
+  object["command"] = sketch_job(context.store.get<Job>(id)).at("command");
+  note_shown(context, id, page);
+}
+
 Result<std::string> read_result(Context& context, const Call& call, const OutputPage& page = {}) {
   const std::string id{trim(call.text("id"))};
   auto object = read_object(context, call, id);
@@ -38,19 +48,25 @@ Result<std::string> read_result(Context& context, const Call& call, const Output
     return refuse(
         fmt::format("there is nothing with the id `{}` that you may read.", clip(id, 40)));
   }
-  if (page.total_bytes == 0) return input_line(*object);
+  if (const auto job = JobId::parse(id)) note_reading(context, call, *job, page, *object);
+  if (page.total_bytes == 0) return result_of(*object);
   (*object)["text"] = page.text;
   object->erase("more");
   if (page.next_offset < page.total_bytes) {
     (*object)["more"] = fmt::format("{} bytes in all: read this id with offset {}",
                                     page.total_bytes, page.next_offset);
   }
-  return input_line(*object);
+  return result_of(*object);
 }
 
 std::string search_result(const Json& hits) {
   std::vector<std::string> lines;
-  for (const Json& hit : hits) lines.push_back(input_line(hit));
+  for (Json hit : hits) {
+    // Quoted, so that no text can pose as the next hit.
+    const std::string text = string_at(hit, "text");
+    if (!text.empty()) hit["text"] = "> " + first_words(text, text.size());
+    lines.push_back(result_of(std::move(hit)));
+  }
   return lines.empty() ? "Nothing matches. Try other words." : join(lines, "\n");
 }
 

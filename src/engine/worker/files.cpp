@@ -13,10 +13,36 @@ namespace {
 
 constexpr std::int64_t default_lines = 2000;
 
+Replacement replacement_in(const Json& edit) {
+  return {string_at(edit, "old"), string_at(edit, "new"), flag_at(edit, "all")};
+}
+
+// Some models send every argument, and leave empty those that they do not mean.
+std::vector<Replacement> replacements_of(const Call& call) {
+  std::vector<Replacement> replacements;
+  const Json& edits = member(call.arguments, "edits");
+  if (edits.empty() || !(call.text("old") + call.text("new")).empty())
+    replacements.push_back(replacement_in(call.arguments));
+  for (const Json& edit : edits) replacements.push_back(replacement_in(edit));
+  return replacements;
+}
+
+// A missing `new` must not be taken for a deletion.
+Result<> check_edit(const Call& call) {
+  if (call.name != "edit_file") return {};
+  if (call.text("old").empty() && !member(call.arguments, "edits").empty()) return {};
+  for (const std::string name : {"old", "new"}) {
+    if (member(call.arguments, name).is_null())
+      return refuse("`" + name + "` is missing.", "Give `old` and `new`, or `edits`.");
+  }
+  return {};
+}
+
 FileRequest request_of(const Call& call) {
   const std::string path = call.text("path");
   if (call.name == "write_file") return WriteFile{path, call.text("content")};
-  if (call.name == "edit_file") return EditFile{path, {{call.text("old"), call.text("new")}}};
+  if (call.name == "edit_file") return EditFile{path, replacements_of(call)};
+  if (call.name == "apply_patch") return ApplyPatch{call.text("input")};
   const std::int64_t limit = call.number("limit");
   return ReadFile{path, std::max<std::int64_t>(call.number("offset"), 1),
                   limit > 0 ? limit : default_lines, call.room};
@@ -26,6 +52,7 @@ FileRequest request_of(const Call& call) {
 
 ToolResult file_tool(Context& context, const Call& call) {
   if (const auto fine = check_place(context, call); !fine) return std::unexpected{fine.error()};
+  if (const auto fine = check_edit(call); !fine) return std::unexpected{fine.error()};
   const auto& session = call.session;
   if (const std::string machine = call.text("machine"); machine.empty()) {
     enqueue(context, session_lane(session.id), effect::UseFile{call.ref}, session.ticket);
@@ -51,7 +78,8 @@ void perform(Context& context, const Attempt& attempt, const effect::UseFile& ef
       },
       refuses(context, effect.call));
   // Unlike a read or a write, an edit can take effect twice. And a call may be what kills the hand.
-  if (attempt.doubtful() && (std::holds_alternative<EditFile>(request) || attempt.failures() > 1)) {
+  const bool edits = std::holds_alternative<EditFile>(request) || std::holds_alternative<ApplyPatch>(request);
+  if (attempt.doubtful() && (edits || attempt.failures() > 1)) {
     return done(refuse("the call was interrupted, and may or may not have taken effect.",
                        "Look at the file before you go on."));
   }

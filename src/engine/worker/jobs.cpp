@@ -55,6 +55,8 @@ void answer_while_running(Context& context, const Session& session, const Output
   job.output = page.text;
   job.output_bytes = page.total_bytes;
   Json line = describe_job(job, room);
+  if (job.shown_bytes > 0) line["offset"] = job.shown_bytes;
+  note_shown(context, job.id, page);
   if (stranded_in(context, job_lane(job.id))) {
     line["waiting"] =
         "The machine is offline. The job starts when it is back, however long that takes. To wait, "
@@ -83,9 +85,9 @@ void finish_job(Context& context, JobId id, const JobOutcome& outcome) {
     if (call.name == "start" && job.exit_code != 0) {
       mark_step(context, session.id, StepOutcome::failed);
     }
-    return finish_call(context, call.ref, result_of(describe_job(job, call.room)));
+    return finish_call(context, call.ref, result_of(describe_rest(job, call.room)));
   }
-  Json line = describe_job(job, inline_bytes(context, session.role));
+  Json line = describe_rest(job, inline_bytes(context, session.role));
   line["command"] = sketch_job(job).at("command");
   add_input(context, {.session = session.id, .kind = InputKind::job, .line = input_line(line)});
 }
@@ -136,7 +138,13 @@ ToolResult stop_tool(Context& context, const Call& call) {
   if (!job || job->session != call.session.id) {
     return refuse(fmt::format("you have no job `{}`.", clip(call.text("job"), 40)));
   }
-  if (!job->running) return answer(result_of(describe_job(*job, call.room)));
+  if (!job->running) {
+    // Its output has come, or is on its way as an input.
+    Json line = sketch_job(*job);
+    line.erase("command");
+    line.update({{"type", "job"}, {"note", "It had already ended."}});
+    return answer(input_line(line));
+  }
   // First, since it may end at once.
   await(context, call, job->id, stop_wait);
   stop_job(context, *job);
@@ -147,8 +155,9 @@ void end_wait(Context& context, const Attempt& attempt, SessionId id) {
   const auto session = context.store.get<Session>(id);
   if (!session.awaited_job) return attempt.finish([] {});
   const std::size_t room = std::min(room_left(context, session), running_output_bytes);
+  const auto job = context.store.get<Job>(session.awaited_job);
   attempt.finish(
-      [&context, session, room, page = attempt.machine().output(session.awaited_job, 0, room)] {
+      [&context, session, room, page = attempt.machine().output(job.id, job.shown_bytes, room)] {
         answer_while_running(context, session, page, room);
       });
 }

@@ -7,6 +7,7 @@
 #include "present/describe.hpp"
 #include "present/input_line.hpp"
 #include "present/room.hpp"
+#include "present/wording.hpp"
 #include "sessions/features.hpp"
 #include "sessions/inbox.hpp"
 #include "sessions/session.hpp"
@@ -56,9 +57,9 @@ class SubagentBehaviour final : public WorkerBehaviour {
 
   const Toolbox& toolbox(Context& context, const Session& session) const override {
     static const Toolbox parent = worker_tools().only(
-        {"start", "stop", "read_file", "write_file", "edit_file", "subagent", "read", "search"});
+        {"start", "stop", "read_file", "write_file", "edit_file", "apply_patch", "subagent", "read", "search"});
     static const Toolbox leaf =
-        parent.only({"start", "stop", "read_file", "write_file", "edit_file", "read", "search"});
+        parent.only({"start", "stop", "read_file", "write_file", "edit_file", "apply_patch", "read", "search"});
     return depth_of(context.store, session) < context.settings.subagent_depth ? parent : leaf;
   }
 
@@ -135,7 +136,7 @@ ToolResult subagent_tool(Context& context, const Call& call) {
   context.store.update(job);
   add_input(context,
             {.session = child.id, .kind = InputKind::mandate, .line = mandate_for(context, job)});
-  return answer(input_line(describe_job(job, call.room)));
+  return answer(result_of(describe_job(job, call.room)));
 }
 
 void stop_subagent(Context& context, const Job& job) {

@@ -57,9 +57,9 @@ std::string WorkerBehaviour::system_prompt(Context& context, const Session& sess
 }
 
 const Toolbox& WorkerBehaviour::toolbox(Context& context, const Session& session) const {
-  static const Toolbox visiting =
-      worker_tools().only({"start", "stop", "read_file", "write_file", "edit_file", "report",
-                           "review", "update_issue", "open_issue", "hand_back", "read", "search"});
+  static const Toolbox visiting = worker_tools().only(
+      {"start", "stop", "read_file", "write_file", "edit_file", "apply_patch", "report", "review",
+       "update_issue", "open_issue", "hand_back", "read", "search"});
   static const Toolbox talking = visiting.only(
       {"report", "review", "update_issue", "open_issue", "hand_back", "read", "search"});
   const auto ticket = context.store.get<Ticket>(session.ticket);
@@ -138,6 +138,7 @@ const Toolbox& worker_tools() {
                               {"read_file", file_tool},
                               {"write_file", file_tool},
                               {"edit_file", file_tool},
+                              {"apply_patch", file_tool},
                               {"fetch", fetch_tool},
                               {"publish", unless_step_failed<publish_tool>},
                               {"report", unless_step_failed<report_tool>},

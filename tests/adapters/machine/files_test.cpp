@@ -1,3 +1,5 @@
+#include <array>
+
 #include "rig.hpp"
 
 namespace superagent::machine {
@@ -15,12 +17,23 @@ class FileTool : public Rig {
     const auto reply = call(request);
     return reply ? reply->text : verdict(reply);
   }
+
+  std::string patch(const std::string& body) {
+    return text(ApplyPatch{"*** Begin Patch\n" + body + "*** End Patch"});
+  }
+
+  // Every name, mode and byte.
+  std::string tree() {
+    return output_of(
+        "find . -name .git -prune -o -printf '%p %m %l\\n' -type f -exec cat -v {} \\; | sort");
+  }
 };
 
 TEST_F(FileTool, WritesIntoNewFoldersAndReadsBack) {
   const std::string content = "token = \"ghp_0123456789abcdefghijklmnopqrstuvwxyz\"\nport = 1\n";
   EXPECT_THAT(text(WriteFile{"a/b/修复 c", content}), StartsWith("Wrote 60 bytes"));
-  EXPECT_EQ(text(ReadFile{"/workspace/a/b/修复 c"}), content);
+  EXPECT_EQ(text(ReadFile{"/workspace/a/b/修复 c"}),
+            "1\t" + content.substr(0, 51) + "2\tport = 1\n");
   EXPECT_THAT(text(EditFile{"a/b/修复 c", {{"port = 1", "port = 2"}}}), StartsWith("Edited"));
   EXPECT_EQ(output_of("cat a/b/*; ls -A a/b | wc -l"), content.substr(0, 58) + "2\n1\n");
 }
@@ -28,18 +41,18 @@ TEST_F(FileTool, WritesIntoNewFoldersAndReadsBack) {
 TEST_F(FileTool, LargeContentArrivesWhole) {
   const std::string content(3'000'000, 'x');
   EXPECT_EQ(verdict(call(WriteFile{"big", content})), "ok");
-  EXPECT_TRUE(text(ReadFile{"big"}) == content);
+  EXPECT_TRUE(text(ReadFile{"big"}) == "1\t" + content);
   EXPECT_THAT(text(WriteFile{"big", std::string(17'000'000, 'x')}), HasSubstr("larger than 16 MB"));
 }
 
 TEST_F(FileTool, PagesByLinesWithinTheByteLimit) {
   output_of("seq 1000 >lines; : >empty");
   EXPECT_EQ(text(ReadFile{"lines", 3, 2, 1000}),
-            "3\n4\n[Lines 3-4 of a file of 3893 bytes. Read on with offset 5.]");
-  EXPECT_EQ(text(ReadFile{"lines", 999, 2, 1000}), "999\n1000\n");
+            "3\t3\n4\t4\n[Lines 3-4 of a file of 3893 bytes. Read on with offset 5.]");
+  EXPECT_EQ(text(ReadFile{"lines", 999, 2, 1000}), "999\t999\n1000\t1000\n");
   const auto page = text(ReadFile{"lines", 100, 0, 600});
   EXPECT_LE(page.size(), 600);
-  EXPECT_THAT(page, AllOf(HasSubstr("\n199\n["), EndsWith("offset 200.]")));
+  EXPECT_THAT(page, AllOf(HasSubstr("\t149\n["), EndsWith("offset 150.]")));
   EXPECT_THAT(text(ReadFile{"lines", 2000, 0, 600}), HasSubstr("has only 1000 lines"));
   EXPECT_EQ(text(ReadFile{"empty"}), "[The file is empty.]");
 }
@@ -49,7 +62,7 @@ TEST_F(FileTool, CutsOneHugeLineAndGoesOnAfterIt) {
   const auto page = text(ReadFile{"wide", 1, 0, 1001});
   EXPECT_LE(page.size(), 1001);
   EXPECT_THAT(page, AllOf(HasSubstr("é\n[Line 1 is too long"), EndsWith("offset 2.]")));
-  EXPECT_THAT(text(ReadFile{"wide", 2, 0, 1001}), EndsWith("]\nna\uFFFDve\n"));
+  EXPECT_THAT(text(ReadFile{"wide", 2, 0, 1001}), EndsWith("]\n2\tna\uFFFDve\n"));
 }
 
 TEST_F(FileTool, TellsImagesFromOtherBinaries) {
@@ -92,7 +105,7 @@ TEST_F(FileTool, EditNeedsExactlyOneMatch) {
 TEST_F(FileTool, EditKeepsLineEndsModeAndLinks) {
   output_of(R"(printf 'a\r\nb\r\nc\r\n' >dos; chmod 750 dos; ln -s dos link)");
   EXPECT_EQ(verdict(call(EditFile{"link", {{"a\nb", "x\ny\nz"}}})), "ok");
-  EXPECT_EQ(text(ReadFile{"dos"}), "x\r\ny\r\nz\r\nc\r\n");
+  EXPECT_EQ(text(ReadFile{"dos"}), "1\tx\r\n2\ty\r\n3\tz\r\n4\tc\r\n");
   EXPECT_EQ(output_of("stat -c %a dos; readlink link"), "750\ndos\n");
 }
 
@@ -109,8 +122,84 @@ TEST_F(FileTool, ALatin1FileKeepsItsAccents) {
 TEST_F(FileTool, WriteKeepsTheMarkLineEndsAndMode) {
   output_of(R"(printf '\357\273\277a\r\n' >dos; chmod 750 dos)");
   EXPECT_THAT(text(WriteFile{"dos", "b\nc\n"}), HasSubstr("keeping the CRLF"));
-  EXPECT_EQ(text(ReadFile{"dos"}), "\uFEFFb\r\nc\r\n");
+  EXPECT_EQ(text(ReadFile{"dos"}), "1\t\uFEFFb\r\n2\tc\r\n");
   EXPECT_EQ(output_of("stat -c %a dos"), "750\n");
+}
+
+TEST_F(FileTool, SeveralEditsAreAllMadeOrNone) {
+  output_of("echo a b a >words");
+  EXPECT_THAT(text(EditFile{"words", {{"b", "c"}, {"z", "y"}}}), HasSubstr("in edit 2"));
+  EXPECT_EQ(text(EditFile{"words", {{"b", "c"}, {"a", "d", true}}}), "Edited words in 3 places.");
+  EXPECT_EQ(output_of("cat words"), "d c d\n");
+}
+
+TEST_F(FileTool, WarnsOfWhatParsedAndNowDoesNot) {
+  const std::vector<std::array<std::string, 3>> files{{"a.py", "x = (1)\n", ")"},
+                                                      {"a.json", "{} // Empty.\n", "}"},
+                                                      {"a.toml", "x = [1]\n", "]"},
+                                                      {"a.sh", "if :; then :; fi\n", "fi"},
+                                                      {"a.js", "import a from 'a'; a();\n", ")"},
+                                                      {"b.js", "with (a) { a(); }\n", "}"}};
+  for (const auto& [path, content, end] : files) {
+    EXPECT_THAT(text(WriteFile{path, content}), EndsWith(path + "."));
+    EXPECT_THAT(text(EditFile{path, {{end, ""}}}),
+                HasSubstr("Warning: " + path + " does not parse"));
+    EXPECT_THAT(text(WriteFile{path, "still ( broken"}), Not(HasSubstr("Warning")));
+  }
+  EXPECT_THAT(text(WriteFile{"new.py", "\ndef f(:\n"}), HasSubstr("line 2"));
+  EXPECT_THAT(patch("*** Add File: new.json\n+[1,\n"), HasSubstr("new.json does not parse"));
+}
+
+TEST_F(FileTool, AParserThatHangsOrFailsOnAllStopsNoEdit) {
+  workspace.recipe.env["PATH"] = "/tmp:$PATH";
+  output_of(
+      "cd /tmp; printf '#!/bin/sh\\nsleep 999' >python3; printf '#!/bin/sh\\necho no; exit 1' "
+      ">node; chmod +x *");
+  EXPECT_EQ(text(WriteFile{"a.py", "("}), "Wrote 1 bytes to a.py.");
+  EXPECT_EQ(text(WriteFile{"a.js", "("}), "Wrote 1 bytes to a.js.");
+}
+
+TEST_F(FileTool, APatchAddsDeletesUpdatesAndMoves) {
+  output_of(
+      R"(printf 'a\r\nb\r\n' | tee dos >again; chmod 750 dos again; ln -s file link; echo x >gone)");
+  EXPECT_EQ(patch("*** Add File: new/one\n+1\n*** Update File: new/one\n+2\n"
+                  "*** Delete File: gone\n*** Delete File: link\n"
+                  "*** Delete File: again\n*** Add File: again\n+z\n"
+                  "*** Update File: dos\n*** Move to: far/dos\n@@\n a\n-b\n+c\n"),
+            "Success. Updated the following files:\nA new/one\nM new/one\nD gone\nD link\n"
+            "D again\nA again\nM far/dos");
+  EXPECT_EQ(
+      output_of("cat -v new/one far/dos again; stat -c %a far/dos again; echo $(ls -A . far)"),
+      "1\n2\na^M\nc^M\nz^M\n750\n750\n.: .git .gitignore again far file new far: dos\n");
+}
+
+TEST_F(FileTool, APatchThatFailsAnywhereChangesNothing) {
+  output_of("echo x | tee a z >gone; mkdir locked; echo x >locked/in; chmod 555 locked");
+  const std::string before = tree();
+  const std::map<std::string, std::string> faults{
+      {"*** Update File: z\n-nope\n",
+       "In z, the hunk at line 9 of the patch has lines that were not"},
+      {"*** Update File: absent\n-x\n", "There is no file absent"},
+      {"*** Delete File: gone\n", "There is no file gone"},
+      {"*** Delete File: locked\n", "is a folder"},
+      {"*** Update File: z\n*** Move to: file\n", "file exists"},
+      {"*** Delete File: locked/in\n", "Cannot write locked/in"},
+      {"*** Add File: locked/new\n+x\n", "Cannot write locked/new"},
+      {"*** Add File: n\n+x\n*** Add File: n/below\n+x\n", "Cannot write n"},
+      {"stray\n", "Line 8 of the patch is `stray`"}};
+  for (const auto& [fault, cause] : faults) {
+    EXPECT_THAT(
+        patch("*** Add File: b/c\n+1\n*** Update File: a\n-x\n+y\n*** Delete File: gone\n" + fault),
+        AllOf(StartsWith("permanent: Nothing was changed."), HasSubstr(cause)));
+    EXPECT_EQ(tree(), before) << fault;
+  }
+}
+
+TEST_F(FileTool, APatchIsAlsoAShellCommand) {
+  EXPECT_EQ(output_of("mkdir in && cd in && apply_patch <<'EOF' && cat ../in/a\n"
+                      "*** Begin Patch\n*** Add File: a\n+$x\n*** End Patch\nEOF"),
+            "Success. Updated the following files:\nA a\n$x\n");
+  EXPECT_EQ(run("apply_patch 'no patch'").exit_code, 1);
 }
 
 TEST_F(FileTool, SimultaneousEditsOfOneFileAllLast) {

@@ -12,7 +12,7 @@
 namespace superagent::testing {
 
 // What a JSON pointer names in the first line of `json`: a string as it is, anything else as JSON,
-// "" if nothing.
+// "" if nothing. The "/text" of a result is what follows that line.
 std::string value_at(const std::string& json, const std::string& pointer);
 
 // One input, as a model sees it.
