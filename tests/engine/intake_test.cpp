@@ -19,7 +19,7 @@ TEST_F(Mention, GetsAReactionAnAcknowledgementAPullRequestAndAReply) {
   EXPECT_EQ(state(), "waiting review");
   EXPECT_EQ(router.served.size(), 2U);  // The decision, and passing the report on.
   EXPECT_EQ(worker.served[0].mandate.at("/request/text"), mention.text);
-  EXPECT_EQ(worker.served[0].mandate.at("/repository_instructions"), "Indent with tabs.");
+  EXPECT_THAT(worker.served[0].history, HasSubstr("\nIndent with tabs.\n"));
 }
 
 TEST_F(Mention, IsReactedToBeforeAnyModelAnswers) {

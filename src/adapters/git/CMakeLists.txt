@@ -1,1 +1,1 @@
-superagent_module(git USES ports os skills LIBRARIES OpenSSL::Crypto)
+superagent_module(git USES ports os skills markup LIBRARIES OpenSSL::Crypto)

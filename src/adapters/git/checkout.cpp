@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
 
+#include "instructions.hpp"
 #include "operation.hpp"
 #include "pull_commits.hpp"
 #include "skills.hpp"
@@ -12,7 +12,6 @@
 namespace superagent::git {
 namespace {
 
-constexpr std::size_t max_instruction_bytes = 32 << 10;
 constexpr std::size_t max_template_bytes = 8 << 10;
 
 using Paths = std::vector<std::string>;
@@ -42,9 +41,7 @@ std::string blob_text(std::string_view reply, std::size_t max_bytes) {
   const auto line_end = reply.find('\n');
   const auto header = split(reply.substr(0, line_end), ' ');
   if (header.size() != 3 || header[1] != "blob") return {};
-  auto bytes = reply.substr(line_end + 1, std::stoull(header[2]));
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
-  return clip(boost::replace_all_copy(valid_utf8(bytes), "\r\n", "\n"), max_bytes);
+  return plain_text(reply.substr(line_end + 1, std::stoull(header[2])), max_bytes);
 }
 
 class CheckOut final : public Operation {
@@ -139,12 +136,17 @@ class CheckOut final : public Operation {
         });
   }
 
+  RunGit run_git() {
+    return [this](Arguments arguments, std::string input, WithOutput next) {
+      run(git(std::move(arguments)), std::move(input), std::move(next));
+    };
+  }
+
   void read_instructions() {
-    read_first(named(paths_, {"AGENTS.md", "CLAUDE.md"}), max_instruction_bytes,
-               [this](const std::string& text) {
-                 if (!text.empty()) guidance_.instructions = {{"AGENTS.md", {}, text}};
-                 read_template();
-               });
+    find_instructions(run_git(), guidance_.commit, [this](std::vector<InstructionFile> files) {
+      guidance_.instructions = std::move(files);
+      read_template();
+    });
   }
 
   void read_template() {
@@ -156,10 +158,7 @@ class CheckOut final : public Operation {
   }
 
   void read_skills() {
-    const auto run_git = [this](Arguments arguments, std::string input, WithOutput next) {
-      run(git(std::move(arguments)), std::move(input), std::move(next));
-    };
-    find_skills(run_git, guidance_.commit, paths_, [this](FoundSkills found) {
+    find_skills(run_git(), guidance_.commit, paths_, [this](FoundSkills found) {
       for (const auto& warning : found.warnings)
         log::warning("{}: {}", remote_.repository, warning);
       guidance_.skills = std::move(found.skills);

@@ -18,33 +18,6 @@ constexpr std::array file_names{"SKILL.md", "skill.md", "Skill.md", "SKILL.MD"};
 constexpr std::size_t max_entries = 1000;
 constexpr std::size_t max_warnings = 5;
 
-struct Object {
-  std::string id;
-  std::string type;  // Empty if the name leads to nothing within its tree.
-  std::size_t size = 0;
-  std::string content;
-};
-
-// The replies of `cat-file --follow-symlinks`, one for each name.
-std::vector<Object> objects_in(std::string_view output, bool with_content) {
-  std::vector<Object> objects;
-  while (output.contains('\n')) {
-    const std::string_view line = output.substr(0, output.find('\n'));
-    output.remove_prefix(line.size() + 1);
-    Object& object = objects.emplace_back();
-    if (line.ends_with(" missing") || line.ends_with(" submodule")) continue;
-    const auto words = split(line, ' ');
-    object.size = std::stoull(words.back());
-    // Anything else is a link that leads nowhere, followed by its name or target.
-    const bool exists = words.size() == 3;
-    if (exists) object = {words[0], words[1], object.size};
-    if (exists && !with_content) continue;
-    object.content = output.substr(0, object.size);
-    output.remove_prefix(std::min(object.size + 1, output.size()));
-  }
-  return objects;
-}
-
 // Links are followed, since one folder of skills often serves several tools that way.
 class Search : public std::enable_shared_from_this<Search> {
  public:

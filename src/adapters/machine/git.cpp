@@ -59,9 +59,9 @@ done
 [ -z "$said" ] || printf '%s\n' "$said"
 )sh";
 
-// Prints HEAD, "packed" or "known" and Bundle::included, then the changes. What the mirror has is
-// asked of the mirror, since origin/* is the model's to change. As for git's own
-// --force-if-includes, the reflog tells what the branch has had.
+// Prints HEAD, "packed" or "known" and Bundle::included, then the changes, then "= " and each
+// changed file. What the mirror has is asked of the mirror, since origin/* is the model's to
+// change. As for git's own --force-if-includes, the reflog tells what the branch has had.
 constexpr const char* pack_script = R"sh(
 commit=$(git rev-parse -q --verify 'HEAD^{commit}' 2>/dev/null) || { echo 'HEAD is not a commit'; exit 1; }
 state=known
@@ -75,6 +75,8 @@ included=$(tip=$(git --git-dir="$mirror" rev-parse -q --verify "refs/heads/$2") 
     $(git symbolic-ref -q HEAD) --) 2>/dev/null) || true
 echo "$commit $state $included"
 changes | head -n 40
+git -c core.quotePath=false log --no-renames --name-only --format= HEAD --not --remotes=origin -- |
+  sort -u | head -n 5000 | sed 's/^/= /'
 )sh";
 
 constexpr const char* adopt_script = R"sh(
@@ -156,9 +158,14 @@ void bundle(WorkspaceRuntime& runtime, Done<Bundle> done) {
         const auto first_line = output->substr(0, output->find('\n') + 1);
         auto words = split(trim(first_line), ' ');
         words.resize(3);
-        Bundle bundle{.commit = words[0],
-                      .uncommitted = clip(output->substr(first_line.size()), 4000),
-                      .included = words[2]};
+        Bundle bundle{.commit = words[0], .included = words[2]};
+        for (const std::string& line : split(output->substr(first_line.size()), '\n')) {
+          if (line.starts_with("= ")) {
+            bundle.changed.push_back(line.substr(2));
+          } else {
+            bundle.uncommitted = clip(bundle.uncommitted + line + "\n", 4000);
+          }
+        }
         if (!is_object_name(bundle.commit)) {
           return done(refuse("Cannot pack the commits: " + first_words(*output, 300)));
         }

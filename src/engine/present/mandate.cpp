@@ -8,6 +8,7 @@
 #include "core/queries.hpp"
 #include "present/describe.hpp"
 #include "present/input_line.hpp"
+#include "present/instructions.hpp"
 #include "present/memories.hpp"
 #include "present/room.hpp"
 #include "present/skills.hpp"
@@ -105,13 +106,6 @@ Json describe_mandate(Context& context, const Ticket& ticket, const Checkout& ch
   if (ticket.silent) line["silent"] = true;
   add_machines(context, ticket, line);
   add_skills(context, ticket, checkout, line);
-  const auto within_room = [&](const std::string& text) {
-    return text.size() <= room
-               ? text
-               : clip(text, room) + "\n[Cut short; the whole file is in the repository.]";
-  };
-  for (const auto& file : checkout.instructions)
-    line["repository_instructions"] = within_room(file.text);
   put(line, "operator_instructions", clip(settings.instructions, room));
   put(line, "pull_request_template", clip(checkout.pull_template, room / 2));
   // What a worker knows can end up in its repository, so it gets only what may be read there.
@@ -121,6 +115,15 @@ Json describe_mandate(Context& context, const Ticket& ticket, const Checkout& ch
   if (!memories.empty()) line["memories"] = memories;
 
   return line;
+}
+
+void add_facts(const WorkspaceFacts& facts, Json& mandate) {
+  Json& workspace = mandate["workspace"];
+  put(workspace, "path", facts.path);
+  put(workspace, "system", facts.system);
+  put(workspace, "tools", join(facts.tools, ", "));
+  put(workspace, "tree", facts.tree);
+  if (!facts.commits.empty()) workspace["commits"] = facts.commits;
 }
 
 std::vector<std::string> restate_ticket(Context& context, const Ticket& ticket) {
@@ -164,6 +167,7 @@ std::vector<std::string> restate_ticket(Context& context, const Ticket& ticket) 
     if (!job.running) state["last_jobs"].push_back(sketch_job(job));
   }
   lines.push_back(input_line(state));
+  restate_instructions(context, ticket.session, lines);
   return lines;
 }
 

@@ -10,6 +10,8 @@ namespace superagent::engine {
 
 // The worker's first input.
 Json describe_mandate(Context& context, const Ticket& ticket, const Checkout& checkout);
+// Once the workspace is open.
+void add_facts(const WorkspaceFacts& facts, Json& mandate);
 
 // The mandate, later instructions and the state of the work, for a compacted session.
 std::vector<std::string> restate_ticket(Context& context, const Ticket& ticket);

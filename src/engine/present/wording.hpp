@@ -16,7 +16,7 @@ std::string how_to_go_on(const Context& context, const Ticket& ticket);
 std::string describe_kept_work(const Ticket& ticket);
 // `id` names what it is about.
 std::string notice_line(const std::string& id, const std::string& text);
-// A described job as a call's result: one line, then its output as it was printed.
-std::string result_of(Json job);
+// A described object as a call's result: one line, then its text as it was written.
+std::string result_of(Json object);
 
 }  // namespace superagent::engine

@@ -11,6 +11,7 @@
 #include "core/queue.hpp"
 #include "core/triggers.hpp"
 #include "present/describe.hpp"
+#include "present/instructions.hpp"
 #include "present/room.hpp"
 #include "present/wording.hpp"
 #include "pulls/approval.hpp"
@@ -66,6 +67,16 @@ Next after_look_at_pull(Context& context, const effect::CheckPull& effect, const
                      "Publish without `base`. If you were asked to move it, call `update_issue` "
                      "first; if for a second pull request, `hand_back` that request."));
   return finished;
+}
+
+// A rule such as "never edit this file" would come too late afterwards.
+void refuse_until_instructed(Context& context, CallRef call,
+                             const std::vector<std::string>& changed) {
+  note_paths(context, call.session, changed);
+  finish_call(context, call,
+              refuse("nothing was pushed: the repository has instructions for files that you "
+                     "changed, and you had not seen them.",
+                     "They follow. Make your commits keep to them, then publish again."));
 }
 
 Next after_tests(Context& context, CallRef call, const Publication& publication) {
@@ -327,6 +338,11 @@ void perform(Context& context, const Attempt& attempt, const effect::Admit& effe
     Publication publication = effect.publication;
     if (!bundle.uncommitted.empty())
       publication.remarks += "\nNot committed, so not included:\n" + bundle.uncommitted;
+    if (!unseen_instructions(context, effect.call.session, bundle.changed).empty()) {
+      return attempt.finish([&context, effect, changed = bundle.changed] {
+        refuse_until_instructed(context, effect.call, changed);
+      });
+    }
     const auto done = attempt.then(
         [=, &context] { return after_admission(context, effect.call, publication, *admission); },
         refused);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "present/instructions.hpp"
 #include "present/room.hpp"
 #include "present/wording.hpp"
 #include "sessions/rejections.hpp"
@@ -61,7 +62,8 @@ std::vector<Input> next_batch(Context& context, const Session& session) {
 }
 
 void read_batch(Context& context, const Session& session, const std::vector<Input>& batch) {
-  if (batch.empty()) return;
+  const std::string instructions = take_due_instructions(context, session.id);
+  if (batch.empty() && instructions.empty()) return;
   Message message;
   for (const Input& input : batch) {
     message.text.append(message.text.empty() ? "" : "\n").append(input.line);
@@ -74,6 +76,7 @@ void read_batch(Context& context, const Session& session, const std::vector<Inpu
       set_state(context, input.id, InputState::open);
     }
   }
+  if (!instructions.empty()) message.text.append(batch.empty() ? "" : "\n").append(instructions);
   append(context, session.id, std::move(message));
 }
 

@@ -14,7 +14,8 @@ void add_notice(Context& context, SessionId session, const std::string& id, cons
 
 // The oldest unread inputs, as many as one request should take.
 std::vector<Input> next_batch(Context& context, const Session& session);
-// Moves them into the history. Those that are owed an answer stay open.
+// Moves them into the history, with any instructions that are due. Those that are owed an answer
+// stay open.
 void read_batch(Context& context, const Session& session, const std::vector<Input>& batch);
 
 // Whether someone's words, rather than a job's result or a notice, wait to be read.

@@ -8,6 +8,7 @@
 #include "core/attempt.hpp"
 #include "core/audiences.hpp"
 #include "present/input_line.hpp"
+#include "present/instructions.hpp"
 #include "present/mandate.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/ports/agent.hpp"
@@ -52,7 +53,18 @@ Result<> record_checkout(Context& context, TicketId id, const Checkout& checkout
         context.store.fact(fact::instance).value(), context.now().time_since_epoch().count());
   });
   write_mandate(context, ticket, checkout);
+  for (const InstructionFile& file : checkout.instructions)
+    context.store.add_instructions(id, file);
+  note_paths(context, ticket.session, {});
   return {};
+}
+
+void record_facts(Context& context, const Ticket& ticket, const WorkspaceFacts& facts) {
+  const auto unread = context.store.inputs(ticket.session, InputState::unread, 1);
+  if (unread.empty() || unread.front().kind != InputKind::mandate) return;
+  Json mandate = parse_json(unread.front().line);
+  add_facts(facts, mandate);
+  context.change<Input>(unread.front().id, [&](Input& input) { input.line = input_line(mandate); });
 }
 
 void launch(Context& context, TicketId id) {
@@ -118,10 +130,21 @@ void perform(Context& context, const Attempt& attempt, const effect::CheckOut& e
 }
 
 void perform(Context& context, const Attempt& attempt, const effect::OpenWorkspace& effect) {
-  const auto opened = [&context, effect] { launch(context, effect.ticket); };
-  attempt.machine().open(workspace_of(context, context.store.get<Ticket>(effect.ticket)),
-                         attempt.then(opened, fails_ticket(context, effect.ticket,
-                                                           "Its workspace could not be set up")));
+  const auto ticket = context.store.get<Ticket>(effect.ticket);
+  const auto done = attempt.then<WorkspaceFacts>(
+      [&context, ticket](const WorkspaceFacts& facts) {
+        record_facts(context, ticket, facts);
+        launch(context, ticket.id);
+      },
+      fails_ticket(context, ticket.id, "Its workspace could not be set up"));
+  Workspace workspace = workspace_of(context, ticket);
+  attempt.machine().open(workspace, [=, &context](const Result<>& opened) mutable {
+    if (!opened) return done(std::unexpected{opened.error()});
+    if (context.is_cancelled(attempt.id())) return done(WorkspaceFacts{});
+    // A fork's file names and commit subjects are a stranger's words.
+    if (ticket.subject && ticket.subject->from_fork) workspace.commit = ticket.trusted_commit;
+    attempt.machine().describe(workspace, done);
+  });
 }
 
 void perform(Context&, const Attempt& attempt, const effect::CloseWorkspace& effect) {

@@ -6,6 +6,7 @@
 #include "tickets/branches.hpp"
 #include "tickets/workspace.hpp"
 #include "worker/tools.hpp"
+#include "worker/touched_paths.hpp"
 #include "worker/visits.hpp"
 
 namespace superagent::engine {
@@ -53,6 +54,7 @@ FileRequest request_of(const Call& call) {
 ToolResult file_tool(Context& context, const Call& call) {
   if (const auto fine = check_place(context, call); !fine) return std::unexpected{fine.error()};
   if (const auto fine = check_edit(call); !fine) return std::unexpected{fine.error()};
+  note_touched_paths(context, call);
   const auto& session = call.session;
   if (const std::string machine = call.text("machine"); machine.empty()) {
     enqueue(context, session_lane(session.id), effect::UseFile{call.ref}, session.ticket);
@@ -78,7 +80,8 @@ void perform(Context& context, const Attempt& attempt, const effect::UseFile& ef
       },
       refuses(context, effect.call));
   // Unlike a read or a write, an edit can take effect twice. And a call may be what kills the hand.
-  const bool edits = std::holds_alternative<EditFile>(request) || std::holds_alternative<ApplyPatch>(request);
+  const bool edits =
+      std::holds_alternative<EditFile>(request) || std::holds_alternative<ApplyPatch>(request);
   if (attempt.doubtful() && (edits || attempt.failures() > 1)) {
     return done(refuse("the call was interrupted, and may or may not have taken effect.",
                        "Look at the file before you go on."));

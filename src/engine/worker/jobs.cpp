@@ -16,6 +16,7 @@
 #include "tickets/jobs.hpp"
 #include "tickets/pool.hpp"
 #include "worker/tools.hpp"
+#include "worker/touched_paths.hpp"
 #include "worker/visits.hpp"
 
 namespace superagent::engine {
@@ -116,6 +117,7 @@ ToolResult start_tool(Context& context, const Call& call) {
     return refuse(fmt::format("{} jobs are already running.", max_running_jobs),
                   "Wait for one, or `stop` one.");
   }
+  note_touched_paths(context, call);
   const std::chrono::seconds wish{call.number("timeout_seconds")};
   Job job{.ticket = call.session.ticket,
           .session = call.session.id,

@@ -6,6 +6,7 @@
 #include "core/queries.hpp"
 #include "present/describe.hpp"
 #include "present/input_line.hpp"
+#include "present/instructions.hpp"
 #include "present/room.hpp"
 #include "present/wording.hpp"
 #include "sessions/features.hpp"
@@ -56,10 +57,11 @@ class SubagentBehaviour final : public WorkerBehaviour {
   }
 
   const Toolbox& toolbox(Context& context, const Session& session) const override {
-    static const Toolbox parent = worker_tools().only(
-        {"start", "stop", "read_file", "write_file", "edit_file", "apply_patch", "subagent", "read", "search"});
-    static const Toolbox leaf =
-        parent.only({"start", "stop", "read_file", "write_file", "edit_file", "apply_patch", "read", "search"});
+    static const Toolbox parent =
+        worker_tools().only({"start", "stop", "read_file", "write_file", "edit_file", "apply_patch",
+                             "subagent", "read", "search"});
+    static const Toolbox leaf = parent.only(
+        {"start", "stop", "read_file", "write_file", "edit_file", "apply_patch", "read", "search"});
     return depth_of(context.store, session) < context.settings.subagent_depth ? parent : leaf;
   }
 
@@ -94,7 +96,9 @@ class SubagentBehaviour final : public WorkerBehaviour {
                {"text", "You have not yet given your answer."}};
     for (const Job& job : jobs_of(context, session))
       state["running_jobs"].push_back(sketch_job(job));
-    return {read_inputs(context, session.id).at(0).line, input_line(state)};
+    std::vector lines{read_inputs(context, session.id).at(0).line, input_line(state)};
+    restate_instructions(context, session.id, lines);
+    return lines;
   }
 };
 
@@ -136,6 +140,7 @@ ToolResult subagent_tool(Context& context, const Call& call) {
   context.store.update(job);
   add_input(context,
             {.session = child.id, .kind = InputKind::mandate, .line = mandate_for(context, job)});
+  note_paths(context, child.id, {});
   return answer(result_of(describe_job(job, call.room)));
 }
 

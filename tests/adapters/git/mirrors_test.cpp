@@ -37,7 +37,7 @@ TEST_F(Checkouts, FollowTheRemotesBranches) {
 TEST_F(Checkouts, ReadInstructionsAndTemplateAsPeopleSaveThem) {
   person(R"(printf '\xEF\xBB\xBFBe kind.\r\n' > CLAUDE.md; ln -s /etc/passwd AGENTS.md; git add .
             put docs/Pull_Request_Template.MD Why; git push -q origin trunk)");
-  EXPECT_EQ(checkout().value().instructions.at(0).text, "Be kind.\n");
+  EXPECT_EQ(checkout().value().instructions.at(0).text, "Be kind.");
   EXPECT_EQ(checkout().value().pull_template, "Why\n");
 
   person(R"(seq 200000 > docs/rules; ln -sf docs/rules AGENTS.md; git add .

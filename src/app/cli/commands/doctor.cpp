@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "machine_checks.hpp"
 #include "model_checks.hpp"
@@ -131,6 +132,11 @@ void check_sandbox(Trial& trial, const Config&, Findings& findings) {
   const auto works = wait_for(
       trial.loop, [&](auto done) { machine::check_sandbox(trial.loop, trial.options, done); });
   findings.add("sandbox", works ? Answer{"It starts."} : std::unexpected{works.error()});
+  // A sandbox sees the host's /usr, and not the daemon's PATH.
+  const bool has_ripgrep =
+      std::filesystem::exists("/usr/bin/rg") || std::filesystem::exists("/usr/local/bin/rg");
+  findings.add("ripgrep", has_ripgrep ? Answer{"Workers can search with it."}
+                                      : refuse("There is no rg under /usr.", "Install ripgrep."));
   if (trial.interrupted) return;
   for (const auto& [name, found] : try_machines(trial)) findings.add("machine " + name, found);
 }
