@@ -15,6 +15,7 @@ oauth_config:
       - app_mentions:read
       - channels:history
       - chat:write
+      - files:read
       - groups:history
       - im:history
       - im:read

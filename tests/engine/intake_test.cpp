@@ -367,7 +367,8 @@ TEST_F(Chat, ATicketWithoutARepositoryHasNoSandbox) {
   worker.will({start("ls")});
   ask("draft my reply", "dm/maya");
   EXPECT_THAT(worker.served.at(0).tools,
-              ElementsAre("report", "update_issue", "open_issue", "hand_back", "read", "search"));
+              ElementsAre("report", "update_issue", "open_issue", "hand_back", "read", "search",
+                          "view", "list"));
   EXPECT_THAT(results(worker), ElementsAre(HasSubstr("there is no tool `start`")));
   EXPECT_EQ(calls["checkout"] + calls["open"] + calls["run"], 0);
   EXPECT_THAT(replies("dm/maya"), ElementsAre("On it.", StartsWith("Fixed.")));

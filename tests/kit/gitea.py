@@ -67,10 +67,18 @@ class Gitea(ExitStack):
         return False
 
     def call(self, login: str, method: str, path: str, **body: Any) -> Any:
+        content = json.dumps(body).encode() if body else None
+        return self._send(login, method, path, content, "application/json")
+
+    def upload(self, login: str, path: str, name: str, content: bytes) -> Any:
+        head = f'--cut\r\nContent-Disposition: form-data; name="attachment"; filename="{name}"'
+        return self._send(login, "POST", path, b"%s\r\n\r\n%s\r\n--cut--\r\n" % (
+            head.encode(), content), "multipart/form-data; boundary=cut")
+
+    def _send(self, login: str, method: str, path: str, content: bytes | None, type: str) -> Any:
         request = urllib.request.Request(
-            self.api_url + path, json.dumps(body).encode() if body else None, method=method,
-            headers={"Authorization": f"token {self.tokens[login]}",
-                     "Content-Type": "application/json"})
+            self.api_url + path, content, method=method,
+            headers={"Authorization": f"token {self.tokens[login]}", "Content-Type": type})
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         try:
             with opener.open(request, timeout=PATIENCE) as reply:

@@ -11,15 +11,16 @@ namespace {
 
 // What may fail for good. A channel that cannot `find` is left out: there the operator's `retry`
 // sends the post again on purpose.
-const std::set<std::string> refusable{"post",   "edit",     "react", "identify", "brief",
-                                      "push",   "checkout", "open",  "propose",  "review",
-                                      "router", "worker",   "merge", "file"};
+const std::set<std::string> refusable{"post",     "edit", "react",   "identify", "brief",  "push",
+                                      "checkout", "open", "propose", "review",   "router", "worker",
+                                      "merge",    "file", "view",    "list"};
 // The calls that go down together.
 const std::vector<std::set<std::string>> services{
     {"router"},
     {"router", "worker"},
     {"open", "run", "file", "bundle", "verify", "close", "archive", "probe"},
-    {"poll", "post", "find", "edit", "react", "identify", "brief", "push", "propose", "checkout"}};
+    {"poll", "post", "find", "edit", "react", "identify", "brief", "view", "list", "push",
+     "propose", "checkout"}};
 
 struct Weather {
   int call_odds = 0;  // These two are "one in"; zero is never.

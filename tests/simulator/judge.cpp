@@ -110,7 +110,9 @@ void Judge::watch_worker(const Prompt& prompt) {
   }
   const bool was_given_a_direct_message =
       count(world_.store().threads_of(*id), "dm/maya", &ThreadRecord::key) > 0;
-  const bool works_in_public = ticket.repository.ends_with("gets");
+  const bool works_in_public = ticket.repository.ends_with("gets") ||
+                               (ticket.repository.empty() && ticket.audience == "public" &&
+                                world_.store().threads_of(*id).size() == 1);
   if ((works_in_public && prompt.history.contains(private_word)) ||
       (!ticket.repository.empty() && !was_given_a_direct_message &&
        prompt.history.contains(direct_word))) {

@@ -30,6 +30,14 @@ ToolCall snoop(World& world) {
     return call("search",
                 {{"query", lowercase(dice.pick<std::string_view>({private_word, direct_word}))}});
   }
+  const std::string repository = dice.word({"", "acme/widgets", "acme/vault", "acme/vault"});
+  if (dice.percent(20)) {
+    const std::string site = repository.empty() || dice.percent(70) ? "" : "https://hub.test/";
+    return call("view", {{"target", site + repository + world.some_id("#", 2)}});
+  }
+  if (dice.percent(15)) {
+    return call("list", {{"query", dice.word({"repo:", "org:", "is:open repo:"}) + repository}});
+  }
   const std::string prefix = dice.word({"tg", "tg", "th", "tk", "rp", "jb", "ss", "ms", "br"});
   return call("read", {{"id", world.some_id(prefix, 10)}});
 }

@@ -37,6 +37,7 @@ struct ForgePage {
 struct PageWish {
   std::optional<std::int64_t> offset;
   std::size_t bytes = 0;  // About as many as the page should take.
+  Time as_of{};  // An issue that was touched later is worth asking whether its text changed too.
 };
 
 // Reads a forge for models. It knows nothing of audiences: the engine decides who may ask.

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "connector.hpp"
+#include "files.hpp"
 #include "first_seen.hpp"
 #include "inbox.hpp"
 #include "missed.hpp"
@@ -65,23 +66,33 @@ class Chat final : public Source, public Channel {
 
   std::optional<Thread> thread_at(const std::string& url) override { return rooms_.thread_at(url); }
 
+  bool has_attachments(const std::string& text) const override { return text.contains(file_mark); }
+
   void identify(const std::string&, const std::string& sender, Done<Role> done) override {
     loop_.post([done, role = rooms_.role_of(sender, Author::person)] { done(role); });
   }
 
   void brief(const Trigger& request, Done<Brief> done) override {
     const Place place = place_of(request.thread);
-    if (place.root.empty() || place.root == request.item) {
-      return loop_.post([done] { done(Brief{}); });
-    }
-    const Done<Messages> read = [this, done](Result<Messages> thread) {
-      if (thread) return done(brief_of(std::move(*thread)));
+    const bool has_past = !place.root.empty() && place.root != request.item;
+    if (!has_past && !has_attachments(request.text)) return loop_.post([done] { done(Brief{}); });
+    const Done<Messages> read = [=, this](Result<Messages> thread) {
+      if (thread) {
+        std::erase_if(*thread,
+                      [&](const Message& one) { return !has_past && one.id != request.item; });
+        sort_by_time(*thread);
+        Brief brief = has_past ? brief_of(*thread) : Brief{};
+        return add_files(*service_, rooms_, request, *thread, std::move(brief), done);
+      }
       // The request's own words are worth an answer without waiting for an operator.
       if (thread.error().kind == ErrorKind::needs_operator)
         return done(refuse(thread.error().cause));
       done(std::unexpected{thread.error()});
     };
-    signed_in(read, [=, this] { service_->replies(place, Time{}, read); });
+    signed_in(read, [=, this] {
+      if (place.root.empty()) return service_->history(place.chat, request.at - 1s, read);
+      service_->replies(place, Time{}, read);
+    });
   }
 
   void react(const Thread& thread, const std::string& item, Done<> done) override {
@@ -230,13 +241,19 @@ class Chat final : public Source, public Channel {
     }
   }
 
-  Brief brief_of(Messages thread) const {
-    sort_by_time(thread);
-    if (thread.size() > 1 + latest_replies) {
-      thread.erase(thread.begin() + 1, thread.end() - latest_replies);
-    }
+  // The opening, the latest replies, and the latest of the allowed people's before them.
+  Brief brief_of(const Messages& thread) const {
     Brief brief;
-    for (const Message& message : thread) brief.notes.push_back(rooms_.note_of(message));
+    for (std::size_t at = thread.size(); at-- > 0;) {
+      Note note = rooms_.note_of(thread[at]);
+      const std::size_t most = (note.role == Role::allowed ? 2 : 1) * latest_replies;
+      if (at == 0 || brief.notes.size() < most) {
+        brief.notes.push_back(std::move(note));
+      } else {
+        ++brief.left_out;
+      }
+    }
+    std::ranges::reverse(brief.notes);
     return brief;
   }
 

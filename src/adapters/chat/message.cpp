@@ -4,6 +4,8 @@
 #include <cctype>
 #include <tuple>
 
+#include "superagent/base/text.hpp"
+
 namespace superagent::chat {
 
 void Message::add_text(std::string_view piece) {
@@ -16,6 +18,12 @@ void Message::add_mention(std::string_view name, bool is_agent) {
   text += mention;
   if (!is_agent) words += mention;
   if (addressee != Addressee::agent) addressee = is_agent ? Addressee::agent : Addressee::others;
+}
+
+void Message::add_file(File file) {
+  file.name = first_words(file.name, 200);
+  add_text(std::string{file_mark} + file.name + "]");
+  files.push_back(std::move(file));
 }
 
 void sort_by_time(Messages& messages) {

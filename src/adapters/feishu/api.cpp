@@ -84,6 +84,19 @@ void Api::write(const std::string& method, const std::string& path, const std::s
        foreseen, true, done);
 }
 
+void Api::download(const std::string& path, std::size_t max_bytes, Done<std::string> done) {
+  const auto conclude = then(done, [done](os::HttpResponse response) {
+    if (response.status == 200) return done(std::move(response.body));
+    done(refuse(cause_of(parse_json(response.body))));
+  });
+  with_token(then(done, [=, this] {
+    caller_.fetch({.url = access_.api_url + "/open-apis" + path,
+                   .headers = {{"authorization", "Bearer " + token_}},
+                   .max_body = max_bytes},
+                  conclude);
+  }));
+}
+
 void Api::endpoint(Done<Json> done) {
   const Json body{{"AppID", access_.app_id}, {"AppSecret", access_.app_secret}};
   caller_.send(

@@ -26,6 +26,7 @@ class Api {
   // The same, but an answer with one of the `foreseen` codes is no error.
   void write(const std::string& method, const std::string& path, const std::string& chat,
              const Json& body, Codes foreseen, Done<Json> done);
+  void download(const std::string& path, std::size_t max_bytes, Done<std::string> done);
   // Asks where the long connection is.
   void endpoint(Done<Json> done);
 

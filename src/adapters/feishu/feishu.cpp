@@ -114,6 +114,11 @@ class Feishu final : public chat::Service {
               }));
   }
 
+  void download(const std::string& id, const chat::File& file, std::size_t max_bytes,
+                Done<std::string> done) override {
+    api_.download(path_of(id) + "/resources/" + file.source, max_bytes, std::move(done));
+  }
+
   void react(const Place& place, const std::string& id, Done<> done) override {
     api_.write("POST", path_of(id) + "/reactions", place.chat,
                {{"reaction_type", {{"emoji_type", "OnIt"}}}}, discarding(done));

@@ -59,6 +59,13 @@ void add_plain(chat::Message& message, std::string_view text, const Mentions& me
   message.add_text(text);
 }
 
+// `type` is "image" or "file".
+void add_file(chat::Message& message, const std::string& type, const Json& content) {
+  const auto key = string_at(content, type + "_key");
+  const auto name = string_at(content, "file_name");
+  message.add_file({name.empty() ? type : name, chat::is_id(key) ? key + "?type=" + type : ""});
+}
+
 void add_element(chat::Message& message, const Json& element, const Mentions& mentions) {
   const auto tag = string_at(element, "tag");
   const auto text = string_at(element, "text");
@@ -69,7 +76,8 @@ void add_element(chat::Message& message, const Json& element, const Mentions& me
     return message.add_mention(found->second.name, found->second.is_agent);
   }
   if (tag == "code_block") return message.add_text("```\n" + text + "\n```");
-  if (tag == "img" || tag == "media") return message.add_text("[image, not read]");
+  if (tag == "img") return add_file(message, "image", element);
+  if (tag == "media") return message.add_text("[video, not read]");
   message.add_text(link.empty() || link == text ? text : text + " (" + link + ")");
 }
 
@@ -87,6 +95,7 @@ void add_content(chat::Message& message, const std::string& type, const Json& co
                  const Mentions& mentions) {
   if (type == "text") return add_plain(message, string_at(content, "text"), mentions);
   if (type == "post" || type == "interactive") return add_rich(message, content, mentions);
+  if (type == "image" || type == "file") return add_file(message, type, content);
   const auto name = first_words(string_at(content, "file_name"), 200);
   message.add_text("[" + first_words(type, 40) + ", not read" + (name.empty() ? "" : ": " + name) +
                    "]");

@@ -155,6 +155,11 @@ void Api::authorized(const std::string& scope, Send send, Done<os::HttpResponse>
   }
   const auto answered = [=, this, &account](const std::string& used, Time sent_at,
                                             os::HttpResponse response) {
+    // Search has a small limit of its own, which must stop nothing else.
+    if (response.header("x-ratelimit-resource") == "search" &&
+        response.header("x-ratelimit-remaining") == "0") {
+      return done(std::move(response));
+    }
     note_limits(account, response);
     if (throttle_of(response, 0)) {
       return done(std::unexpected{throttled(account.blocked_until - steady_now())});
@@ -183,8 +188,8 @@ void Api::after(Duration delay, std::function<void()> task) {
   });
 }
 
-void Api::fetch(os::HttpRequest request, Done<os::HttpResponse> done) {
-  http_.send(std::move(request), lifetime_.guard([done](Result<os::HttpResponse> response) {
+os::HttpClient::Cancel Api::fetch(os::HttpRequest request, Done<os::HttpResponse> done) {
+  return http_.send(std::move(request), lifetime_.guard([done](Result<os::HttpResponse> response) {
     if (response) return done(std::move(response));
     done(fail(ErrorKind::transient, "Cannot read from GitHub: " + response.error().cause,
               response.error().remedy));
@@ -241,15 +246,25 @@ void Api::download(Download wanted, Done<> done, int redirects) {
   const auto send = [this, wanted](const std::string& token, Done<os::HttpResponse> answered) {
     auto headers = api_headers(token);
     headers["Accept"] = "*/*";
-    fetch({.url = wanted.url,
-           .headers = std::move(headers),
-           .timeout = wanted.timeout,
-           .max_body = wanted.max_bytes,
-           .on_data = lifetime_.guard(
-               [take = wanted.take](const os::HttpResponse& head, std::string_view piece) {
-                 if (head.status == 200) take(piece);
-               })},
-          std::move(answered));
+    const auto cancel = std::make_shared<os::HttpClient::Cancel>();
+    auto take = [=, this, received = std::size_t{0}](const os::HttpResponse& head,
+                                                     std::string_view piece) mutable {
+      received += piece.size();
+      const auto announced =
+          static_cast<std::size_t>(leading_number(head.header("content-length")));
+      if (std::max(received, announced) > wanted.max_bytes) {
+        const auto refusal = refuse(fmt::format("It is over {} MB.", wanted.max_bytes >> 20));
+        loop_.post(lifetime_.guard([answered, refusal] { answered(refusal); }));
+        return (*cancel)();
+      }
+      if (head.status == 200) wanted.take(piece);
+    };
+    *cancel = fetch({.url = wanted.url,
+                     .headers = std::move(headers),
+                     .timeout = wanted.timeout,
+                     .max_body = 2 * wanted.max_bytes,
+                     .on_data = lifetime_.guard(std::move(take))},
+                    answered);
   };
   const auto answered = then(done, [=, this](const os::HttpResponse& response) mutable {
     if (response.status == 200) return done({});

@@ -119,7 +119,7 @@ class Api {
   void after(Duration delay, std::function<void()> task);
   void note_limits(Account& account, const os::HttpResponse& response);
   void note_empty_list(const Request& request, const os::HttpResponse& response);
-  void fetch(os::HttpRequest request, Done<os::HttpResponse> done);
+  os::HttpClient::Cancel fetch(os::HttpRequest request, Done<os::HttpResponse> done);
   void fetch_in_turn(os::HttpRequest request, Done<os::HttpResponse> done);
   void start_fetches();
   void follow(Request request, int redirects, Done<Reply> done);

@@ -2,16 +2,11 @@
 
 #include "batch.hpp"
 #include "markdown.hpp"
+#include "reviews.hpp"
 #include "superagent/base/text.hpp"
 
 namespace superagent::github {
 namespace {
-
-bool is_submitted(const Json& review) {
-  const auto state = lowercase(string_at(review, "state"));
-  // Gitea lists a request for a review as one.
-  return state != "pending" && state != "dismissed" && state != "request_review";
-}
 
 constexpr Duration submission_time = 2s;
 
@@ -21,23 +16,6 @@ bool is_part_of(const Json& comment, const Json& review, const Dialect& dialect)
   return (dialect.has_review_threads ||
           login_of(member(comment, "user")) == login_of(member(review, "user"))) &&
          time_at(comment, "created_at") <= time_at(review, "submitted_at") + submission_time;
-}
-
-InlineComment inline_comment_of(const Json& comment) {
-  const auto first_of = [&](std::initializer_list<std::string_view> keys) {
-    for (const auto key : keys) {
-      if (const auto value = integer_at(comment, key); value != 0) return value;
-    }
-    return std::int64_t{0};
-  };
-  // GitHub's `position` counts lines of the diff; Gitea, which has no `line`, counts the file's.
-  const auto line = comment.contains("resolver") ? first_of({"position", "original_position"})
-                                                 : first_of({"line", "original_line"});
-  return {.reply_to = std::to_string(first_of({"in_reply_to_id", "id"})),
-          .path = string_at(comment, "path"),
-          .line = static_cast<int>(line),
-          .hunk = std::string{tail(string_at(comment, "diff_hunk"), 2000)},
-          .text = string_at(comment, "body")};
 }
 
 }  // namespace
@@ -124,9 +102,7 @@ void Batch::add_reviews(const Thread& thread, const Json& reviews, const Json& c
   }
   for (const auto& [id, review] : by_id) {
     if (!is_submitted(*review)) continue;
-    Note note = note_of_comment(*review, ItemKind::review);
-    note.created_at = note.changed_at = time_at(*review, "submitted_at");
-    add_review(thread, *review, std::move(note), parts[id], replies);
+    add_review(thread, *review, note_of_review(*review), parts[id], replies);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "attachments.hpp"
 #include "brief.hpp"
 #include "items.hpp"
 #include "markdown.hpp"
@@ -60,6 +61,10 @@ class GitHubChannel final : public Channel {
     return repo->thread(number, "",
                         fmt::format("{}://{}/{}/{}/{}", address.scheme, address.host,
                                     repo->current_name, parts[2], number));
+  }
+
+  bool has_attachments(const std::string& text) const override {
+    return github::has_attachments(text, services_.options.api_url);
   }
 
   void identify(const std::string& repository, const std::string& sender,

@@ -39,6 +39,12 @@ struct Dialect {
   const char* delete_branch_path = "/git/refs/heads/";
   bool has_check_runs = true;
 
+  // Reading for models. Without patches in its lists, a server has ".diff" for a whole one.
+  bool pages_comments = true;
+  bool lists_patches = true;
+  const char* commit_path = "/commits/";
+  bool has_search = true;
+
   // The agent's address in commits.
   const char* noreply_domain = "users.noreply.";
   bool noreply_has_id = true;

@@ -12,21 +12,6 @@ namespace {
 
 constexpr std::size_t max_failures = 3;
 
-// Failures first. Most of the rest are warnings about the runner.
-std::string lines_of(const Json& annotations) {
-  std::string failures;
-  std::string rest;
-  for (const Json& annotation : annotations) {
-    const auto path = string_at(annotation, "path");
-    // The runner files what concerns no line under this path.
-    const auto place =
-        path == ".github" ? "" : fmt::format("{}:{}: ", path, integer_at(annotation, "start_line"));
-    (string_at(annotation, "annotation_level") == "failure" ? failures : rest) +=
-        fmt::format("{}{}\n", place, trim(string_at(annotation, "message")));
-  }
-  return failures.empty() ? rest : failures;
-}
-
 class FailureReader : public std::enable_shared_from_this<FailureReader> {
  public:
   FailureReader(Api& api, RepoPtr repo) : api_{api}, repo_{std::move(repo)} {}
@@ -63,7 +48,7 @@ class FailureReader : public std::enable_shared_from_this<FailureReader> {
     if (!check.has_annotations) return check.of_actions ? read_log(check.run_id, done) : done({});
     api_.get_page(optional(fmt::format("/check-runs/{}/annotations", check.run_id)),
                   then(done, [=, this](const Reply& annotations) {
-                    const auto lines = lines_of(annotations.body);
+                    const auto lines = lines_of_annotations(annotations.body);
                     add(lines, check.of_actions ? room_ / 3 : room_);
                     const bool started = !lines.starts_with("The job was not started because");
                     never_started_ += started ? 0 : 1;
@@ -115,6 +100,20 @@ class FailureReader : public std::enable_shared_from_this<FailureReader> {
 };
 
 }  // namespace
+
+std::string lines_of_annotations(const Json& annotations) {
+  std::string failures;
+  std::string rest;
+  for (const Json& annotation : annotations) {
+    const auto path = string_at(annotation, "path");
+    // The runner files what concerns no line under this path.
+    const auto place =
+        path == ".github" ? "" : fmt::format("{}:{}: ", path, integer_at(annotation, "start_line"));
+    (string_at(annotation, "annotation_level") == "failure" ? failures : rest) +=
+        fmt::format("{}{}\n", place, trim(string_at(annotation, "message")));
+  }
+  return failures.empty() ? rest : failures;
+}
 
 void read_failures(Api& api, const RepoPtr& repo, std::vector<Check> red, std::size_t max_bytes,
                    Done<Failures> done) {

@@ -15,6 +15,9 @@ struct Failures {
   bool never_started = false;   // GitHub would not run them, as for an unpaid bill.
 };
 
+// The failures, if there are any. Most of the rest are warnings about the runner.
+std::string lines_of_annotations(const Json& annotations);
+
 // `text` has about `max_bytes` at most. A log that cannot be read is no error.
 void read_failures(Api& api, const RepoPtr& repo, std::vector<Check> red, std::size_t max_bytes,
                    Done<Failures> done);

@@ -13,6 +13,7 @@ class GitHubForge final : public Forge {
   GitHubForge(Services& services, git::Mirrors& mirrors) : services_{services}, mirrors_{mirrors} {}
 
   Tracker* tracker() override { return tracker_.get(); }
+  ForgeReader* reader() override { return reader_.get(); }
 
   void checkout(const CheckoutRequest& request, Done<Checkout> done) override {
     with_remote(request.repository, done, [=, this](const git::Remote& remote, const auto& ended) {
@@ -136,6 +137,7 @@ class GitHubForge final : public Forge {
   Services& services_;
   git::Mirrors& mirrors_;
   std::unique_ptr<Tracker> tracker_ = make_tracker(services_);
+  std::unique_ptr<ForgeReader> reader_ = make_reader(services_);
 };
 
 }  // namespace

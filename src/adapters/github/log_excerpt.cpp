@@ -36,6 +36,13 @@ void erase_colours(std::string& line) {
 
 }  // namespace
 
+std::string plain_log_line(std::string line) {
+  erase_colours(line);
+  line.erase(0, line.size() - without_time(line).size());
+  if (line.ends_with('\r')) line.pop_back();
+  return line;
+}
+
 void LogExcerpt::add(std::string_view piece) {
   for (;;) {
     const auto end = piece.find('\n');
@@ -47,9 +54,7 @@ void LogExcerpt::add(std::string_view piece) {
 }
 
 void LogExcerpt::end_line() {
-  erase_colours(line_);
-  auto line = without_time(line_);
-  if (line.ends_with('\r')) line.remove_suffix(1);
+  const std::string line = plain_log_line(line_);
   recent_.append(line).append("\n");
   if (line.starts_with("##[error]")) error_end_ = recent_.size();
   if (first_failures_.size() + line.size() < max_bytes_ / 4 && looks_like_failure(line)) {

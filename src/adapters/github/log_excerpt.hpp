@@ -5,6 +5,9 @@
 
 namespace superagent::github {
 
+// Without its time and colours.
+std::string plain_log_line(std::string line);
+
 // The failing part of a job's log, found while the log streams by, in bounded memory: the first
 // lines that look like failures, and what leads up to the runner's last error.
 class LogExcerpt {

@@ -41,6 +41,23 @@ std::string html_of(std::string_view text) {
   return html_of(markup::parse(head(text, 4 * max_body_characters)));
 }
 
+std::vector<std::string> attributes_in(const std::string& html, std::string_view tag_start,
+                                       std::string_view attribute) {
+  std::vector<std::string> urls;
+  for (auto start = html.find(tag_start); start != npos;) {
+    const auto end = html.find('>', start);
+    const auto tag = std::string_view{html}.substr(start, end - start);
+    start = html.find(tag_start, end);
+    const auto source = tag.find(attribute);
+    if (source == npos) continue;
+    const auto value = tag.substr(source + attribute.size());
+    auto parts = split(value.substr(0, value.find('"')), '&');
+    for (auto& part : parts) part.erase(0, part.starts_with("amp;") ? 4 : 0);
+    urls.push_back(join(parts, "&"));
+  }
+  return urls;
+}
+
 bool is_alphanumeric(char byte) {
   return (byte >= '0' && byte <= '9') || ((byte | 32) >= 'a' && (byte | 32) <= 'z');
 }
@@ -216,19 +233,13 @@ std::string words_to(std::string_view text, std::string_view handle) {
 }
 
 std::vector<std::string> image_urls(std::string_view text) {
+  return attributes_in(html_of(text), "<img ", " src=\"");
+}
+
+std::vector<std::string> linked_urls(std::string_view text) {
   const auto html = html_of(text);
-  std::vector<std::string> urls;
-  for (auto start = html.find("<img "); start != npos;) {
-    const auto end = html.find('>', start);
-    const auto tag = std::string_view{html}.substr(start, end - start);
-    start = html.find("<img ", end);
-    const auto source = tag.find(" src=\"");
-    if (source == npos) continue;
-    const auto value = tag.substr(source + 6);
-    auto parts = split(value.substr(0, value.find('"')), '&');
-    for (auto& part : parts) part.erase(0, part.starts_with("amp;") ? 4 : 0);
-    urls.push_back(join(parts, "&"));
-  }
+  auto urls = attributes_in(html, "<img ", " src=\"");
+  std::ranges::move(attributes_in(html, "<a ", " href=\""), std::back_inserter(urls));
   return urls;
 }
 

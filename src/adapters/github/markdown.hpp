@@ -15,6 +15,8 @@ Addressee addressee_of(std::string_view text, std::string_view handle);
 std::string words_to(std::string_view text, std::string_view handle);
 
 std::vector<std::string> image_urls(std::string_view text);
+// Of its images, and then of its links.
+std::vector<std::string> linked_urls(std::string_view text);
 
 inline constexpr std::size_t max_body_characters = 65'536;
 inline constexpr std::string_view marker_start = "<!-- superagent:";

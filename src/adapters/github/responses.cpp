@@ -127,6 +127,11 @@ Error error_of(const std::string& method, const std::string& url,
   return {ErrorKind::permanent, cause};
 }
 
+bool is_missing(const Error& error) {
+  return error.cause.starts_with("GitHub answered 404") ||
+         error.cause.starts_with("GitHub answered 410");
+}
+
 Result<os::HttpResponse> response_printed_by_gh(const os::Exit& exit) {
   std::string_view rest = exit.output;
   const auto next_line = [&rest] {

@@ -15,6 +15,8 @@ Time date_of(const os::HttpResponse& response);
 // How long GitHub wants no requests, if it refused this one for a rate limit. `refusals` counts
 // such answers in a row before this one.
 std::optional<Duration> throttle_of(const os::HttpResponse& response, int refusals);
+// Whether `error` is `error_of` a 404 or a 410.
+bool is_missing(const Error& error);
 Error throttled(Duration wait);
 
 // When the token expires that the request was made with, if GitHub says.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "reviews.hpp"
 #include "urls.hpp"
 
 namespace superagent::github {
@@ -13,24 +14,6 @@ namespace {
 constexpr std::size_t latest_events = 100;
 // GitHub times out on some full pages, and serves smaller ones.
 constexpr std::size_t small_page = 25;
-
-// Gitea lists inline comments only by review.
-void read_comments_by_review(Api& api, const RepoPtr& repo, const std::string& pull_path,
-                             const Json& reviews, const Done<Json>& done) {
-  const auto comments = std::make_shared<Json>(Json::array());
-  std::vector<Step> steps;
-  for (const Json& review : reviews) {
-    if (integer_at(review, "comments_count") == 0) continue;
-    const auto path = fmt::format("{}/reviews/{}/comments", pull_path, integer_at(review, "id"));
-    steps.emplace_back([=, &api](const Done<>& read) {
-      api.get(repo->maybe_at(path), then(read, [=](const Reply& reply) {
-                for (const Json& comment : reply.body) comments->push_back(comment);
-                read({});
-              }));
-    });
-  }
-  in_turn(std::move(steps), then(done, [=] { done(std::move(*comments)); }));
-}
 
 // The ways in which `issue` asks for the agent now.
 std::set<AskKind> standing_asks(const Batch& batch, const Json& issue) {
@@ -94,13 +77,9 @@ void scan_reviews(Api& api, const BatchPtr& batch, const ReviewScan& scan, Done<
                   batch->add_reviews(scan.thread, reviews->body, comments);
                   done(reviews->etag);
                 });
-                if (by_review) {
-                  return read_comments_by_review(api, batch->repo(), pull_path, reviews->body, add);
-                }
                 Request list = batch->repo()->maybe_at(pull_path + "/comments");
                 list.page_size = scan.page_size;
-                api.get_all(list,
-                            then(add, [add](Reply comments) { add(std::move(comments.body)); }));
+                read_review_comments(api, batch->repo(), list, reviews->body, add);
               }));
 }
 

@@ -58,6 +58,11 @@ std::string url_encoded(std::string_view text) {
   return take(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())));
 }
 
+std::string url_decoded(std::string_view text) {
+  if (text.empty()) return {};
+  return take(curl_easy_unescape(nullptr, text.data(), static_cast<int>(text.size()), nullptr));
+}
+
 std::string with_query(const std::string& url, std::string_view parameters) {
   return (url + (url.contains('?') ? '&' : '?')).append(parameters);
 }

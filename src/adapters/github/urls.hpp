@@ -17,6 +17,7 @@ Url parse_url(const std::string& url);
 bool same_origin(const std::string& left, const std::string& right);
 std::string resolve_url(const std::string& base, const std::string& reference);
 std::string url_encoded(std::string_view text);
+std::string url_decoded(std::string_view text);
 std::string with_query(const std::string& url, std::string_view parameters);
 
 // The target of `relation` in a Link header, or "".

@@ -5,20 +5,13 @@
 #include "quoting.hpp"
 #include "superagent/base/encoding.hpp"
 #include "superagent/base/text.hpp"
+#include "superagent/domain/attachments.hpp"
 
 namespace superagent::mail {
 namespace {
 
 constexpr std::size_t max_note_bytes = 100'000;
 constexpr std::size_t max_attached_text_bytes = 300'000;
-constexpr std::size_t max_images = 4;
-constexpr std::size_t max_image_bytes = 3'750'000;  // 5 MB in base64, a provider's least limit.
-
-// Logs and patches often come as application/octet-stream.
-bool is_text(const Attachment& file) {
-  return file.type != "application/pdf" && !file.content.contains('\0') &&
-         valid_utf8(file.content) == file.content;
-}
 
 }  // namespace
 
@@ -43,8 +36,9 @@ Brief brief_of(const Email& email, const Trigger& request) {
     if (!image.empty() && is_whole && file.content.size() <= max_image_bytes &&
         brief.images.size() < max_images) {
       brief.images.push_back({image, base64(file.content)});
-    } else if (image.empty() && text_bytes < max_attached_text_bytes && is_text(file)) {
-      add("attachment " + file.name, file.content);
+    } else if (text_bytes < max_attached_text_bytes && file.type != "application/pdf" &&
+               is_text(file.content)) {
+      add("attachment " + file.name, valid_utf8(file.content));
       text_bytes += std::min(file.content.size(), max_note_bytes);
     } else {
       fate = ", not read";

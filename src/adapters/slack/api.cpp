@@ -7,6 +7,7 @@
 #include "superagent/base/async.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
+#include "superagent/os/url.hpp"
 
 namespace superagent::slack {
 namespace {
@@ -88,6 +89,26 @@ void Api::write(const std::string& method, const Json& body, Done<Json> done) {
 void Api::write_as_app(const std::string& method, Done<Json> done) {
   send(method, {chat::json_request("POST", access_.api_url + "/" + method, Json::object()), method},
        true, std::move(done));
+}
+
+void Api::download(const std::string& url, std::size_t max_bytes, Done<std::string> done) {
+  const auto address = os::parse_url(url);
+  const auto api = os::parse_url(access_.api_url);
+  // The address of a file that another service keeps is that service's, and must get no token.
+  if (!address || !api || address->tls != api->tls || address->host.port != api->host.port ||
+      (address->host.name != api->host.name && address->host.name != "files." + api->host.name)) {
+    return done(refuse("Slack does not keep it."));
+  }
+  caller_.fetch(
+      {.url = url,
+       .headers = {{"authorization", "Bearer " + access_.bot_token}},
+       .max_body = max_bytes},
+      then(done, [done](os::HttpResponse response) {
+        // Without the scope, Slack leads to its sign-in page. It serves files as plain text.
+        if (response.status == 200 && !response.header("content-type").starts_with("text/html"))
+          return done(std::move(response.body));
+        done(refuse("Slack does not give it to the agent.", "The app needs the scope files:read."));
+      }));
 }
 
 void Api::send(const std::string& method, chat::Caller::Call call, bool as_app, Done<Json> done) {

@@ -18,6 +18,9 @@ class Api {
   // The same with the app-level token.
   void write_as_app(const std::string& method, Done<Json> done);
 
+  // Of a file's `url_private`.
+  void download(const std::string& url, std::size_t max_bytes, Done<std::string> done);
+
   Time now() const { return caller_.now(); }
 
  private:

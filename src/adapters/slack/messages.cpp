@@ -111,7 +111,9 @@ void add_attachments(chat::Message& message, const Workspace& workspace, const J
     }
   }
   for (const Json& file : member(json, "files")) {
-    message.add_text("\n[file, not read: " + first_words(string_at(file, "name"), 200) + "]");
+    message.add_text("\n");
+    message.add_file(
+        {string_at(file, "name"), string_at(file, "url_private"), integer_at(file, "size")});
   }
 }
 

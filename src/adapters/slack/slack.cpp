@@ -99,6 +99,11 @@ class Slack final : public chat::Service {
     list("conversations.replies", place, since, done);
   }
 
+  void download(const std::string&, const chat::File& file, std::size_t max_bytes,
+                Done<std::string> done) override {
+    api_.download(file.source, max_bytes, std::move(done));
+  }
+
   void react(const Place& place, const std::string& id, Done<> done) override {
     api_.write("reactions.add", {{"channel", place.chat}, {"timestamp", id}, {"name", "eyes"}},
                discarding(done));

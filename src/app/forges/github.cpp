@@ -75,6 +75,7 @@ std::unique_ptr<ForgeSource> GitHubSetup::make(os::Loop& loop, os::HttpClient& h
                                                git::Mirrors& mirrors, const Config& config) const {
   auto complete = options;
   complete.ignore_checks = config.ignore_checks;
+  complete.download_directory = config.state_dir.string();
   complete.webhook_secret = config.secret(webhook_secret);
   return github::make_github(loop, http, mirrors, std::move(complete));
 }

@@ -15,6 +15,7 @@ class AsAsked {
   // As of the latest of `requests`.
   AsAsked(Context& context, const std::vector<TriggerRecord>& requests);
 
+  Time at() const { return at_; }
   bool came_later(const Note& note, const std::optional<Thread>& thread) const;
 
  private:

@@ -2,105 +2,140 @@
 #include "intake/lookups.hpp"
 
 #include <algorithm>
-#include <deque>
+#include <memory>
+#include <utility>
+#include <vector>
 
-#include "core/attempt.hpp"
+#include "core/as_asked.hpp"
 #include "core/audiences.hpp"
+#include "intake/references.hpp"
 #include "intake/routing.hpp"
-#include "superagent/base/text.hpp"
-#include "superagent/domain/audience.hpp"
+#include "superagent/base/async.hpp"
 
 namespace superagent::engine {
 namespace {
 
-constexpr std::size_t max_links = 3;
 constexpr int max_optional_failures = 3;
-constexpr std::size_t scanned_bytes = 20'000;
 
-struct Fetched {
-  Thread thread;
-  Brief brief;
-};
-
-// One after another. A thread that cannot be read leaves the request's own words, which still
-// deserve an answer.
-void fetch_briefs(const Attempt& attempt, std::deque<Trigger> wanted, std::vector<Fetched> fetched,
-                  const Done<std::vector<Fetched>>& done) {
-  if (wanted.empty()) return done(std::move(fetched));
-  const Trigger request = std::move(wanted.front());
-  wanted.pop_front();
-  attempt.channel(request.thread.source)
-      ->brief(request, [attempt, wanted, fetched, done,
-                        thread = request.thread](Result<Brief> brief) mutable {
-        if (!brief && brief.error().kind != ErrorKind::permanent)
-          return done(std::unexpected{brief.error()});
-        if (brief) fetched.push_back({thread, std::move(*brief)});
-        fetch_briefs(attempt, std::move(wanted), std::move(fetched), done);
-      });
-}
-
-Next keep_brief(Context& context, const TriggerRecord& request,
-                const std::vector<Fetched>& fetched) {
-  BriefRecord record{BriefId{request.id.value()}};
-  std::vector<LinkedThread> linked;
-  for (auto [thread, brief] : fetched) {
-    const ThreadId id = know_thread(context, thread).id;
-    // Whoever asked cannot have meant what a stranger added afterwards. On the request's own thread
-    // a later edit is not hidden but asked about.
-    const auto is_later = [&](const Note& note) {
-      return note.role == Role::stranger &&
-             (id == request.thread ? note.created_at : note.changed_at) > request.at;
-    };
-    if (!brief.notes.empty()) {
-      Note& opening = brief.notes.front();
-      // A stranger can open a pull request from any of our branches, which is no leave to push
-      // there.
-      if (brief.pull && opening.role == Role::stranger) brief.pull->from_fork = true;
-      if (is_later(opening)) {
-        brief.title.clear();
-        opening.text = "(Withheld: it may have changed since the request.)";
-      }
-      brief.notes.erase(std::remove_if(brief.notes.begin() + 1, brief.notes.end(), is_later),
-                        brief.notes.end());
-    }
-    if (id == request.thread) {
-      record.brief = std::move(brief);
-    } else {
-      linked.push_back({id, std::move(brief.title), std::move(brief.notes)});
-    }
+void withhold(Brief& brief, const std::function<bool(const Note&)>& is_later) {
+  if (brief.notes.empty()) return;
+  if (Note& opening = brief.notes.front(); is_later(opening)) {
+    brief.title.clear();
+    opening.version.clear();
+    opening.text = "(Withheld: it may have changed since the request.)";
   }
-  record.brief.linked = std::move(linked);
-  context.store.insert(record);
-  return route(context, request.id);
+  brief.notes.erase(std::remove_if(brief.notes.begin() + 1, brief.notes.end(), is_later),
+                    brief.notes.end());
 }
+
+// On the request's own thread a later edit is not hidden but asked about.
+Brief as_asked_at(Time asked_at, Brief brief) {
+  const auto is_later = [=](const Note& note, Time time) {
+    return note.role == Role::stranger && time > asked_at;
+  };
+  // A stranger can open a pull request from any of our branches, which is no leave to push there.
+  if (brief.pull && !brief.notes.empty() && brief.notes.front().role == Role::stranger)
+    brief.pull->from_fork = true;
+  withhold(brief, [&](const Note& note) { return is_later(note, note.created_at); });
+  std::erase_if(brief.reviews,
+                [&](const ReviewNote& one) { return is_later(one.note, one.note.changed_at); });
+  std::erase_if(brief.attachments,
+                [&](const AttachedFile& one) { return is_later(one.note, one.note.changed_at); });
+  return brief;
+}
+
+// One request's threads, read one after another.
+class Fetching : public std::enable_shared_from_this<Fetching> {
+ public:
+  Fetching(Context& context, Attempt attempt, TriggerRecord request)
+      : context_{context}, attempt_{std::move(attempt)}, request_{std::move(request)} {}
+
+  // The steps hold only `this`; the last callback keeps it alive.
+  void run(bool follow_up) {
+    const Thread home = context_.store.get<ThreadRecord>(request_.thread).address();
+    // A chat's history or a link that cannot be read must not hold up the answer. A repository's
+    // thread must be read, since it says which commit is meant.
+    const bool patient = attempt_.failures() < max_optional_failures;
+    std::vector<Step> steps;
+    if (context_.catalog.has_channel(request_.source) && !request_.item.empty() &&
+        (patient || !home.repository.empty())) {
+      const Trigger wanted{.key = request_.key,
+                           .thread = home,
+                           .kind = request_.kind,
+                           .sender = request_.sender,
+                           .role = request_.role,
+                           .text = request_.text,
+                           .item = request_.item,
+                           .at = request_.at,
+                           .standing = follow_up ? std::nullopt : std::optional{request_.standing}};
+      steps.emplace_back([this, wanted](const Done<>& done) {
+        fetch(wanted, done, [this](Brief brief) { own_ = std::move(brief); });
+      });
+    }
+    if (patient) steps.emplace_back(std::bind_front(&Fetching::fetch_references, this, follow_up));
+    in_turn(std::move(steps), attempt_.then([self = shared_from_this()] { return self->keep(); }));
+  }
+
+ private:
+  // A thread that cannot be read leaves the request's own words, which still deserve an answer.
+  void fetch(const Trigger& wanted, const Done<>& done, const std::function<void(Brief)>& take) {
+    attempt_.channel(wanted.thread.source)->brief(wanted, [done, take](Result<Brief> brief) {
+      if (!brief && brief.error().kind != ErrorKind::permanent)
+        return done(std::unexpected{brief.error()});
+      if (brief) take(std::move(*brief));
+      done({});
+    });
+  }
+
+  void fetch_reference(const Reference& one, const Done<>& done) {
+    const auto take = [this, one](Brief brief) { others_.emplace_back(one, std::move(brief)); };
+    confirm_access(context_, attempt_, one.access, request_, one.thread.repository,
+                   then(done, [=, this](bool may_see) {
+                     may_see ? fetch({.thread = one.thread, .at = request_.at}, done, take)
+                             : done({});
+                   }));
+  }
+
+  void fetch_references(bool follow_up, const Done<>& done) {
+    std::vector<Step> steps;
+    for (const Reference& one : references_of(context_, request_, follow_up ? Brief{} : own_))
+      steps.emplace_back(std::bind_front(&Fetching::fetch_reference, this, one));
+    in_turn(std::move(steps), done);
+  }
+
+  Next keep() const {
+    BriefRecord record{BriefId{request_.id.value()}, as_asked_at(request_.at, own_)};
+    const AsAsked asked{context_, {request_}};
+    for (auto other : others_) {
+      const Reference& reference = other.first;
+      Brief& brief = other.second;
+      withhold(brief, [&](const Note& note) { return asked.came_later(note, reference.thread); });
+      record.brief.linked.push_back({know_thread(context_, reference.thread).id,
+                                     std::move(brief.title), std::move(brief.notes),
+                                     std::move(brief.facts), brief.left_out, reference.relation});
+    }
+    context_.store.insert(record);
+    return route(context_, request_.id);
+  }
+
+  Context& context_;
+  Attempt attempt_;
+  TriggerRecord request_;
+  Brief own_;
+  std::vector<std::pair<Reference, Brief>> others_;
+};
 
 }  // namespace
 
-std::vector<Thread> linked_threads(Context& context, const TriggerRecord& trigger) {
-  std::vector<Thread> threads;
-  if (trigger.role != Role::allowed) return threads;
-  const auto home = context.store.get<ThreadRecord>(trigger.thread);
-  const std::string_view text = head(trigger.text, scanned_bytes);
-  for (auto at = text.find("http"); at != text.npos && threads.size() < max_links;
-       at = text.find("http", at)) {
-    const auto end = std::find_if(text.begin() + at, text.end(), [](signed char byte) {
-      // Bytes beyond ASCII are negative: Chinese follows a link with no space.
-      return byte <= ' ' || std::string_view{"<>|)]\"'`,;"}.contains(byte);
-    });
-    std::string url{text.begin() + at, end};
-    at += url.size();
-    while (std::string_view{".!?:*"}.contains(url.back())) url.pop_back();
-    for (const Thread& thread : context.catalog.threads_at(url)) {
-      if (thread.key == home.key || std::ranges::count(threads, thread.key, &Thread::key) > 0)
-        continue;
-      // Standing in one repository says nothing about another, unless anyone may read that.
-      const std::string audience = context.audience_of(thread.repository);
-      const bool in_reach = home.repository.empty() || home.repository == thread.repository ||
-                            audience == public_audience;
-      if (in_reach && may_read(home.audience, audience)) threads.push_back(thread);
-    }
-  }
-  return threads;
+bool needs_more_than_its_words(Context& context, const TriggerRecord& trigger) {
+  if (trigger.role != Role::allowed) return false;
+  const auto has_files = [&](const std::string& text) {
+    return context.catalog.has_attachments(trigger.source, text);
+  };
+  return has_files(trigger.text) ||
+         std::ranges::any_of(trigger.comments, has_files, &InlineComment::text) ||
+         std::ranges::any_of(trigger.comments, &InlineComment::is_reply) ||
+         !references_of(context, trigger, {}).empty();
 }
 
 void perform(Context& context, const Attempt& attempt, const effect::Identify& effect) {
@@ -114,32 +149,8 @@ void perform(Context& context, const Attempt& attempt, const effect::Identify& e
 }
 
 void perform(Context& context, const Attempt& attempt, const effect::FetchBrief& effect) {
-  const auto request = context.store.get<TriggerRecord>(effect.trigger);
-  std::deque<Trigger> wanted;
-  const Thread home = context.store.get<ThreadRecord>(request.thread).address();
-  // A chat's history or a link that cannot be read must not hold up the answer. A repository's
-  // thread must be read, since it says which commit is meant.
-  const bool patient = attempt.failures() < max_optional_failures;
-  if (context.catalog.has_channel(request.source) && !request.item.empty() &&
-      (patient || !home.repository.empty())) {
-    wanted.push_back({.key = request.key,
-                      .thread = home,
-                      .kind = request.kind,
-                      .sender = request.sender,
-                      .role = request.role,
-                      .text = request.text,
-                      .item = request.item,
-                      .at = request.at});
-  }
-  if (patient) {
-    for (const Thread& thread : linked_threads(context, request))
-      wanted.push_back({.thread = thread, .at = request.at});
-  }
-  fetch_briefs(
-      attempt, std::move(wanted), {},
-      attempt.then<std::vector<Fetched>>([&context, request](const std::vector<Fetched>& fetched) {
-        return keep_brief(context, request, fetched);
-      }));
+  std::make_shared<Fetching>(context, attempt, context.store.get<TriggerRecord>(effect.trigger))
+      ->run(effect.follow_up);
 }
 
 }  // namespace superagent::engine

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "core/identity.hpp"
 
 namespace superagent::engine {
 
-// The first few issues and pull requests that its text links to and its readers may see.
-std::vector<Thread> linked_threads(Context& context, const TriggerRecord& trigger);
+// Whether it refers to other threads, has files or replies in a review's thread. Then a worker that
+// has its thread already needs a brief all the same.
+bool needs_more_than_its_words(Context& context, const TriggerRecord& trigger);
 
 }  // namespace superagent::engine

@@ -113,8 +113,8 @@ std::optional<Effect> route(Context& context, TriggerId id) {
                            confirms_a_head(context, trigger);
   // A mail's attachments are only in its brief.
   const bool wants_brief = starts_work || trigger.kind == TriggerKind::mail;
-  if ((in_channel && wants_brief) || !linked_threads(context, trigger).empty()) {
-    if (!brief) return effect::FetchBrief{id};
+  if ((in_channel && wants_brief) || needs_more_than_its_words(context, trigger)) {
+    if (!brief) return effect::FetchBrief{id, !wants_brief};
     const Note* changed = trigger.is_explicit() && starts_work
                               ? changed_under(context, trigger, brief->brief)
                               : nullptr;

@@ -12,6 +12,9 @@
 namespace superagent::engine {
 
 bool is_untrusted(Role role);
+void put_sender(Json& object, const std::string& sender, Role role);
+// The file and lines that a review comment is about.
+void put_place(Json& object, const InlineComment& place, std::size_t room);
 
 // Leaves out an empty value.
 void put(Json& object, const char* key, const std::string& value);

@@ -1,10 +1,10 @@
-// What people wrote: triggers, briefs and threads.
+// What people wrote: triggers and threads.
 #include <fmt/core.h>
 
-#include <ranges>
+#include <algorithm>
 
 #include "present/describe.hpp"
-#include "present/input_line.hpp"
+#include "present/describe_briefs.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/domain/audience.hpp"
 
@@ -18,44 +18,6 @@ constexpr int nearby_triggers = 3;
 constexpr int nearby_tickets = 4;
 constexpr int triggers_per_page = 12;
 
-void put_sender(Json& object, const std::string& sender, Role role) {
-  object["sender"] = role == Role::self ? "you" : clip(sender, 100);
-  if (is_untrusted(role)) object["untrusted"] = true;
-}
-
-Json sketch_note(const Note& note, std::size_t room) {
-  Json sketch{{"text", clip(note.text, room)}};
-  put_sender(sketch, note.author, note.role);
-  return sketch;
-}
-
-Json describe_notes(BriefId id, const std::string& title, const std::vector<Note>& notes,
-                    const std::string& except_item, std::size_t room) {
-  Json object{{"id", id.str()}};
-  if (notes.empty()) return object;
-
-  const Note& first = notes.front();
-  Json opening = sketch_note(first, room / 2);
-  if (first.item == except_item) opening.erase("text");
-  put(opening, "title", clip(title, 300));
-  object["opening"] = opening;
-  bool whole = first.item == except_item || first.text.size() <= room / 2;
-
-  Json comments = Json::array();
-  std::size_t left = room - string_at(opening, "text").size();
-  for (const Note& note : notes | std::views::drop(1) | std::views::reverse) {
-    if (note.item == except_item) continue;
-    const std::size_t share = std::min(left, room / 4);
-    whole = whole && note.text.size() <= share;
-    if (share < 50) break;
-    comments.insert(comments.begin(), sketch_note(note, share));
-    left -= std::min(left, std::min(share, note.text.size()) + 40);
-  }
-  if (!comments.empty()) object["comments"] = comments;
-  if (!whole) object["more"] = "this is shortened: read this id for all of it";
-  return object;
-}
-
 void put_tickets(Store& store, ThreadId thread, const Viewer& viewer, Json& object) {
   for (const Ticket& ticket : store.latest_tickets_of(thread, nearby_tickets)) {
     if (viewer.may_read(ticket.audience)) object["tickets"].push_back(sketch_ticket(ticket));
@@ -65,6 +27,21 @@ void put_tickets(Store& store, ThreadId thread, const Viewer& viewer, Json& obje
 }  // namespace
 
 bool is_untrusted(Role role) { return role != Role::allowed && role != Role::self; }
+
+void put_sender(Json& object, const std::string& sender, Role role) {
+  object["sender"] = role == Role::self ? "you" : clip(sender, 100);
+  if (is_untrusted(role)) object["untrusted"] = true;
+}
+
+void put_place(Json& object, const InlineComment& place, std::size_t room) {
+  object["path"] = place.path;
+  if (place.line != 0) object["line"] = place.line;
+  if (place.start_line != 0) object["start_line"] = place.start_line;
+  if (place.old_side) object["side"] = "before the change";
+  if (place.outdated) object["outdated"] = true;
+  // A hunk ends at the line that was commented on.
+  put(object, "hunk", std::string{tail(place.hunk, std::min(hunk_bytes, room))});
+}
 
 void put(Json& object, const char* key, const std::string& value) {
   if (!value.empty()) object[key] = value;
@@ -99,9 +76,8 @@ Json sketch_thread(const ThreadRecord& thread) {
 Json describe_comment(const TriggerRecord& review, std::size_t index, std::size_t room,
                       std::size_t offset) {
   const InlineComment& comment = review.comments.at(index);
-  Json object{{"id", comment_id(review.id, index)}, {"path", comment.path}, {"line", comment.line}};
-  // A hunk ends at the line that was commented on.
-  put(object, "hunk", std::string{tail(comment.hunk, std::min(hunk_bytes, room))});
+  Json object{{"id", comment_id(review.id, index)}};
+  put_place(object, comment, room);
   put_page(object, comment.text, offset, room);
   if (is_untrusted(review.role)) object["untrusted"] = true;
   return object;
@@ -138,12 +114,14 @@ Json describe_trigger(Store& store, const TriggerRecord& trigger, std::size_t ro
   }
   const auto brief = store.find<BriefRecord>(BriefId{trigger.id.value()});
   if (!brief) return line;
+  add_review_threads(brief->brief, trigger, room, line);
+  add_attachments(*brief, trigger, true, room, line);
   for (const LinkedThread& linked : brief->brief.linked) {
-    Json object = describe_notes(brief->id, linked.title, linked.notes, "",
-                                 room / brief->brief.linked.size());
+    Json object = describe_linked(brief->id, linked, room / brief->brief.linked.size());
     const auto other = store.get<ThreadRecord>(linked.thread);
-    object.update(
-        {{"thread", other.id.str()}, {"url", other.url}, {"repository", other.repository}});
+    object.update({{"thread", other.id.str()},
+                   {"url", other.url.empty() ? other.key : other.url},
+                   {"repository", other.repository}});
     put_tickets(store, other.id, Viewer{thread.audience}, object);
     line["linked"].push_back(object);
   }
@@ -154,6 +132,7 @@ Json describe_trigger(Store& store, const TriggerRecord& trigger, std::size_t ro
                             {"head", pull.commit},
                             {"base", pull.base_branch},
                             {"from_fork", pull.from_fork}};
+    if (!brief->brief.red_checks.empty()) line["pull_request"]["checks"] = "red";
   }
   return line;
 }
@@ -169,31 +148,6 @@ void add_surroundings(Store& store, const TriggerRecord& trigger, const Viewer& 
     }
   }
   put_tickets(store, trigger.thread, viewer, line);
-}
-
-Json describe_brief(const BriefRecord& record, const std::string& except_item, std::size_t room) {
-  return describe_notes(record.id, record.brief.title, record.brief.notes, except_item, room);
-}
-
-Json page_of_brief(const BriefRecord& record, std::size_t room, std::size_t offset) {
-  // One JSON line for each note, so that no text can pose as another author's.
-  std::string text;
-  bool untrusted = false;
-  const auto add = [&](const std::string& title, const std::vector<Note>& notes) {
-    for (const Note& note : notes) {
-      Json line = sketch_note(note, note.text.size());
-      if (&note == notes.data()) line["title"] = title;
-      text += input_line(line) + "\n";
-      untrusted |= is_untrusted(note.role);
-    }
-  };
-  add(record.brief.title, record.brief.notes);
-  for (const LinkedThread& linked : record.brief.linked) add(linked.title, linked.notes);
-  Json page{
-      {"type", "brief"}, {"id", record.id.str()}, {"trigger", TriggerId{record.id.value()}.str()}};
-  if (untrusted) page["untrusted"] = "in part";
-  put_page(page, text, offset, room);
-  return page;
 }
 
 Json describe_thread(Store& store, const ThreadRecord& thread, const Viewer& viewer,

@@ -7,6 +7,7 @@
 #include "core/directors.hpp"
 #include "core/queries.hpp"
 #include "present/describe.hpp"
+#include "present/describe_briefs.hpp"
 #include "present/input_line.hpp"
 #include "present/instructions.hpp"
 #include "present/memories.hpp"
@@ -99,7 +100,7 @@ Json describe_mandate(Context& context, const Ticket& ticket, const Checkout& ch
          "This conversation has fewer readers than the repository. `read` this id only if the work "
          "needs it: from then on the requester must approve each publication."}};
   } else if (brief && !brief->brief.notes.empty()) {
-    line["thread"] = describe_brief(*brief, request.item, room);
+    line["thread"] = describe_for_worker(*brief, request, room);
   } else {
     add_surroundings(store, request, Viewer{ticket.audience}, line["request"]);
   }

@@ -66,6 +66,11 @@ class Principal {
                    }));
   }
 
+  PageWish wish_of(const Call& call) const {
+    return {call.arguments.contains("offset") ? std::optional{call.number("offset")} : std::nullopt,
+            call.room, AsAsked{*context_, requests_}.at()};
+  }
+
   Shown show(ForgePage page, const std::string& repository) const {
     std::erase_if(page.entries, [&](const PageEntry& entry) {
       return !entry.repository.empty() && !plainly_sees(entry.repository);
@@ -86,11 +91,6 @@ class Principal {
   std::optional<Ticket> ticket_;
   std::vector<TriggerRecord> requests_;
 };
-
-PageWish wish_of(const Call& call) {
-  return {call.arguments.contains("offset") ? std::optional{call.number("offset")} : std::nullopt,
-          call.room};
-}
 
 // An attachment that no thread is known to have is looked for in the request's own.
 Target placed(Context& context, const Principal& principal, Target target) {
@@ -122,8 +122,9 @@ void view(Context& context, const Attempt& attempt, const Principal& principal, 
     if (!page) return done(unseen(name));
     done(principal.show(std::move(*page), target.repository));
   });
+  const PageWish wish = principal.wish_of(call);
   with_reader(context, attempt, principal, target.repository, name, done,
-              [=](ForgeReader& reader) { reader.view(target, wish_of(call), viewed); });
+              [=](ForgeReader& reader) { reader.view(target, wish, viewed); });
 }
 
 void list(Context& context, const Attempt& attempt, const Principal& principal, const Call& call,
@@ -136,9 +137,9 @@ void list(Context& context, const Attempt& attempt, const Principal& principal, 
   }
   const auto listed =
       then(done, [=](ForgePage page) { done(principal.show(std::move(page), repository)); });
-  with_reader(context, attempt, principal, repository, repository, done, [=](ForgeReader& reader) {
-    reader.list(repository, query->terms, wish_of(call), listed);
-  });
+  const PageWish wish = principal.wish_of(call);
+  with_reader(context, attempt, principal, repository, repository, done,
+              [=](ForgeReader& reader) { reader.list(repository, query->terms, wish, listed); });
 }
 
 }  // namespace

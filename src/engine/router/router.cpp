@@ -8,6 +8,7 @@
 #include "present/input_line.hpp"
 #include "present/memories.hpp"
 #include "present/room.hpp"
+#include "recall/looking.hpp"
 #include "recall/tools.hpp"
 #include "router/step.hpp"
 #include "router/tools.hpp"
@@ -67,6 +68,13 @@ bool offer_again(Context& context, const Session& session) {
   return false;
 }
 
+// A step that acts is undone as a whole, which one that waits cannot be.
+template <Tool tool>
+ToolResult unless_looking(Context& context, const Call& call) {
+  if (!is_looking_step(context, call.session)) return tool(context, call);
+  return refuse("not run, since this reply also calls `view` or `list`.", "Call it again now.");
+}
+
 class RouterBehaviour final : public Behaviour {
  public:
   Model& model(Context&, const Ports& ports, const Session&) const override {
@@ -88,14 +96,16 @@ class RouterBehaviour final : public Behaviour {
 
   const Toolbox& toolbox(Context&, const Session&) const override {
     static const Toolbox tools{{embedded::router_tools_json, embedded::recall_tools_json},
-                               {{"decide", decide_tool},
-                                {"reply", reply_tool},
-                                {"note", note_tool},
-                                {"remember", remember_tool},
-                                {"forget", forget_tool},
-                                {"schedule", schedule_tool},
+                               {{"decide", unless_looking<decide_tool>},
+                                {"reply", unless_looking<reply_tool>},
+                                {"note", unless_looking<note_tool>},
+                                {"remember", unless_looking<remember_tool>},
+                                {"forget", unless_looking<forget_tool>},
+                                {"schedule", unless_looking<schedule_tool>},
                                 {"read", read_tool},
-                                {"search", search_tool}}};
+                                {"search", search_tool},
+                                {"view", view_tool},
+                                {"list", list_tool}}};
     return tools;
   }
 
@@ -108,8 +118,9 @@ class RouterBehaviour final : public Behaviour {
 
   bool run_calls(Context& context, const Session& session,
                  const std::function<bool()>& run) const override {
+    if (is_looking_step(context, session)) return run();
     run_all_or_nothing(context, session, run);
-    return true;  // None of its tools waits.
+    return true;  // No call of such a step waits.
   }
 
   bool after_calls(Context& context, const Session& session) const override {

@@ -13,6 +13,7 @@ Features features_of(Context& context, const Session& session) {
     if (present) features.emplace(name);
   };
   add("models", !settings.named_models.empty());
+  add("forge", !context.catalog.readers().empty());
   if (!session.ticket) {
     for (const std::string& source : context.catalog.channels()) {
       features.insert(source);

@@ -3,6 +3,7 @@
 #include "core/audiences.hpp"
 #include "core/triggers.hpp"
 #include "present/describe.hpp"
+#include "present/describe_briefs.hpp"
 #include "present/input_line.hpp"
 #include "present/memories.hpp"
 #include "present/room.hpp"
@@ -47,6 +48,7 @@ void offer_trigger(Context& context, const TriggerRecord& trigger) {
   const auto thread = context.store.get<ThreadRecord>(trigger.thread);
   Json line =
       describe_trigger(context.store, trigger, inline_bytes(context, SessionRole::router, trigger));
+  shorten_for_router(line);
   add_surroundings(context.store, trigger, Viewer{thread.audience}, line);
   const Json memories =
       recall_memories(context, SessionRole::router, thread.audience,

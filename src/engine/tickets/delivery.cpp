@@ -62,12 +62,13 @@ void deliver(Context& context, TicketId id, const TriggerRecord& trigger, bool w
   if (wakes && !context.store.pulls_of(id).empty() && context.store.add_topic(id, "follow-up")) {
     add_input(context, {.session = ticket.session, .wakes = false, .line = follow_up_line(id)});
   }
-  add_input(context, {.session = ticket.session,
-                      .kind = wakes ? InputKind::trigger : InputKind::notice,
-                      .wakes = wakes,
-                      .trigger = wakes ? trigger.id : TriggerId{},
-                      .line = input_line(line),
-                      .images = encloses ? brief->brief.images : std::vector<Image>{}});
+  add_input(context,
+            {.session = ticket.session,
+             .kind = wakes ? InputKind::trigger : InputKind::notice,
+             .wakes = wakes,
+             .trigger = wakes ? trigger.id : TriggerId{},
+             .line = input_line(line),
+             .images = brief && (encloses || wakes) ? brief->brief.images : std::vector<Image>{}});
   if (wakes) wake_ticket(context, id, priority);
   if (trigger.is_explicit() && ticket.held_back()) explain_hold(context, ticket, trigger.thread);
 }

@@ -23,10 +23,13 @@ void write_mandate(Context& context, const Ticket& ticket, const Checkout& check
   const auto request = context.store.get<TriggerRecord>(ticket.origin);
   const auto brief = context.store.find<BriefRecord>(BriefId{request.id.value()});
   const std::string line = input_line(describe_mandate(context, ticket, checkout));
+  auto images = brief ? brief->brief.images : std::vector<Image>{};
+  if (brief && !is_private_to(context, ticket, ticket.thread))
+    std::ranges::copy(brief->brief.other_images, std::back_inserter(images));
   context.change<Input>(context.store.inputs(ticket.session, InputState::unread, 1).at(0).id,
                         [&](Input& input) {
                           input.line = line;
-                          if (brief) input.images = brief->brief.images;
+                          input.images = images;
                         });
   // What was only overheard in private was not meant for the repository's readers.
   if (!request.is_explicit() && context.catalog.has_channel(request.source) &&

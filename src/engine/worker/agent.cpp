@@ -116,9 +116,9 @@ class AgentBehaviour final : public WorkerBehaviour {
   }
 
   const Toolbox& toolbox(Context&, const Session&) const override {
-    static const Toolbox tools =
-        worker_tools().only({"fetch", "publish", "report", "review", "update_issue", "open_issue",
-                             "rerun", "subscribe", "unsubscribe", "hand_back", "read", "search"});
+    static const Toolbox tools = worker_tools().only(
+        {"fetch", "publish", "report", "review", "update_issue", "open_issue", "rerun", "subscribe",
+         "unsubscribe", "hand_back", "read", "search", "view", "list"});
     return tools;
   }
 

@@ -6,7 +6,7 @@
 #include "core/outbox.hpp"
 #include "core/queries.hpp"
 #include "core/queue.hpp"
-#include "present/describe.hpp"
+#include "present/describe_briefs.hpp"
 #include "present/wording.hpp"
 #include "pulls/publish.hpp"
 #include "sessions/router_inbox.hpp"
@@ -38,13 +38,20 @@ bool was_given(Context& context, const Ticket& ticket, TriggerId trigger) {
 
 Result<Answer> answer_to(Context& context, const Ticket& ticket, const Json& entry) {
   const std::string to = string_at(entry, "to");
-  const auto id = TriggerId::parse(to.substr(0, to.find('.')));
+  const auto brief = BriefId::parse(to.substr(0, to.find('.')));
+  const auto id = brief ? TriggerId{brief->value()} : TriggerId::parse(to.substr(0, to.find('.')));
   if (id && was_given(context, ticket, *id) && !trim(string_at(entry, "text")).empty()) {
     const auto trigger = context.store.get<TriggerRecord>(*id);
     if (to == id->str()) return Answer{to, trigger.thread, "", string_at(entry, "text")};
     for (std::size_t at = 0; at < trigger.comments.size(); ++at) {
       if (to == comment_id(*id, at))
         return Answer{to, trigger.thread, trigger.comments[at].reply_to, string_at(entry, "text")};
+    }
+    const auto record = brief ? context.store.find<BriefRecord>(*brief) : std::nullopt;
+    for (std::size_t at = 0; record && at < record->brief.reviews.size(); ++at) {
+      const auto& place = record->brief.reviews[at].place;
+      if (place && to == comment_id(*brief, at))
+        return Answer{to, trigger.thread, place->reply_to, string_at(entry, "text")};
     }
   }
   return refuse(

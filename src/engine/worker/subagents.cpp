@@ -59,9 +59,9 @@ class SubagentBehaviour final : public WorkerBehaviour {
   const Toolbox& toolbox(Context& context, const Session& session) const override {
     static const Toolbox parent =
         worker_tools().only({"start", "stop", "read_file", "write_file", "edit_file", "apply_patch",
-                             "subagent", "read", "search"});
+                             "subagent", "read", "search", "view", "list"});
     static const Toolbox leaf = parent.only(
-        {"start", "stop", "read_file", "write_file", "edit_file", "apply_patch", "read", "search"});
+        {"start", "stop", "read_file", "write_file", "edit_file", "apply_patch", "read", "search", "view", "list"});
     return depth_of(context.store, session) < context.settings.subagent_depth ? parent : leaf;
   }
 

@@ -12,6 +12,7 @@
 #include "pulls/approval.hpp"
 #include "pulls/consent.hpp"
 #include "pulls/publish.hpp"
+#include "recall/looking.hpp"
 #include "recall/tools.hpp"
 #include "sessions/cache.hpp"
 #include "sessions/features.hpp"
@@ -59,9 +60,9 @@ std::string WorkerBehaviour::system_prompt(Context& context, const Session& sess
 const Toolbox& WorkerBehaviour::toolbox(Context& context, const Session& session) const {
   static const Toolbox visiting = worker_tools().only(
       {"start", "stop", "read_file", "write_file", "edit_file", "apply_patch", "report", "review",
-       "update_issue", "open_issue", "hand_back", "read", "search"});
+       "update_issue", "open_issue", "hand_back", "read", "search", "view", "list"});
   static const Toolbox talking = visiting.only(
-      {"report", "review", "update_issue", "open_issue", "hand_back", "read", "search"});
+      {"report", "review", "update_issue", "open_issue", "hand_back", "read", "search", "view", "list"});
   const auto ticket = context.store.get<Ticket>(session.ticket);
   if (!ticket.repository.empty()) return worker_tools();
   return visitable_machines(context, ticket).empty() ? talking : visiting;
@@ -152,7 +153,9 @@ const Toolbox& worker_tools() {
                               {"subagent", subagent_tool},
                               {"change_model", change_model_tool},
                               {"read", read_tool},
-                              {"search", search_tool}}};
+                              {"search", search_tool},
+                              {"view", view_tool},
+                              {"list", list_tool}}};
   return tools;
 }
 

@@ -40,10 +40,9 @@ TEST(Messages, OfOtherTypesAreReadable) {
       [{"tag": "at", "user_id": "@_user_10"}, {"tag": "text", "text": " see "},
        {"tag": "a", "text": "this", "href": "https://a.example"}],
       [{"tag": "img", "image_key": "img_1"}], [{"tag": "code_block", "text": "x = 1"}]]})");
-  EXPECT_EQ(post.text,
-            "Bug\n@助手 see this (https://a.example)\n[image, not read]\n```\nx = 1\n```\n");
+  EXPECT_EQ(post.text, "Bug\n@助手 see this (https://a.example)\n[file: image]\n```\nx = 1\n```\n");
   EXPECT_EQ(post.addressee, Addressee::agent);
-  EXPECT_EQ(received("file", R"({"file_name": "a.log"})").text, "[file, not read: a.log]");
+  EXPECT_EQ(received("file", R"({"file_name": "a.log"})").text, "[file: a.log]");
   for (const char* broken : {"{", "[]", "7", R"({"content": [7, [null]], "zh_cn": 1})"}) {
     EXPECT_EQ(received("post", broken).addressee, Addressee::nobody);
   }

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "brief.hpp"
+#include "attachments.hpp"
 #include "description.hpp"
 #include "markdown.hpp"
 #include "responses.hpp"
@@ -229,14 +229,14 @@ TEST_F(Calls, BriefALongThreadInAFewRequestsWithTheTriggersVersions) {
   stop();
   for (int i = 0; i < 1010; ++i) comment(1, "maya", fmt::format("{}", i));
   const Brief brief = call<Brief>(&Channel::brief, opened).value();
-  ASSERT_THAT(brief.notes, SizeIs(31));
+  ASSERT_THAT(brief.notes, SizeIs(81));
   EXPECT_THAT(brief.notes[0],
               FieldsAre(opened.item, opened.version, "stranger", Role::stranger, "A fix.", _, _));
-  EXPECT_EQ(brief.notes[1].text, "980");
+  EXPECT_EQ(brief.notes[1].text, "930");
   EXPECT_EQ(brief.notes[30].role, Role::allowed);
   EXPECT_THAT(brief.pull,
               Optional(FieldsAre(1, true, true, "head1", "main", "release/2", _, _, _)));
-  EXPECT_THAT(stub.calls_to("GET " + widgets + "/issues/1/comments"), SizeIs(3));
+  EXPECT_THAT(stub.calls_to("GET " + widgets + "/issues/1/comments"), SizeIs(7));
 }
 
 TEST_F(Calls, BriefWithImagesOnlyFromAllowedPeopleAndOurOwnServer) {
@@ -257,6 +257,12 @@ TEST_F(Calls, BriefWithImagesOnlyFromAllowedPeopleAndOurOwnServer) {
       is_attachment("https://github.com/user-attachments/assets/1", "https://api.github.com"));
   EXPECT_FALSE(is_attachment("https://github.com/acme/x/raw/a.png", "https://api.github.com"));
   EXPECT_FALSE(is_attachment("https://github.com/user-attachments/assets/1", stub.url()));
+  EXPECT_TRUE(
+      is_attachment("https://a.ghe.com/user-attachments/assets/1", "https://api.a.ghe.com"));
+  EXPECT_TRUE(is_attachment("https://media.git.test/user/1/files/2", "https://git.test/api/v3"));
+  EXPECT_FALSE(is_attachment("https://git.test/api/v3/repos/a/b", "https://git.test/api/v3"));
+  EXPECT_FALSE(
+      is_attachment("https://git.test/attachments/../api/v3/user", "https://git.test/api/v3"));
 }
 
 TEST_F(Calls, GiveGitTheRepositoryAndAFreshToken) {

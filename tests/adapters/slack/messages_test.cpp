@@ -59,7 +59,7 @@ TEST(Recordings, AreReadAsTheyWereMeant) {
        {{"aiMention", "person asks: AI What is love?"},
         {"followUp", "person reply: Who are you?"},
         {"aiMentionWithFile",
-         "person asks: [AI] I don't really understand this explanation. [file, not read: "
+         "person asks: [AI] I don't really understand this explanation. [file: "
          "image.png]"},
         {"promptMessage", "bot reply: *Which option should I use?* Select an option to continue:"},
         {"threadFollowUp", "person reply: ping?"}}}};

@@ -23,6 +23,7 @@ class Said:
     at: float
     extra: Json = field(default_factory=dict)  # What else the service keeps of it.
     reactions: list[str] = field(default_factory=list)
+    file: tuple[str, bytes] | None = None  # Name and content. In Feishu it replaces the text.
 
 
 class FakeChat(Server):
@@ -58,11 +59,13 @@ class FakeChat(Server):
         with self.lock:
             return self.route(request)
 
-    def say(self, author: str, text: str, chat: str = "", under: Said | None = None) -> Said:
+    def say(self, author: str, text: str, chat: str = "", under: Said | None = None,
+            file: tuple[str, bytes] | None = None) -> Said:
         """In `team` unless told otherwise. "@agent" becomes a real mention."""
         with self.lock:
             said = self.add(under.chat if under else chat or self.team,
                             (under.root or under.id) if under else "", author, text)
+            said.file = file
             self.announce(said)
             return said
 

@@ -93,6 +93,10 @@ class FakeFeishu(FakeChat):
         if not self.has_quota and "/im/" in request.path:
             return json_response({"code": 99991403, "msg": "This month's API call quota has been "
                                   "exceeded"}, 429)
+        for said in self.said:
+            if (said.file and request.headers.get("Authorization") == f"Bearer {self.token}"
+                    and request.target.endswith(f"/{said.id}/resources/file_v3_00ab-cd?type=file")):
+                return Response(200, said.file[1])
         try:
             return json_response({"code": 0, "msg": "success"} | self._result(request))
         except _Refusal as refusal:
@@ -151,6 +155,9 @@ class FakeFeishu(FakeChat):
                 "sender": {"id": APP_ID if said.author == self.agent else said.author,
                            "id_type": "app_id" if is_app else "open_id",
                            "sender_type": "app" if is_app else "user"}}
+        if said.file:
+            content = {"file_key": "file_v3_00ab-cd", "file_name": said.file[0]}
+            item |= {"msg_type": "file", "body": {"content": json.dumps(content)}, "mentions": []}
         if self._is_in_topic(said):
             item["thread_id"] = "omt_" + (said.root or said.id)[3:]
         return item | ({"root_id": said.root, "parent_id": said.root} if said.root else {})

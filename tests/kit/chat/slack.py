@@ -30,6 +30,7 @@ class FakeSlack(FakeChat):
         self.bot_token = f"xoxb-{secrets.token_hex(16)}"
         self.unknown_methods: set[str] = set()
         self.keeps_markers = True
+        self.may_read_files = True
         super().__init__()
 
     def config(self) -> Json:
@@ -86,7 +87,16 @@ class FakeSlack(FakeChat):
         with self.lock:
             self.unacknowledged.pop(json.loads(message)["envelope_id"], None)
 
+    def _download(self, request: Request) -> Response:
+        file = next((each.file for each in self.said if each.id in request.path), None)
+        if (not file or not self.may_read_files
+                or request.headers.get("Authorization") != f"Bearer {self.bot_token}"):
+            return Response(200, b"<html>Sign in</html>", {"Content-Type": "text/html"})
+        return Response(200, file[1], {"Content-Type": "application/force-download"})
+
     def route(self, request: Request) -> Response:
+        if request.path.startswith("/files-pri/"):
+            return self._download(request)
         methods: dict[str, Callable[[Json], Json]] = {
             "apps.connections.open": lambda _: {"url": self.sockets.offer(f"app_id={APP_ID}")},
             "auth.test": lambda _: {"url": "https://acme.slack.com/", "team": "Acme",
@@ -128,6 +138,11 @@ class FakeSlack(FakeChat):
             .replace("@stranger", f"<@{self.stranger}>")
         shape = {"type": "message", "user": said.author, "ts": said.id, "text": text,
                  "team": TEAM_ID} | said.extra
+        if said.file:
+            name, content = said.file
+            shape |= {"subtype": "file_share", "files": [{
+                "id": "F0FILE1", "name": name, "size": len(content), "mode": "hosted",
+                "url_private": f"{self.url}/files-pri/{TEAM_ID}-{said.id}/{name}"}]}
         if not with_metadata:
             shape.pop("metadata", None)
         if said.author in (self.agent, self.robot):

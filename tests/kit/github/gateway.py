@@ -42,14 +42,17 @@ def serve_api(hub: Hub, request: Request, path: str) -> Response:
     except Refusal as refusal:
         return refusal.response
 
+    resource = "search" if path.startswith("/search/") else "core"
     quota = hub.quota(token.user if token else None)
+    if resource == "search":
+        quota = hub.quota_of_search()
     is_free = path == "/rate_limit"
     if quota.used >= quota.limit and not is_free:
         response = Refusal(403, "API rate limit exceeded.").response
     else:
         response = _conditional(request, _answer(hub, request, path, token))
         quota.used += response.status != 304 and not is_free
-    response.headers |= _limit_headers(quota)
+    response.headers |= _limit_headers(quota, resource)
     if token and token.expires != math.inf:
         response.headers["GitHub-Authentication-Token-Expiration"] = time.strftime(
             "%Y-%m-%d %H:%M:%S UTC", time.gmtime(token.expires))
@@ -75,7 +78,7 @@ def _conditional(request: Request, response: Response) -> Response:
     return response
 
 
-def _limit_headers(quota: Quota) -> dict[str, str]:
+def _limit_headers(quota: Quota, resource: str) -> dict[str, str]:
     values = {"Limit": quota.limit, "Remaining": max(0, quota.limit - quota.used),
-              "Reset": quota.reset, "Used": quota.used, "Resource": "core"}
+              "Reset": quota.reset, "Used": quota.used, "Resource": resource}
     return {f"X-RateLimit-{name}": str(value) for name, value in values.items()}

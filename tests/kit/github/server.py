@@ -6,6 +6,7 @@ from email.utils import formatdate
 from pathlib import Path
 
 from kit.github import ci
+from kit.github.attachments import Attachments
 from kit.github.bare import Files
 from kit.github.gateway import serve_api
 from kit.github.log_host import LogHost
@@ -26,6 +27,7 @@ class FakeGitHub(Server):
         self._graphql = "/api/graphql" if enterprise else "/graphql"
         self.api_url = self.url + self._rest
         self.hub = Hub(self.url, self.api_url, directory)
+        self.attachments = Attachments(self.hub)
         self.log_host = LogHost(self.hub)
         self.hub.log_url = self.log_host.offer
         self._webhooks: list[Webhook] = []
@@ -103,13 +105,15 @@ class FakeGitHub(Server):
     def serve(self, request: Request) -> Response:
         if git := GIT_PATH.fullmatch(request.path):
             return serve_git(self.hub, request, git[1], git[2])
+        if file := self.attachments.serve(request):
+            return file
         path = "/graphql" if request.path == self._graphql else self.rest_path(request)
         if not path:
             return Refusal(404, "Not Found").response
         with self.hub.lock:
             # Dated under the lock, so that no later change can bear an earlier time.
             date = self.common_headers()
-            response = serve_api(self.hub, request, path)
+            response = self.attachments.with_html(request, serve_api(self.hub, request, path))
         response.headers |= date
         return response
 

@@ -123,6 +123,12 @@ def issue(of: Issue) -> Json:
         "repository_url": base, "comments_url": f"{url}/comments", "events_url": f"{url}/events",
         "labels_url": f"{url}/labels{{/name}}", "state_reason": of.state_reason,
     }
+    if not isinstance(of, Pull):
+        done = sum(each.closed is not None for each in of.children)
+        shape["sub_issues_summary"] = {"total": len(of.children), "completed": done,
+                                       "percent_completed": 100 * done // (len(of.children) or 1)}
+    if of.parent:
+        shape["parent_issue_url"] = f"{api_url(of.parent.repository)}/issues/{of.parent.number}"
     if isinstance(of, Pull):
         # A pull request has another id as an issue than as itself.
         shape |= {"id": of.id + 10**9, "draft": of.draft,
@@ -133,7 +139,8 @@ def issue(of: Issue) -> Json:
 def comment(of: Comment) -> Json:
     base = api_url(of.issue.repository)
     return {**_writing(of.issue.repository, of, f"{base}/issues/comments/{of.id}", of.url),
-            "issue_url": f"{base}/issues/{of.issue.number}"}
+            "issue_url": f"{base}/issues/{of.issue.number}",
+            "minimized": {"reason": of.hidden_as} if of.hidden_as else None}
 
 
 def issue_event(of: IssueEvent) -> Json:
@@ -226,4 +233,6 @@ def review_comment_without_line(of: ReviewComment) -> Json:
 
 def review_comment(of: ReviewComment) -> Json:
     return {**review_comment_without_line(of), "line": of.place.line, "side": of.place.side,
-            "original_line": of.place.line, "start_line": None, "subject_type": "line"}
+            "original_line": of.place.line, "start_line": of.place.start_line,
+            "original_start_line": of.place.start_line,
+            "subject_type": "file" if of.place.is_whole_file else "line"}

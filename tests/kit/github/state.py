@@ -77,6 +77,8 @@ class Issue(Writing):
     labels: list[str] = field(default_factory=list)
     assignees: list[User] = field(default_factory=list)
     comments: list[Comment] = field(default_factory=list)
+    parent: Issue | None = field(default=None, repr=False)
+    children: list[Issue] = field(default_factory=list, repr=False)
 
     @property
     def state(self) -> str:
@@ -91,6 +93,7 @@ class Issue(Writing):
 @dataclass(eq=False, kw_only=True)
 class Comment(Writing):
     issue: Issue = field(repr=False)
+    hidden_as: str | None = None  # A moderator's reason.
 
     @property
     def url(self) -> str:
@@ -142,6 +145,8 @@ class DiffLine:
     line: int
     position: int
     hunk: str
+    start_line: int | None = None
+    is_whole_file: bool = False
 
 
 @dataclass(eq=False, kw_only=True)
@@ -149,6 +154,12 @@ class ReviewComment(Writing):
     review: Review = field(repr=False)
     place: DiffLine
     in_reply_to: ReviewComment | None = field(default=None, repr=False)
+
+
+@dataclass(eq=False, kw_only=True)
+class Release(Writing):
+    tag: str
+    draft: bool
 
 
 @dataclass(eq=False, kw_only=True)
@@ -217,6 +228,7 @@ class Repository(Entity):
     roles: dict[str, str] = field(default_factory=dict)  # By lower-case login.
     issues: dict[int, Issue] = field(default_factory=dict)
     labels: list[str] = field(default_factory=DEFAULT_LABELS.copy)
+    releases: list[Release] = field(default_factory=list)
     events: list[IssueEvent] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
@@ -290,6 +302,7 @@ class Hub:
         self.tokens: dict[str, Token] = {}
         self.quotas: dict[User | None, Quota] = {}
         self.repositories: list[Repository] = []
+        self.search_quota = Quota(30)
         self.app: App | None = None
         self.listeners: list[Listener] = []
         self.log_url: Callable[[str], str] = str
@@ -307,6 +320,11 @@ class Hub:
         if self.now() >= quota.reset:
             quota.used, quota.reset = 0, self.now() + 3600
         return quota
+
+    def quota_of_search(self) -> Quota:
+        if self.now() >= self.search_quota.reset:
+            self.search_quota.used, self.search_quota.reset = 0, self.now() + 60
+        return self.search_quota
 
     def add_repository(self, owner: User, name: str, default_branch: str) -> Repository:
         git = BareRepository(self.directory / f"{len(self.repositories)}.git", default_branch)

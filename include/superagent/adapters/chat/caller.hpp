@@ -39,6 +39,11 @@ class Caller {
   // throttled read waits and goes again; a throttled write fails with `retry_after`.
   void send(Call call, Done<Json> done);
 
+  // Any answer, as it came. For what is no JSON, and has no rate limit that matters.
+  void fetch(os::HttpRequest request, Done<os::HttpResponse> done) {
+    http_.send(std::move(request), std::move(done));
+  }
+
   // The service's time.
   Time now() const { return system_now() + skew_; }
 

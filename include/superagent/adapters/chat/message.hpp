@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,15 @@ struct Place {
 
 enum class Author { person, bot, self };
 
+struct File {
+  std::string name;
+  std::string source;     // For Service::download.
+  std::int64_t size = 0;  // Zero if the service does not say.
+};
+
+// Stands in a message's text for each of its files.
+inline constexpr std::string_view file_mark = "[file: ";
+
 struct Message {
   std::string id;
   Place place;  // The root is empty unless this is a reply.
@@ -30,10 +40,12 @@ struct Message {
   Time changed_at{};
   Time replied_at{};   // Of its latest reply; Time::max() if the service does not say when.
   std::string marker;  // Of our own post, where the service keeps one.
+  std::vector<File> files;
 
   // These build `text`, `words` and `addressee`.
   void add_text(std::string_view piece);
   void add_mention(std::string_view name, bool is_agent);
+  void add_file(File file);
 };
 
 using Messages = std::vector<Message>;

@@ -63,6 +63,10 @@ class Service {
   // At least the thread's messages since then, in any order. Fails permanently if it is gone.
   virtual void replies(const Place& place, Time since, Done<Messages> done) = 0;
 
+  // The bytes of a file of the message `id`.
+  virtual void download(const std::string& id, const File& file, std::size_t max_bytes,
+                        Done<std::string> done) = 0;
+
   // As in Channel.
   virtual void react(const Place& place, const std::string& id, Done<> done) = 0;
   virtual void post(const Place& place, const Post& post, Done<std::string> done) = 0;

@@ -1,5 +1,7 @@
 """Pull requests."""
 
+from urllib.parse import quote
+
 from kit.github import shapes
 from kit.github.api.issues import changed, edit, record
 from kit.github.bare import ChangedFile
@@ -102,16 +104,21 @@ def edit_pull(call: Call) -> Json:
     return shapes.pull(pull)
 
 
+def changed_file(within: Repository, head: str, file: ChangedFile) -> Json:
+    added, deleted = file.count("+"), file.count("-")
+    return {"sha": file.blob, "filename": file.path, "status": file.status, "additions": added,
+            "deletions": deleted, "changes": added + deleted,
+            **{f"{kind}_url": f"{within.url}/{kind}/{head}/{quote(file.path)}"
+               for kind in ("blob", "raw", "contents")},
+            **({"patch": file.patch} if file.patch else {})}
+
+
 @route("GET", "~/pulls/{number}/files")
 def files(call: Call) -> Response:
-    def shape(file: ChangedFile) -> Json:
-        added, deleted = file.count("+"), file.count("-")
-        return {"sha": file.blob, "filename": file.path, "status": file.status, "additions": added,
-                "deletions": deleted, "changes": added + deleted,
-                **({"patch": file.patch} if file.patch else {})}
     pull = call.pull
     changes = call.repository.git.changed_files(pull.base_sha, pull.head_sha)
-    return call.page(changes[:LISTED_FILES], shape)
+    return call.page(changes[:LISTED_FILES],
+                     lambda file: changed_file(call.repository, pull.head_sha, file))
 
 
 @route("POST", "~/pulls/{number}/requested_reviewers")

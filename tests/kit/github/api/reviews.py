@@ -1,6 +1,7 @@
 """Reviews and their inline comments."""
 
 import re
+from dataclasses import replace
 from typing import Iterable, Iterator
 
 from kit.github import shapes
@@ -35,10 +36,12 @@ def _place(review: Review, wanted: Json) -> DiffLine:
     file = next((each for each in files if each.path == wanted.get("path")), None)
     if not file:
         raise _unprocessable("Path could not be resolved")
+    if wanted.get("subject_type") == "file":
+        return DiffLine(file.path, "RIGHT", 1, 1, "", is_whole_file=True)
     for place in _diff_lines(file):
         if (place.position == wanted.get("position")
                 or (place.line, place.side) == (wanted.get("line"), wanted.get("side", "RIGHT"))):
-            return place
+            return replace(place, start_line=wanted.get("start_line"))
     raise _unprocessable("Line could not be resolved")
 
 

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace superagent {
+
+// The first addresses of a text, and each `#12` or `owner/repo#12` outside code, in their order.
+std::vector<std::string> references_in(std::string_view text);
+
+}  // namespace superagent

@@ -1,0 +1,69 @@
+#include "superagent/domain/references.hpp"
+
+#include <algorithm>
+
+#include "superagent/base/text.hpp"
+
+namespace superagent {
+namespace {
+
+constexpr std::size_t scanned_bytes = 20'000;
+constexpr std::size_t max_found = 50;
+constexpr std::size_t max_digits = 9;
+
+bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
+bool is_word(char byte) {
+  return is_digit(byte) || byte == '_' || ((byte | 32) >= 'a' && (byte | 32) <= 'z');
+}
+bool is_of_name(char byte) { return is_word(byte) || std::string_view{"-./"}.contains(byte); }
+
+std::string_view address_at(std::string_view text) {
+  const auto* end = std::find_if(text.begin(), text.end(), [](signed char byte) {
+    // Bytes beyond ASCII are negative: Chinese follows a link with no space.
+    return byte <= ' ' || std::string_view{"<>|)]\"'`,;"}.contains(byte);
+  });
+  const std::string_view url{text.begin(), end};
+  return url.substr(0, url.find_last_not_of(".!?:*") + 1);
+}
+
+// `text[at]` is a "#". Empty if that is none, as in a colour or an HTML entity.
+std::string_view number_at(std::string_view text, std::size_t at) {
+  std::size_t end = at + 1;
+  while (end < text.size() && is_digit(text[end])) ++end;
+  if (end == at + 1 || end - at > max_digits + 1 || text[at + 1] == '0' ||
+      (end < text.size() && is_word(text[end]))) {
+    return {};
+  }
+  std::size_t start = at;
+  while (start > 0 && is_of_name(text[start - 1])) --start;
+  const auto name = text.substr(start, at - start);
+  if (std::ranges::count(name, '/') == 1 && !name.starts_with('/') && !name.ends_with('/'))
+    return text.substr(start, end - start);
+  return at > 0 && (is_word(text[at - 1]) || text[at - 1] == '&') ? "" : text.substr(at, end - at);
+}
+
+}  // namespace
+
+std::vector<std::string> references_in(std::string_view text) {
+  text = head(text, scanned_bytes);
+  std::vector<std::string> found;
+  std::size_t open_ticks = 0;  // Stack traces number their frames as issues are numbered.
+  for (std::size_t at = 0; at < text.size() && found.size() < max_found;) {
+    const auto rest = text.substr(at);
+    std::size_t length = 1;
+    if (rest.front() == '`') {
+      length = std::min(rest.size(), rest.find_first_not_of('`'));
+      open_ticks = open_ticks == 0 ? length : open_ticks == length ? 0 : open_ticks;
+    } else if (rest.front() == '\n' && open_ticks < 3) {
+      open_ticks = 0;
+    } else if (rest.starts_with("http://") || rest.starts_with("https://")) {
+      length = found.emplace_back(address_at(rest)).size();
+    } else if (rest.front() == '#' && open_ticks == 0) {
+      if (const auto name = number_at(text, at); !name.empty()) found.emplace_back(name);
+    }
+    at += length;
+  }
+  return found;
+}
+
+}  // namespace superagent

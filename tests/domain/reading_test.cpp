@@ -1,0 +1,78 @@
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "superagent/base/text.hpp"
+#include "superagent/domain/references.hpp"
+#include "superagent/domain/search_query.hpp"
+
+namespace superagent {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+
+std::string spelled(const SearchQuery& query) {
+  std::vector<std::string> terms;
+  for (const SearchTerm& term : query.terms) terms.push_back(term.str());
+  return join(terms, " ");
+}
+
+std::string mixture(std::mt19937& dice, const std::vector<std::string>& pieces) {
+  std::string text;
+  for (auto count = dice() % 10; count > 0; --count) text += pieces[dice() % pieces.size()];
+  return text;
+}
+
+TEST(References, AreNumbersAndAddressesOutsideCode) {
+  EXPECT_THAT(references_in("Do #2, (acme/site#7) and 见#3。See https://a.test/x/y/pull/4#r5."),
+              ElementsAre("#2", "acme/site#7", "#3", "https://a.test/x/y/pull/4#r5"));
+  EXPECT_THAT(references_in("`#1` #12ab #007 &#39; C#7 # 8 a/b/c#9\n```\n#1 main\n```"), IsEmpty());
+  EXPECT_THAT(references_in("a stray ` tick\nand #5"), ElementsAre("#5"));
+}
+
+TEST(References, AreAlwaysPartOfTheText) {
+  std::mt19937 dice{7};
+  for (int round = 0; round < 5000; ++round) {
+    const auto text =
+        mixture(dice, {"#", "1", "0", "`", "\n", "a/", "b", "http://", ".", "é", " "});
+    for (const std::string& name : references_in(text))
+      ASSERT_TRUE(name.size() > 1 && text.contains(name)) << text;
+  }
+}
+
+TEST(SearchQueries, KeepWhatGitHubsSyntaxMeans) {
+  const auto query = parse_search_query(
+      R"(REPO:Acme/Site -label:"type: bug" merged:>=2027-01-01 parse() "two words" std::sort)");
+  EXPECT_EQ(query.value().repository, "acme/site");
+  EXPECT_EQ(spelled(*query),
+            R"x(-label:"type: bug" merged:>=2027-01-01 "parse()" "two words" "std::sort")x");
+}
+
+TEST(SearchQueries, NeverNameAnotherPlaceOrLeaveAQuoteOpen) {
+  std::mt19937 dice{7};
+  int taken = 0;
+  for (int round = 0; round < 20'000; ++round) {
+    const auto text = mixture(dice, {"repo:", "Org:", "user", "owner:", ":", "\"", "\\", " ", " ",
+                                     "-", "(", ")", "OR", "label:", "a/b", "\n", ","});
+    const auto query = parse_search_query(text);
+    if (!query) continue;
+    ++taken;
+    const std::string sent = spelled(*query);
+    for (const char* sign : {"repo:", "org:", "user:", "owner:", "\\"})
+      ASSERT_FALSE(lowercase(sent).contains(sign)) << text;
+    std::string bare = " ";
+    bool quoted = false;
+    for (const char byte : sent) {
+      if (byte == '"') quoted = !quoted;
+      bare += quoted ? '"' : byte;
+    }
+    ASSERT_FALSE(quoted || bare.contains('(') || bare.contains(')') ||
+                 (bare + " ").contains(" OR "))
+        << text;
+  }
+  EXPECT_GT(taken, 5000);
+}
+
+}  // namespace
+}  // namespace superagent
