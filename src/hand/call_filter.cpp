@@ -17,7 +17,7 @@ void check(int result) {
 
 }  // namespace
 
-Descriptor call_filter(bool shared_folder) {
+Descriptor call_filter(bool shared_folder, bool emulates_root) {
   const std::unique_ptr<void, decltype(&seccomp_release)> filter{seccomp_init(SCMP_ACT_ALLOW),
                                                                  seccomp_release};
   if (!filter) check(-ENOMEM);
@@ -38,6 +38,12 @@ Descriptor call_filter(bool shared_folder) {
     // All of i386's `ipc`, since libseccomp's own rules for it miss a call that names a version.
     deny({SCMP_SYS(shmget), SCMP_SYS(semget), SCMP_SYS(msgget), SCMP_SYS(ipc)}, ENOSYS);
     deny({SCMP_SYS(fallocate)}, EOPNOTSUPP);  // The C library then writes instead.
+  }
+  if (emulates_root) {
+    deny({SCMP_SYS(chown), SCMP_SYS(fchown), SCMP_SYS(fchownat), SCMP_SYS(lchown), SCMP_SYS(setuid),
+          SCMP_SYS(setreuid), SCMP_SYS(setresuid), SCMP_SYS(setgid), SCMP_SYS(setregid),
+          SCMP_SYS(setresgid), SCMP_SYS(setgroups)},
+         0);
   }
 
   Descriptor program = memory_file("");

@@ -65,4 +65,15 @@ void serve_gateway(const std::vector<Forward>& forwards, const std::vector<Descr
   ::_exit(1);
 }
 
+int join_port(std::int64_t port) {
+  const auto server = connect_to({"127.0.0.1", port});
+  if (!server) return 1;
+  if (fork_dependent_child()) {
+    copy(Descriptor{STDIN_FILENO}, server);
+  } else {
+    copy(server, Descriptor{STDOUT_FILENO});
+  }
+  return 0;
+}
+
 }  // namespace superagent::hand

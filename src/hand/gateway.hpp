@@ -17,4 +17,7 @@ struct Forward {
 [[noreturn]] void serve_gateway(const std::vector<Forward>& forwards,
                                 const std::vector<Descriptor>& listeners);
 
+// Inside a sandbox: joins standard input and output with a port of 127.0.0.1. Gives an exit code.
+int join_port(std::int64_t port);
+
 }  // namespace superagent::hand

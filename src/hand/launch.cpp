@@ -8,9 +8,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <map>
 
 #include "call_filter.hpp"
 #include "git_guard.hpp"
+#include "host_programs.hpp"
+#include "image_root.hpp"
 #include "modes.hpp"
 #include "network_monitor.hpp"
 #include "overlay.hpp"
@@ -39,14 +42,20 @@ const std::pair<const char*, std::string_view> own_files[] = {
 
 std::vector<Bind> binds_of(const wire::Setup& setup) {
   std::vector<Bind> binds{{link_target("/proc/self/exe"), wire::hand_path}};
+  if (!setup.image.folder.empty()) binds.push_back({setup.image.folder, wire::image_path});
+  const auto add_writable = [&](const std::string& name, const std::string& target) {
+    const auto source = setup.directory + name;
+    make_parents(source + "/", 0700);
+    require(::chmod(source.c_str(), 0755), "make " + source);
+    binds.push_back({source, target, true});
+  };
   if (!setup.directory.empty()) {
-    for (const auto& [name, target] :
-         {std::pair{"/tree", wire::tree_path}, {"/home", wire::home_path}, {"/tmp", "/tmp"}}) {
-      const auto source = setup.directory + name;
-      make_parents(source + "/", 0700);
-      require(::chmod(source.c_str(), 0755), "make " + source);
-      binds.push_back({source, target, true});
+    for (const auto& target : setup.image.writable) {
+      add_writable("/volumes/" + std::to_string(binds.size()), target);
     }
+    add_writable("/tree", wire::tree_path);
+    add_writable("/home", wire::home_path);
+    add_writable("/tmp", "/tmp");
   }
   for (const auto& mount : setup.mounts) {
     require(::access(mount.source.c_str(), F_OK), "mount " + mount.source);
@@ -70,23 +79,33 @@ std::vector<std::string> clear_mount_points(const std::vector<Bind>& binds) {
   return covers;
 }
 
+using Files = std::map<std::string, std::string>;
+
+Files files_of(const wire::Setup& setup, const Options& options) {
+  Files files{std::begin(own_files), std::end(own_files)};
+  // The mirror belongs to the daemon's user.
+  files["/etc/gitconfig"] = "[safe]\n\tdirectory = *\n" + setup.git_config;
+  auto& hosts = files["/etc/hosts"] = "127.0.0.1 localhost sandbox\n::1 ip6-localhost\n";
+  hosts += setup.hosts;
+  for (const auto& forward : options.network) {
+    if (forward.host != forward.address) hosts += forward.address + " " + forward.host + "\n";
+  }
+  if (!setup.image.folder.empty()) files["/etc/resolv.conf"] = "";
+  if (setup.emulates_root) files["/etc/passwd"] += "root:x:0:0::/home/sandbox:/bin/bash\n";
+  return files;
+}
+
 class CommandLine {
  public:
-  void add(std::initializer_list<std::string> words) { words_.insert(words_.end(), words); }
+  void add(const std::vector<std::string>& words) {
+    words_.insert(words_.end(), words.begin(), words.end());
+  }
 
   void add_tmpfs(const std::string& path, std::int64_t megabytes) {
     add({"--size", std::to_string(megabytes << 20), "--tmpfs", path});
   }
 
-  void add_hosts(const std::vector<Forward>& forwards) {
-    std::string hosts = "127.0.0.1 localhost sandbox\n::1 ip6-localhost\n";
-    for (const auto& forward : forwards) {
-      if (forward.host != forward.address) hosts += forward.address + " " + forward.host + "\n";
-    }
-    add({"--file", pass(hosts), "/etc/hosts"});
-  }
-
-  void add_system() {
+  void add_system(const Files& files) {
     add({"--ro-bind", "/usr", "/usr"});
     for (const char* path : emptied_files) {
       struct stat status{};
@@ -106,10 +125,30 @@ class CommandLine {
       add({"--ro-bind-try", found.gl_pathv[index], found.gl_pathv[index]});
     }
     ::globfree(&found);
-    for (const auto& [path, content] : own_files) add({"--file", pass(content), path});
+    for (const auto& [path, content] : files) add({"--file", pass(content), path});
+    add({"--symlink", "../tmp", "/var/tmp", "--symlink", "../run", "/var/run"});
+  }
+
+  // Gives the words that must follow all mounts.
+  std::vector<std::string> add_image(const std::vector<Bind>& binds, const Files& files) {
+    std::vector<MountPoint> points{{"/.superagent"}, {"/dev"},          {"/proc"},        {"/run"},
+                                   {"/tmp"},         {wire::home_path}, {wire::tree_path}};
+    for (const auto& [path, content] : files) points.push_back({path, false});
+    for (const auto& bind : binds) {
+      struct stat status{};
+      ::stat(bind.source.c_str(), &status);
+      points.push_back({bind.target, S_ISDIR(status.st_mode)});
+    }
+    auto root =
+        show_image(std::ranges::find(binds, wire::image_path, &Bind::target)->source, points);
+    add(root.before_mounts);
+    add(show_host_programs());
+    return root.after_mounts;
+  }
+
+  void add_kernel() {
     add({"--proc", "/proc", "--dev", "/dev"});
     if (::access("/proc/keys", F_OK) == 0) add({"--ro-bind-data", pass(""), "/proc/keys"});
-    add({"--symlink", "../tmp", "/var/tmp", "--symlink", "../run", "/var/run"});
     add_tmpfs("/dev/shm", 512);
     add_tmpfs("/run", 16);
   }
@@ -123,7 +162,6 @@ class CommandLine {
       if (!bind.writable) add_bind("--ro-bind", bind);
     }
     for (const auto& path : covers) add({"--remount-ro", path});
-    add({"--remount-ro", "/dev", "--remount-ro", "/"});
   }
 
   // The number of a descriptor from which the next program can read `content`.
@@ -167,7 +205,7 @@ void launch(const wire::Setup& setup, const Options& options) {
   const bool shares = !options.root.empty();
   if (shares) binds.push_back({options.root, wire::tree_path, !options.read_only});
   leave_root(binds, options.root);
-  const auto socket_helper = start_socket_helper(options.network);
+  const auto socket_helper = start_socket_helper(options.network, !setup.hosts.empty());
   if (shares && !options.read_only && !options.writable_git)
     guard_repositories(binds.back(), binds);
 
@@ -177,18 +215,26 @@ void launch(const wire::Setup& setup, const Options& options) {
   line.add({"--clearenv", "--uid", "1000", "--gid", "1000", "--cap-drop", "ALL"});
   line.add({"--hostname", "sandbox", "--chdir", "/", "--dir", wire::tree_path});
   // In a user namespace of its own, a job could mount a tmpfs of any size.
-  if (can_forbid_user_namespaces()) line.add({"--disable-userns"});
-  line.add({"--seccomp", std::to_string(call_filter(shares).release())});
-  line.add_system();
-  // The mirror belongs to the daemon's user.
-  line.add({"--file", CommandLine::pass("[safe]\n\tdirectory = *\n" + setup.git_config),
-            "/etc/gitconfig"});
-  line.add_hosts(options.network);
+  if (!setup.emulates_root && can_forbid_user_namespaces()) line.add({"--disable-userns"});
+  line.add({"--seccomp", std::to_string(call_filter(shares, setup.emulates_root).release())});
+  // buildah shows it to a Dockerfile's steps.
+  if (setup.emulates_root) line.add({"--dir", "/sys"});
+  const auto files = files_of(setup, options);
+  const bool has_image = !setup.image.folder.empty();
+  const auto after_mounts = has_image ? line.add_image(binds, files) : std::vector<std::string>{};
+  if (!has_image) line.add_system(files);
+  line.add_kernel();
   if (shares) {
     for (const char* path : {wire::home_path, "/tmp"})
       line.add_tmpfs(path, setup.limits.memory_mb / 4);
   }
   line.add_binds(binds, covers);
+  if (has_image) {
+    for (const auto& [path, text] : files)
+      line.add({"--ro-bind-data", CommandLine::pass(text), path});
+  }
+  line.add(after_mounts);
+  line.add({"--remount-ro", "/dev", "--remount-ro", "/"});
   auto inside = setup;
   inside.directory.clear();
   inside.mounts.clear();

@@ -2,8 +2,10 @@
 
 #include <cstdlib>
 
+#include "host_programs.hpp"
 #include "modes.hpp"
 #include "overlay.hpp"
+#include "relay.hpp"
 #include "system.hpp"
 
 namespace {
@@ -33,6 +35,7 @@ With either:
 
 int main(int count, char** arguments) {
   using namespace superagent;
+  hand::become_host_program(arguments);
   const std::vector<std::string> words{arguments + 1, arguments + count};
   const std::string mode = words.empty() ? "" : words[0];
   // Never the default: this mode does whatever the daemon says.
@@ -49,6 +52,10 @@ int main(int count, char** arguments) {
     return 0;
   }
   if (mode == "patch") return hand::serve_patch_command({words.begin() + 1, words.end()});
+  if (mode == "join" && count == 3) return hand::join_port(std::atoi(arguments[2]));
+  if (mode == "probe" && count == 3) {
+    return hand::connect_to({"127.0.0.1", std::atoi(arguments[2])}) ? 0 : 1;
+  }
   if (mode == "--version") {
     return hand::write_all(STDOUT_FILENO, std::string{wire::version} + "\n") ? 0 : 1;
   }

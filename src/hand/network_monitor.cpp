@@ -80,10 +80,14 @@ Descriptor open_lookups() {
 }
 
 void open_sockets_for(const Descriptor& hand, const std::vector<Forward>& forwards,
-                      const Descriptor& gateway) {
+                      const Descriptor& gateway, bool low_ports) {
   const Descriptor network = receive_descriptor(hand);
   const Descriptor owner{::ioctl(network.get(), NS_GET_USERNS)};
   if (::setns(owner.get(), CLONE_NEWUSER) < 0 || ::setns(network.get(), CLONE_NEWNET) < 0) return;
+  if (low_ports) {
+    const Descriptor setting{::open("/proc/sys/net/ipv4/ip_unprivileged_port_start", O_WRONLY)};
+    write_all(setting.get(), "0");
+  }
   for (const auto& forward : forwards) {
     if (!send_descriptor(gateway, listen_on({forward.address, forward.port}))) break;
   }
@@ -115,7 +119,7 @@ std::pair<bool, Descriptor> fork_with_channel() {
 
 }  // namespace
 
-Descriptor start_socket_helper(const std::vector<Forward>& forwards) {
+Descriptor start_socket_helper(const std::vector<Forward>& forwards, bool low_ports) {
   auto [is_child, hand] = fork_with_channel();
   if (!is_child) return std::move(hand);
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -123,7 +127,7 @@ Descriptor start_socket_helper(const std::vector<Forward>& forwards) {
   const auto [is_socket_helper, other] =
       forwards.empty() ? std::pair{true, Descriptor{}} : fork_with_channel();
   if (is_socket_helper) {
-    open_sockets_for(hand, forwards, other);
+    open_sockets_for(hand, forwards, other, low_ports);
     ::_exit(0);
   }
   hand = {};

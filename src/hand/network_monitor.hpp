@@ -40,7 +40,7 @@ class NetworkMonitor {
 
 // Nothing in a sandbox has the privilege to open a NetworkMonitor's sockets. This starts a process
 // that stays outside, opens them for the holder of the result, and exits. With `forwards`, one
-// stays as their gateway.
-Descriptor start_socket_helper(const std::vector<Forward>& forwards);
+// stays as their gateway. With `low_ports`, it lets the sandbox listen below port 1024.
+Descriptor start_socket_helper(const std::vector<Forward>& forwards, bool low_ports);
 
 }  // namespace superagent::hand

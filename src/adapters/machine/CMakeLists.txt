@@ -1,1 +1,1 @@
-superagent_module(machine USES ports os git proxy wire)
+superagent_module(machine USES ports os devcontainer git proxy wire)

@@ -31,7 +31,9 @@ void ActiveWorkspace::when_open(Done<WorkspaceRuntime*> done) {
   waiters_.push_back(std::move(done));
   if (state_ == State::opening) return;
   if (std::exchange(state_, State::opening) == State::open) {
-    return services_ && services_->any_died() ? revive_services() : on_open();
+    const bool any_died =
+        services_ && (services_->any_died() || environment_.containers().any_died());
+    return any_died ? revive_services() : on_open();
   }
   // Wait until any earlier sandbox or deletion has finished before asking if it is built.
   context_.storage.enqueue(
@@ -100,7 +102,9 @@ void ActiveWorkspace::open_or_build(bool built) {
   std::erase_if(commits, [&](const auto& commit) { return git::is_held(workspace, commit); });
   ensure_mirror(built, [this, built, commits] {
     mirror_inode_ = inode_of(runtime_->workspace().mirror);
-    runtime_->backend().update_mirror(commits, then([this, built] { built ? reopen() : build(); }));
+    const auto resolved = then([this, built] { built ? reopen() : build(); });
+    runtime_->backend().update_mirror(commits,
+                                      then([this, resolved] { environment_.resolve(resolved); }));
   });
 }
 
@@ -134,7 +138,8 @@ void ActiveWorkspace::build() {
   const auto on_built = [this](const Result<std::string>& caveat) {
     builder_.reset();
     if (state_ != State::opening) return;
-    if (!caveat) return give_up(caveat.error());
+    if (!caveat) return give_up(environment_.explain(caveat.error()));
+    add_caveat(environment_.unsupported());
     if (purpose_ == Purpose::refresh) return on_open();
     if (context_.options.on_built) context_.options.on_built();
     add_caveat(*caveat);
@@ -170,16 +175,26 @@ void ActiveWorkspace::start_services(int attempts) {
     context_.archives.set_in_use(runtime_->workspace(), true);
   }
   services_ = std::make_unique<Services>(*runtime_);
-  services_->start(attempts, then([this] { on_open(); }));
+  environment_.containers().start(then(
+      [this, attempts] { services_->start(attempts, then([this] { run_start_command(); })); }));
+}
+
+void ActiveWorkspace::run_start_command() {
+  environment_.run_start_command(lifetime_.guard([this](const Result<std::string>& caveat) {
+    add_caveat(caveat.value_or(""));
+    then([this] { on_open(); })(caveat ? Result<>{} : std::unexpected{caveat.error()});
+  }));
 }
 
 // Jobs may run meanwhile, and the next one may be the repair, so a failure closes nothing.
 void ActiveWorkspace::revive_services() {
-  services_->start(1, [caveat = lifetime_.guard([this](const auto& text) { add_caveat(text); }),
-                       opened = then([this] { on_open(); })](const Result<>& result) mutable {
-    caveat(result ? "A service had ended and was started again." : result.error().cause);
-    opened({});
+  const Done<> revived = lifetime_.guard([this](const Result<>& result) {
+    add_caveat(result ? "A service had ended and was started again." : result.error().cause);
+    then([this] { on_open(); })({});
   });
+  environment_.containers().start(lifetime_.guard([this, revived](const Result<>& result) {
+    result ? services_->start(1, revived) : revived(result);
+  }));
 }
 
 void ActiveWorkspace::add_caveat(const std::string& text) {

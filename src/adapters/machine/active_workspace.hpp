@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include "builder.hpp"
+#include "environment.hpp"
 #include "services.hpp"
 
 namespace superagent::machine {
@@ -51,6 +52,7 @@ class ActiveWorkspace : public std::enable_shared_from_this<ActiveWorkspace> {
   void finish_building();
   void reopen();
   void start_services(int attempts);
+  void run_start_command();
   void revive_services();
   void add_caveat(const std::string& text);
   void on_open();
@@ -68,6 +70,7 @@ class ActiveWorkspace : public std::enable_shared_from_this<ActiveWorkspace> {
   bool missing_ = false;
   ino_t mirror_inode_ = 0;  // A sandbox goes on seeing a mirror that was deleted.
   std::shared_ptr<WorkspaceRuntime> runtime_;
+  Environment environment_{*runtime_};
   std::unique_ptr<Builder> builder_;
   std::unique_ptr<Services> services_;
   std::vector<Done<WorkspaceRuntime*>> waiters_;

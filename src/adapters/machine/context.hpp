@@ -2,6 +2,7 @@
 
 #include "archives.hpp"
 #include "preparation.hpp"
+#include "image_store.hpp"
 #include "superagent/base/deliver.hpp"
 
 namespace superagent::machine {
@@ -28,6 +29,7 @@ struct Context {
   std::map<std::string, std::string> unrepeatable;
   // Openings in a row that lost their hand, by ticket and whether they were for its `test`.
   std::map<std::pair<TicketId, bool>, int> losses;
+  ImageStore images{*this};
   Lifetime lifetime;
 };
 

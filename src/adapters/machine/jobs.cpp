@@ -35,7 +35,7 @@ void Jobs::begin(const std::shared_ptr<Job>& job, const Result<WorkspaceRuntime*
     const bool is_a_verdict = active && active->purpose() == ActiveWorkspace::Purpose::verify &&
                               opened.error().kind == ErrorKind::permanent;
     if (!is_a_verdict) return end(job, std::unexpected{opened.error()});
-    const auto& cause = opened.error().cause;
+    const auto cause = opened.error().message();
     job->log.append(cause + "\n");
     return end(
         job, Ending{.reason = "not run: " + clip(cause.substr(0, cause.find(" Its output")), 400)});

@@ -113,6 +113,7 @@ class Machines final : public Host {
     if (const auto active = active_workspaces_.extract(key)) active.mapped()->close();
     context_.archives.set_in_use(workspace, false);
     context_.archives.take_loss(workspace);
+    if (workspace.machine.empty()) context_.images.release(workspace);
     // Bundles lie here wherever the workspace does.
     context_.storage.discard_or_warn(context_.storage.bundles(workspace.ticket.str()));
     backends_.remove(workspace, remote_host, later(std::move(done)));

@@ -21,7 +21,7 @@ using Variables = std::map<std::string, std::string>;
 constexpr int proxy_port = 61080;
 
 // The operator's choice of certificates, as the common tools take it.
-constexpr const char* certificate_variables[] = {
+constexpr const char* certificate_names[] = {
     "SSL_CERT_FILE",      "SSL_CERT_DIR", "CURL_CA_BUNDLE",      "GIT_SSL_CAINFO",
     "REQUESTS_CA_BUNDLE", "PIP_CERT",     "NODE_EXTRA_CA_CERTS", "CARGO_HTTP_CAINFO"};
 
@@ -32,7 +32,7 @@ struct Certificates {
 
 Certificates certificates() {
   Certificates found;
-  for (const std::string name : certificate_variables) {
+  for (const std::string name : certificate_names) {
     const char* value = std::getenv(name.c_str());
     if (value == nullptr) continue;
     std::vector<std::string> inside;
@@ -71,39 +71,11 @@ std::string credential_variable(std::string name) {
   return "SUPERAGENT_CREDENTIAL_" + name + "_URL";
 }
 
-// Replaces $NAME and ${NAME} where `known` has NAME.
-std::string expand(std::string_view value, const Variables& known) {
-  std::string result;
-  while (value.contains('$')) {
-    result += value.substr(0, value.find('$'));
-    value.remove_prefix(value.find('$') + 1);
-    const bool braced = value.starts_with('{');
-    const auto start = value.begin() + (braced ? 1 : 0);
-    const auto end = std::find_if_not(start, value.end(), is_name_character);
-    const auto found = known.find({start, end});
-    if (found == known.end() || (braced && (end == value.end() || *end != '}'))) {
-      result += '$';
-      continue;
-    }
-    result += found->second;
-    value = {end + (braced ? 1 : 0), value.end()};
-  }
-  return result.append(value);
-}
-
 Variables own_variables() {
-  return {{"PATH", "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"},
-          {"HOME", wire::home_path},
-          {"USER", "sandbox"},
-          {"LOGNAME", "sandbox"},
-          {"SHELL", "/bin/bash"},
-          {"LANG", "C.UTF-8"},
-          {"TERM", "dumb"},
-          {"PAGER", "cat"},
-          {"GIT_PAGER", "cat"},
-          {"EDITOR", "true"},
-          {"GIT_EDITOR", "true"},
-          {"GIT_TERMINAL_PROMPT", "0"}};
+  return {{"PATH", default_path}, {"HOME", wire::home_path}, {"USER", "sandbox"},
+          {"LOGNAME", "sandbox"}, {"SHELL", "/bin/bash"},    {"LANG", "C.UTF-8"},
+          {"TERM", "dumb"},       {"PAGER", "cat"},          {"GIT_PAGER", "cat"},
+          {"EDITOR", "true"},     {"GIT_EDITOR", "true"},    {"GIT_TERMINAL_PROMPT", "0"}};
 }
 
 // They outrank every setting, also one that a test makes for its own repository.
@@ -180,9 +152,35 @@ std::string git_config_of(const Workspace& workspace) {
   return config.str();
 }
 
+Variables certificate_variables() { return certificates().variables; }
+
+std::string expand(std::string_view value, const Variables& known) {
+  std::string result;
+  while (value.contains('$')) {
+    result += value.substr(0, value.find('$'));
+    value.remove_prefix(value.find('$') + 1);
+    const bool braced = value.starts_with('{');
+    const auto start = value.begin() + (braced ? 1 : 0);
+    const auto end = std::find_if_not(start, value.end(), is_name_character);
+    const auto found = known.find({start, end});
+    if (found == known.end() || (braced && (end == value.end() || *end != '}'))) {
+      result += '$';
+      continue;
+    }
+    result += found->second;
+    value = {end + (braced ? 1 : 0), value.end()};
+  }
+  return result.append(value);
+}
+
+std::string own_shell(const Workspace& workspace) {
+  return std::string{workspace.recipe.image.empty() ? "/bin" : wire::programs_path} + "/sh";
+}
+
 std::vector<std::string> own_environment(const Workspace& workspace) {
   auto variables = own_variables();
   variables.merge(author_variables(workspace));
+  if (!workspace.recipe.image.empty()) variables["PATH"] = wire::programs_path;
   return assignments(variables);
 }
 
@@ -195,13 +193,13 @@ std::vector<std::string> job_environment(const Workspace& workspace, ProxyUse pr
   auto variables = own_variables();
   // In a shared folder git's settings name its owner.
   if (is_visit(workspace)) variables.merge(author_variables(workspace));
-  if (workspace.machine.empty()) variables.merge(certificates().variables);
+  if (workspace.machine.empty()) variables.merge(certificate_variables());
   const auto routes = routes_of(workspace.recipe);
   if (offers_proxy(workspace.recipe, proxy)) {
     for (const char* name : {"http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"}) {
       variables[name] = address_of(routes.front());
     }
-    variables["no_proxy"] = variables["NO_PROXY"] = "localhost,127.0.0.1,::1";
+    variables["no_proxy"] = variables["NO_PROXY"] = unproxied_hosts;
   }
   for (const auto& route : routes) {
     if (route.kind != Route::Kind::credential) continue;

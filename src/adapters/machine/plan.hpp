@@ -6,9 +6,13 @@
 
 namespace superagent::machine {
 
+inline constexpr const char* default_path =
+    "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin";
+inline constexpr const char* unproxied_hosts = "localhost,127.0.0.1,::1";
+
 // Where the connections to one listener inside a sandbox lead.
 struct Route {
-  enum class Kind { proxy, credential, loopback, handler };
+  enum class Kind { proxy, credential, loopback, handler, addition };
 
   Kind kind;
   wire::Listener listener;
@@ -34,6 +38,13 @@ Result<wire::Setup> local_setup_of(const Workspace& workspace, const Options& op
 // Names the author, as a developer's own settings would.
 std::string git_config_of(const Workspace& workspace);
 
+// Those of the daemon's that name certificates, with the paths that these have in a sandbox.
+std::map<std::string, std::string> certificate_variables();
+// Replaces $NAME and ${NAME} where `known` has NAME.
+std::string expand(std::string_view value, const std::map<std::string, std::string>& known);
+
+// The host's, also inside an image.
+std::string own_shell(const Workspace& workspace);
 // "NAME=value". For the daemon's own commands, on which the recipe has no effect.
 std::vector<std::string> own_environment(const Workspace& workspace);
 

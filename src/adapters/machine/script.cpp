@@ -25,9 +25,9 @@ changes() { git --no-optional-locks status --porcelain --untracked-files=normal 
 
 wire::Run script_run(const WorkspaceRuntime& runtime, const std::string& script,
                      const std::vector<std::string>& arguments) {
-  wire::Run run{
-      {"/bin/sh", "-ec", fmt::format("mirror={}{}{}", wire::mirror_path, prelude, script), "sh"},
-      own_environment(runtime.workspace())};
+  wire::Run run{{own_shell(runtime.workspace()), "-ec",
+                 fmt::format("mirror={}{}{}", wire::mirror_path, prelude, script), "sh"},
+                own_environment(runtime.workspace())};
   run.arguments.insert(run.arguments.end(), arguments.begin(), arguments.end());
   return run;
 }

@@ -51,6 +51,10 @@ void WorkspaceRuntime::start_sandbox(Reach reach, const Done<>& done) {
   if (!setup) return done(std::unexpected{setup.error()});
   setup->git_config = git_config_of(workspace_);
   routes_ = routes_of(workspace_.recipe);
+  if (additions_.to_setup) additions_.to_setup(*setup);
+  for (auto index = routes_.size(); index < setup->listeners.size(); ++index) {
+    routes_.push_back({Route::Kind::addition, setup->listeners[index]});
+  }
   const auto accept = [this, reach](std::size_t listener, const auto& client) {
     serve(routes_[listener], reach, client);
   };
@@ -60,6 +64,7 @@ void WorkspaceRuntime::start_sandbox(Reach reach, const Done<>& done) {
 
 void WorkspaceRuntime::shut_down() {
   ++generation_;
+  if (additions_.on_shut_down) additions_.on_shut_down();
   const auto sandbox = std::exchange(sandbox_, {});
   if (!sandbox) return;
   sandbox->close();
@@ -109,6 +114,7 @@ void WorkspaceRuntime::refuse_missed(const Ending& ending, ProxyUse proxy) {
 
 void WorkspaceRuntime::serve(const Route& route, Reach reach,
                              const std::shared_ptr<Connection>& client) {
+  if (route.kind == Route::Kind::addition) return additions_.serve(route.listener, client);
   if (route.kind == Route::Kind::handler) {
     const auto handler = port_handlers_[route.listener.port].lock();
     return handler ? (*handler)(client) : client->close();

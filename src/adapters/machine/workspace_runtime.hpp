@@ -17,6 +17,17 @@ class WorkspaceRuntime : public std::enable_shared_from_this<WorkspaceRuntime> {
   WorkspaceRuntime(Context& context, Workspace workspace, std::shared_ptr<WorkspaceBackend> backend)
       : context_{context}, workspace_{std::move(workspace)}, backend_{std::move(backend)} {}
 
+  // What its sandboxes get besides the recipe. Each may be empty.
+  struct Additions {
+    std::function<void(wire::Setup&)> to_setup;
+    // Takes the connections to the listeners that `to_setup` adds.
+    std::function<void(const wire::Listener&, const os::StreamPtr&)> serve;
+    std::function<void()> on_shut_down;
+  };
+  // These two come before `boot`.
+  void set_additions(Additions additions) { additions_ = std::move(additions); }
+  void set_recipe(Recipe recipe) { workspace_.recipe = std::move(recipe); }
+
   // Both run in the workspace's queue. Tasks that `shut_down` ends still get their callbacks.
   void boot(Reach reach, Done<> done);
   void shut_down();
@@ -58,6 +69,7 @@ class WorkspaceRuntime : public std::enable_shared_from_this<WorkspaceRuntime> {
   std::vector<Route> routes_;  // By listener. Those no longer listed stay until the next start.
   std::vector<std::weak_ptr<std::vector<std::string>>> watchers_;
   std::map<std::int64_t, PortHandler::weak_type> port_handlers_;
+  Additions additions_;
   int generation_ = 0;
   Lifetime lifetime_;
 };

@@ -8,6 +8,7 @@
 #include "machine_checks.hpp"
 #include "model_checks.hpp"
 #include "render.hpp"
+#include "superagent/adapters/machine/images.hpp"
 #include "superagent/app/api/client.hpp"
 #include "superagent/app/config/lookup.hpp"
 #include "superagent/app/state/own_store.hpp"
@@ -141,6 +142,21 @@ void check_sandbox(Trial& trial, const Config&, Findings& findings) {
   for (const auto& [name, found] : try_machines(trial)) findings.add("machine " + name, found);
 }
 
+void check_images(Trial&, const Config& config, Findings& findings) {
+  bool uses = false;
+  bool may_build = false;
+  for (const auto& [name, settings] : config.settings.repositories) {
+    uses |= machine::uses_images(settings.recipe);
+    may_build |= !settings.recipe.devcontainer.empty();
+  }
+  if (!uses) return;
+  const auto pulls = machine::check_image_programs(/*builds=*/false);
+  const auto builds = machine::check_image_programs(may_build);
+  std::string text = "They can be pulled.";
+  if (!builds) text += " But no Dockerfile can be built. " + builds.error().remedy;
+  findings.add("images", pulls ? Answer{text} : std::unexpected{builds.error()});
+}
+
 void check_models(Trial& trial, const Config& config, Findings& findings) {
   try_models(trial, config, [&](const auto& found) { findings.add(found.subject, found.result); });
 }
@@ -216,8 +232,8 @@ Result<Exit> run_doctor(Config config, const std::string& repository, bool as_js
   if (!findings.add("state", check_state_dir(config))) return findings.finish();
 
   Trial trial{config};
-  for (const auto check :
-       {check_git, check_sources, check_alert_thread, check_tools, check_sandbox, check_models}) {
+  for (const auto check : {check_git, check_sources, check_alert_thread, check_tools, check_sandbox,
+                           check_images, check_models}) {
     if (!trial.interrupted) check(trial, config, findings);
   }
   if (!repository.empty() && !trial.interrupted) {

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "superagent/adapters/devcontainer/devcontainer.hpp"
+#include "superagent/adapters/machine/images.hpp"
 #include "superagent/app/config/agents.hpp"
+#include "superagent/app/config/files.hpp"
 #include "superagent/app/config/normalise.hpp"
 #include "superagent/app/config/sections.hpp"
 #include "superagent/app/config/types.hpp"
@@ -31,13 +34,50 @@ Result<> check_agent_key(const Node& node, const RepositorySettings& settings,
   return known ? known : node.closest({"agent"}).reject(known.error());
 }
 
+// Empty undoes an inherited choice.
+Type<std::string> image() {
+  return then(text(), [](const Node& node, std::string& name) -> Result<> {
+    name = std::string{trim(name)};
+    if (name.starts_with("docker://")) name.erase(0, name.find('/') + 2);
+    if (name.empty() || devcontainer::is_registry_name(name)) return {};
+    if (!name.starts_with("oci:")) {
+      return node.reject("This is not the name of an image.",
+                         R"(Write one like "node:22" or "oci:FOLDER:TAG".)");
+    }
+    const auto from = std::filesystem::path{node.file}.parent_path();
+    const auto tag = std::min(name.find(':', 4), name.size());
+    name = "oci:" + std::string{expand_path(name.substr(4, tag - 4), from)} + name.substr(tag);
+    return {};
+  });
+}
+
+Type<std::string> devcontainer_path() {
+  return normalised("text", [](std::string_view typed) {
+    return trim(typed).empty() ? Result<std::string>{} : normalise::repository_path(typed);
+  });
+}
+
 Type<Service> service() {
   using Target = Service;
-  return table<Target>({
+  auto keys = table<Target>({
       {"name", normalised("name", normalise::name), required, FIELD(name),
        "What messages call it."},
-      {"command", words(), required, FIELD(command), "Runs it in the foreground."},
+      {"command", words(), unset, FIELD(command),
+       "Runs it in the foreground. Without one, its image's own runs."},
       {"ready", text(), unset, FIELD(ready), "Repeated until it exits 0, before any job runs."},
+      {"image", image(), unset, FIELD(image),
+       "It then runs in a sandbox of its own, and jobs reach the image's ports."},
+      {"env", map_of("NAME", normalise::variable, scalar()), unset, FIELD(env),
+       "Its variables, if it has an image."},
+  });
+  return then(std::move(keys), [](const Node& node, Service& service) -> Result<> {
+    if (!service.image.empty()) return {};
+    if (service.command.empty()) {
+      return node.reject("A service needs a `command` or an `image`.", "Add one of them.");
+    }
+    if (service.env.empty()) return {};
+    return node.closest({"env"}).reject("Only a service with an `image` has variables of its own.",
+                                        "Put them in the repository's `env`.");
   });
 }
 
@@ -61,10 +101,10 @@ Type<RepositoryConfig> repository() {
       {"lint", text(), unset, FIELD(settings.recipe.lint), "As in [workers]."},
       {"network", hosts(), unset, FIELD(settings.recipe.network), "As in [workers]."},
       {"runs_on", labels(), unset, FIELD(settings.runs_on), "As in [workers]."},
-      {"image", text(), unset, FIELD(settings.recipe.image),
+      {"image", image(), unset, FIELD(settings.recipe.image),
        "The sandbox's root, in place of the host's /usr: a registry's name for an image, or "
        "`oci:FOLDER:TAG`."},
-      {"devcontainer", text(), unset, FIELD(settings.recipe.devcontainer),
+      {"devcontainer", devcontainer_path(), unset, FIELD(settings.recipe.devcontainer),
        "The path of a devcontainer.json in the repository, whose image, variables, commands and "
        "services then apply."},
       {"env", map_of("NAME", normalise::variable, scalar()), unset, FIELD(settings.recipe.env),
@@ -135,6 +175,11 @@ Result<> read_repositories(const Reader<RepositoryConfig>& read, const Node& nod
     if (auto safe = check_recipe(*member, entry.settings.recipe, config); !safe) return safe;
     if (auto fits = check_runs_on(*member, entry.settings.runs_on, config.settings); !fits)
       return fits;
+    if (!entry.settings.runs_on.empty() && machine::uses_images(entry.settings.recipe)) {
+      return member->closest({"runs_on"})
+          .reject("Pool machines run no images or devcontainers.",
+                  "Set `runs_on = []` for this repository, or do without the image.");
+    }
     if (auto known = check_agent_key(*member, entry.settings, config); !known) return known;
     config.settings.repositories[name] = entry.settings;
     config.ignore_checks[name] = entry.ignore_checks;
@@ -218,6 +263,8 @@ Type<Config> sections::workers() {
        "The most processes that a job may have.", on_restart},
       {"disk_reserve_mb", integer(0), "1024", FIELD(machine.disk_reserve_mb),
        "Below this, no workspace is built and jobs that write are killed.", on_restart},
+      {"image_mb", integer(1), "10_240", FIELD(machine.image_mb),
+       "An image that is larger when unpacked is refused.", on_restart},
       {"prepare_timeout_seconds", duration(1s, 0.1, 86'400), "1800", FIELD(machine.prepare_timeout),
        "The time limit of `prepare`.", on_restart},
       {"evict_after_hours", duration(1h, 0, 100'000), "24", FIELD(settings.evict_after),
