@@ -21,6 +21,7 @@
 #include "tickets/relocation.hpp"
 #include "tickets/slots.hpp"
 #include "tickets/workspace.hpp"
+#include "worker/setup.hpp"
 #include "worker/worker.hpp"
 
 namespace superagent::engine {
@@ -41,6 +42,7 @@ class TransactionalEngine final : public Engine {
                  {{SessionRole::router, &router_behaviour()},
                   {SessionRole::worker, &worker_behaviour()},
                   {SessionRole::subagent, &subagent_behaviour()},
+                  {SessionRole::setup, &setup_behaviour()},
                   {SessionRole::agent, &agent_behaviour()}}} {
     for (const auto& [source, channel] : ports_.channels) unready_.insert(source);
     submit({[this] { take_up(); }});

@@ -95,12 +95,10 @@ TEST(Emit, ABadLineNamesItsField) {
 }
 
 TEST(Doctor, ExplainsAFailedRecipe) {
-  const auto missing =
-      explain_failure("acme/a", {.exit_code = 127, .output = "sh: cargo: not found"});
-  EXPECT_THAT(missing.message(), AllOf(HasSubstr("cargo: not found"), HasSubstr("`mounts`")));
-  const auto offline =
-      explain_failure("acme/a", {.exit_code = 1, .refused_hosts = {"example.com"}});
-  EXPECT_THAT(offline.remedy, AllOf(HasSubstr("example.com"), Not(HasSubstr("`mounts`"))));
+  const auto missing = remedy_for("acme/a", {.exit_code = 127, .output = "sh: cargo: not found"});
+  EXPECT_THAT(missing, AllOf(HasSubstr("superagent setup acme/a"), HasSubstr("`mounts`")));
+  const auto offline = remedy_for("acme/a", {.exit_code = 1, .refused_hosts = {"example.com"}});
+  EXPECT_THAT(offline, AllOf(HasSubstr("example.com"), Not(HasSubstr("`mounts`"))));
 }
 
 TEST(StateDir, IsClosedToOthersUnlessItIsTheirsToo) {

@@ -1,5 +1,7 @@
 """What `prepare`, `test`, services and mounts do, and what people are told when they fail."""
 
+import shutil
+
 from kit import sample
 from kit.model import by_request, call, publish, report, report_pull, run, steps
 from kit.registry import Registry
@@ -47,6 +49,7 @@ class Footers(Story):
         footer = self.footer_with(prepare="mkdir installed && cp README.md installed", test="true")
         self.assertRegex(footer, r"^\*\*Tests passed:.*\*\*Caveat:\*\*.*dependencies were those of "
                                  + self.repository.git.resolve("main"))
+        self.rig.set_recipe(test="python3 pages.py")
         self.assertIn("tested on that branch's dependencies",
                       self.daemon.cli("doctor", self.repository.full_name).stdout)
 
@@ -206,7 +209,7 @@ class Doctor(Story):
     def test_a_missing_program_then_its_mount_beside_a_running_daemon(self):
         tools = self.daemon.home / "tools"
         tools.mkdir()
-        (tools / "check").write_text("#!/bin/sh\ntest -e prepared\n")
+        (tools / "check").write_text("#!/bin/sh\ntest -e prepared && python3 pages.py\n")
         for path in (tools, tools / "check"):
             path.chmod(0o755)
         self.rig.start()
@@ -214,6 +217,42 @@ class Doctor(Story):
                       self.examine(3, prepare="touch prepared", test="check"))
         self.assertIn("`check` passed on main.\n",
                       self.examine(0, mounts=[str(tools)], env={"PATH": f"{tools}:$PATH"}))
+
+    def test_no_recipe_is_not_well(self):
+        self.assertRegex(self.examine(3), "No `test` is configured.*\n.*superagent setup acme/")
+
+    def test_a_test_that_tests_nothing_is_not_well_either(self):
+        for test in ("true", "test -f pages.py", "python3 pages.py; exit 0"):
+            said = self.examine(0, test=test)
+            self.assertRegex(said, "WARN .*it tests nothing")
+            self.assertNotIn("All is well", said)
+
+    def test_lint(self):
+        self.assertIn("`lint` exited with 4. The output:\ntoo long\n",
+                      self.examine(3, test="python3 pages.py", lint="echo too long; exit 4"))
+        self.assertIn("All is well", self.examine(0, lint="grep -q def pages.py"))
+        self.rig.start()
+        self.rig.wait_for_reply(self.rig.mention().issue, "http")
+        self.assertIn("grep -q def pages.py", self.model.conversations("worker")[0].text)
+
+    def assert_asks_the_proxy(self, files, test):
+        if not shutil.which(test.split()[0]):
+            self.skipTest(f"{test.split()[0]} is absent")
+        self.maya.push(self.repository, "main", files)
+        self.assertRegex(self.examine(3, test=test, network=["other.example"]),
+                         "The proxy refused .*packages.example")
+
+    def test_maven_asks_the_proxy(self):
+        self.assert_asks_the_proxy({"pom.xml": """<project><modelVersion>4.0.0</modelVersion>
+            <parent><groupId>a</groupId><artifactId>a</artifactId><version>1</version></parent>
+            <artifactId>b</artifactId><repositories><repository><id>central</id>
+            <url>https://packages.example</url></repository></repositories></project>"""},
+                                   "mvn -B validate")
+
+    def test_gradle_asks_the_proxy(self):
+        self.assert_asks_the_proxy({"build.gradle": """buildscript {
+            repositories { maven { url 'https://packages.example' } }
+            dependencies { classpath 'a:a:1' } }"""}, "gradle --no-daemon help")
 
     def test_a_host_that_prepare_was_refused(self):
         unlisted = self.enterContext(Registry())

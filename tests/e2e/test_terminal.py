@@ -156,6 +156,7 @@ class FirstClone(Story):
         self.assertNotIn("clones", self.daemon.status())
 
     def test_doctor_shows_it_also_in_a_pipe(self):
+        self.rig.set_recipe(test="true")
         with subprocess.Popen([PROGRAM, "doctor", "acme/widgets"], env=self.daemon.environment,
                               stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as cli:
             line = next(each for each in cli.stderr if "Cloning" in each)

@@ -200,6 +200,11 @@ std::vector<std::string> job_environment(const Workspace& workspace, ProxyUse pr
       variables[name] = address_of(routes.front());
     }
     variables["no_proxy"] = variables["NO_PROXY"] = unproxied_hosts;
+    // Maven and Gradle ignore those. Since 3.9 Maven must also be told to heed Java's properties.
+    variables["MAVEN_OPTS"] = variables["GRADLE_OPTS"] = fmt::format(
+        "-Dhttp.proxyHost={0} -Dhttp.proxyPort={1} -Dhttps.proxyHost={0} -Dhttps.proxyPort={1} "
+        "-Daether.connector.http.useSystemProperties=true",
+        routes.front().listener.address, routes.front().listener.port);
   }
   for (const auto& route : routes) {
     if (route.kind != Route::Kind::credential) continue;

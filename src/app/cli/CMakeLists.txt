@@ -1,5 +1,6 @@
 find_package(CLI11 REQUIRED)
 superagent_module(app_cli USES app_daemon app_terminal app_watchdog app_web
-                  LIBRARIES mail survey CLI11::CLI11)
+                  LIBRARIES devcontainer mail survey CLI11::CLI11)
 set_source_files_properties(cli.cpp commands/manual.cpp PROPERTIES
                             COMPILE_DEFINITIONS SUPERAGENT_VERSION="${PROJECT_VERSION}")
+superagent_embed(app_cli setup_tools_json ${PROJECT_SOURCE_DIR}/config/prompts/setup-tools.json)

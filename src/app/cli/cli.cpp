@@ -237,7 +237,7 @@ Exit dispatch(std::vector<std::string> arguments) {
 Commands all_commands() {
   using Group = Commands (*)();
   const std::vector<std::pair<const char*, std::vector<Group>>> topics{
-      {"Setting up", {commands::init, commands::doctor, commands::run}},
+      {"Setting up", {commands::init, commands::doctor, commands::setup, commands::run}},
       {"Looking", {commands::status, commands::reading, commands::overview, commands::logs}},
       {"One ticket", {commands::follow, commands::takeover, commands::work}},
       {"Operating", {commands::ask, commands::emit, commands::operating}},

@@ -93,6 +93,7 @@ namespace commands {
 Commands run();
 Commands init();
 Commands doctor();
+Commands setup();
 Commands status();
 Commands reading();
 Commands ask();

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "recipe_text.hpp"
 #include "superagent/app/config/node.hpp"
 #include "superagent/base/text.hpp"
 
@@ -23,21 +24,6 @@ std::string list(std::string_view key, std::vector<std::string> values) {
 
 std::string section(std::string_view name, const std::string& lines) {
   return lines.empty() ? "" : fmt::format("\n[{}]\n{}", name, lines);
-}
-
-std::string recipe_sections(const std::string& repository, const Recipe& recipe) {
-  const auto name = "repositories." + in_quotes(repository);
-  std::string env;
-  for (const auto& [variable, value] : recipe.env) env += line(variable, in_quotes(value));
-  auto toml = section(name, text("prepare", recipe.prepare) + text("test", recipe.test) +
-                                list("network", recipe.network) + list("mounts", recipe.mounts)) +
-              section(name + ".env", env);
-  for (const auto& service : recipe.services) {
-    toml += section("[" + name + ".services]", text("name", service.name) +
-                                                   text("command", service.command) +
-                                                   text("ready", service.ready));
-  }
-  return toml;
 }
 
 }  // namespace
@@ -66,7 +52,7 @@ std::string to_toml(const Draft& draft) {
     toml += section(name, lines);
   }
   for (const auto& [repository, recipe] : draft.recipes)
-    toml += recipe_sections(repository, recipe);
+    toml += "\n" + recipe_table(repository, recipe);
   return toml;
 }
 

@@ -21,6 +21,7 @@
 #include "superagent/app/web/web.hpp"
 #include "superagent/app/wiring/adapters.hpp"
 #include "superagent/app/wiring/load_config.hpp"
+#include "superagent/app/wiring/loop_clock.hpp"
 #include "superagent/base/async.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/os/run_logging_faults.hpp"
@@ -32,19 +33,6 @@ namespace {
 constexpr Duration sandbox_recheck = 30s;
 constexpr Duration trim_interval = 10s;
 constexpr unsigned shutdown_seconds = 4;
-
-class LoopClock final : public Clock {
- public:
-  explicit LoopClock(os::Loop& loop) : timer_{loop} {}
-
-  Time now() const override { return system_now(); }
-  void wake_after(Duration delay, std::function<void()> wake) override {
-    timer_.start(delay, std::move(wake));
-  }
-
- private:
-  os::Timer timer_;
-};
 
 // Each active workspace and connection takes a few file descriptors.
 void raise_descriptor_limit() {

@@ -1,2 +1,2 @@
 find_package(tomlplusplus REQUIRED)
-superagent_module(survey USES domain os LIBRARIES tomlplusplus::tomlplusplus)
+superagent_module(survey USES domain os LIBRARIES devcontainer tomlplusplus::tomlplusplus)

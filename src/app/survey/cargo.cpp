@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 
-#include "draft.hpp"
 #include "host.hpp"
+#include "runtimes.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
+#include "workflows.hpp"
 
 namespace superagent::survey {
 namespace {
@@ -27,7 +28,7 @@ Json read_settings(const fs::path& folder) {
 }
 
 // The sysroot, since rustup's proxies need rustup's own home.
-void add_compiler(const Project& project, Draft& draft) {
+fs::path add_compiler(const Project& project, Draft& draft) {
   const auto pinned =
       find_first(project.read("rust-toolchain.toml") + project.read("rust-toolchain"),
                  R"(^\s*(?:channel\s*=\s*["'])?(\w[\w.-]*)["']?\s*(?:#.*)?$)");
@@ -37,7 +38,9 @@ void add_compiler(const Project& project, Draft& draft) {
     sysroot = ask(question, {{"RUSTUP_TOOLCHAIN", pinned}, {"RUSTUP_AUTO_INSTALL", "0"}});
   }
   if (sysroot.empty()) sysroot = ask(question);
-  draft.add_toolchain(sysroot / "bin/rustc");
+  const auto rustc = choose_runtime(Language::rust, sysroot / "bin/rustc", project, draft);
+  draft.add_toolchain(rustc);
+  return rustc;
 }
 
 // An index says where its crates are downloaded from.
@@ -109,15 +112,27 @@ void add_registries(const Project& project, Draft& draft) {
 
 }  // namespace
 
+void add_cargo_registries(Draft& draft) { add_registries(no_project, draft); }
+
 bool survey_cargo(const Project& project, Draft& draft) {
   if (!project.has("Cargo.toml")) return false;
-  add_compiler(project, draft);
+  const auto rustc = add_compiler(project, draft);
   add_registries(project, draft);
   draft.set("CARGO_TARGET_DIR", "${HOME}/target");
   if (!project.has("Cargo.lock")) draft.ignore(project, {"Cargo.lock"});
   // Nothing is compiled here, so that a worker can be asked to mend a broken build.
   draft.prepare(project, {project.has("Cargo.lock") ? "cargo fetch --locked" : "cargo fetch"});
   draft.test(project, {"cargo test --workspace"});
+  Words lint;
+  for (const auto& [tool, command] :
+       {std::pair<std::string, std::string>{"fmt", "cargo fmt --all --check"},
+        {"clippy", "cargo clippy --workspace"}}) {
+    if (!draft.in_image && Project{rustc.parent_path(), ""}.has("cargo-" + tool) &&
+        workflows_mention(project, ("cargo (" + tool + ")").c_str())) {
+      lint.push_back(command);
+    }
+  }
+  draft.lint(project, lint);
   draft.wants_postgres |=
       !find_first(project.read("Cargo.toml"), R"(^[^#]*\b(postgres)\b)").empty();
   return true;

@@ -81,6 +81,24 @@ void Draft::test(const Project& project, const Words& commands) {
   add_commands(test_, project, commands);
 }
 
+void Draft::lint(const Project& project, const Words& commands) {
+  add_commands(lint_, project, commands);
+}
+
+bool Draft::prepares_with(const std::string& command) const {
+  return (" " + join(prepare_, " ") + " ").contains(" " + command + " ");
+}
+
+void Draft::note(const std::string& text) {
+  if (std::ranges::count(notes_, text) == 0) notes_.push_back(text);
+}
+
+void Draft::require(const std::string& program) {
+  const auto has_it = [&](const fs::path& folder) { return Project{folder, ""}.has(program); };
+  if (in_image || sees(real_program(program)) || std::ranges::any_of(path_, has_it)) return;
+  note(fmt::format("It needs `{}`, which is not installed under /usr.", program));
+}
+
 void Draft::set_up(const std::string& command) {
   if (std::ranges::count(set_up_, command) == 0) set_up_.push_back(command);
 }
@@ -129,7 +147,7 @@ bool Draft::mount(const fs::path& path) {
 
 bool Draft::add_toolchain(const fs::path& program, const Words& parts) {
   const auto prefix = program.parent_path().parent_path();
-  if (!program.is_absolute() || (!sees(prefix) && is_private(prefix))) return false;
+  if (in_image || !program.is_absolute() || (!sees(prefix) && is_private(prefix))) return false;
   if (parts.empty()) mount(prefix);
   for (const auto& part : parts) mount(prefix / part);
   if (!sees(program)) return false;
@@ -144,7 +162,7 @@ void Draft::add_to_path(const std::string& folder) {
   path_.insert(folder.starts_with('$') ? path_.begin() : path_.end(), folder);
 }
 
-Recipe Draft::finish() && {
+Proposal Draft::finish() && {
   if (!ignored_.empty()) {
     Words patterns;
     std::ranges::transform(ignored_, std::back_inserter(patterns), shell_word);
@@ -154,9 +172,10 @@ Recipe Draft::finish() && {
   prepare_.insert(prepare_.begin(), set_up_.begin(), set_up_.end());
   recipe_.prepare = join(prepare_, " && ");
   recipe_.test = join(test_, " && ");
+  recipe_.lint = join(lint_, " && ");
   recipe_.network.assign(hosts_.begin(), hosts_.end());
   if (!path_.empty()) set("PATH", join(path_, ":") + ":${PATH}");
-  return std::move(recipe_);
+  return {std::move(recipe_), std::move(notes_)};
 }
 
 }  // namespace superagent::survey

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "project.hpp"
-#include "superagent/domain/workspace.hpp"
+#include "superagent/app/survey/survey.hpp"
 
 namespace superagent::survey {
 
@@ -20,10 +20,21 @@ class Draft {
  public:
   void prepare(const Project& project, const Words& commands);
   void test(const Project& project, const Words& commands);
+  void lint(const Project& project, const Words& commands);
   // A step of `prepare` that comes before every project's.
   void set_up(const std::string& command);
   // Keeps what the commands leave in the tree out of `git status`.
   void ignore(const Project& project, const Words& patterns);
+
+  bool prepares_with(const std::string& command) const;
+  bool has_prepare() const { return !prepare_.empty(); }
+  bool has_lint() const { return !lint_.empty(); }
+  std::size_t count_tests() const { return test_.size(); }
+
+  // For the operator.
+  void note(const std::string& text);
+  // Notes it if sandboxes would not find the program.
+  void require(const std::string& program);
 
   void set(const std::string& name, const std::string& value) { recipe_.env[name] = value; }
   void add_service(Service service) { recipe_.services.push_back(std::move(service)); }
@@ -41,15 +52,20 @@ class Draft {
   bool add_toolchain(const std::filesystem::path& program, const Words& parts = {});
   void add_to_path(const std::string& folder);
 
-  Recipe finish() &&;
+  Proposal finish() &&;
 
+  bool in_image = false;  // So this machine's programs are of no use.
   bool wants_postgres = false;
+  std::string missing_version;  // The note on the first that this machine lacks.
+  std::string wanted_image;     // Has that version.
 
  private:
   Recipe recipe_;
   Words set_up_;
   Words prepare_;
   Words test_;
+  Words lint_;
+  Words notes_;
   Words path_;
   std::set<std::string> ignored_;
   std::set<std::string> hosts_;
@@ -60,7 +76,27 @@ bool survey_node(const Project& project, Draft& draft);
 bool survey_python(const Project& project, Draft& draft);
 bool survey_cargo(const Project& project, Draft& draft);
 bool survey_go(const Project& project, Draft& draft);
-bool survey_cmake(const Project& project, Draft& draft);
+bool survey_java(const Project& project, Draft& draft);
+bool survey_ruby(const Project& project, Draft& draft);
+bool survey_native(const Project& project, Draft& draft);
+// For a repository in which no other kind has found tests.
+void survey_make(const Project& project, Draft& draft);
+
+// Each has sandboxes use the registries that this machine does.
+void add_npm_registries(Draft& draft);
+void add_pip_indexes(Draft& draft);
+void add_cargo_registries(Draft& draft);
+void add_go_proxies(Draft& draft);
+void add_maven_repository(Draft& draft);
+void add_conda_channels(Draft& draft);
+
+// Has `prepare` install a program from pip's index.
+void add_python_tool(const std::string& tool, const Project& project, Draft& draft);
+
+// The name of the project's conda environment file. Empty if it has none.
+std::string conda_file(const Project& project);
+// Gives the command that builds that environment. Empty if there is none, or no conda.
+std::string add_conda(const Project& project, Draft& draft);
 
 // Adds nothing unless a server is installed.
 void add_postgres(Draft& draft);

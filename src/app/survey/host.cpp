@@ -5,6 +5,21 @@
 #include "superagent/os/process.hpp"
 
 namespace superagent::survey {
+namespace {
+
+os::Exit run(os::Command command, std::string input) {
+  command.directory = "/";
+  os::Loop loop;
+  os::Exit ending;
+  os::run(loop, command, {.input = std::move(input)}, [&](const Result<os::Exit>& exit) {
+    if (exit) ending = *exit;
+    loop.stop();
+  });
+  loop.run();
+  return ending;
+}
+
+}  // namespace
 
 std::string variable(const char* name) {
   const char* value = std::getenv(name);
@@ -14,15 +29,14 @@ std::string variable(const char* name) {
 std::filesystem::path home() { return variable("HOME"); }
 
 std::string ask(Words arguments, std::map<std::string, std::string> env, std::string input) {
-  os::Loop loop;
-  std::string answer;
-  os::run(loop, {.arguments = std::move(arguments), .env = std::move(env), .directory = "/"},
-          {.input = std::move(input)}, [&](const Result<os::Exit>& exit) {
-            if (exit && exit->ok()) answer = trim(exit->output);
-            loop.stop();
-          });
-  loop.run();
-  return answer;
+  const auto exit =
+      run({.arguments = std::move(arguments), .env = std::move(env)}, std::move(input));
+  return exit.ok() ? std::string{trim(exit.output)} : "";
+}
+
+std::string ask_all(Words arguments) {
+  const auto exit = run({.arguments = std::move(arguments)}, {});
+  return exit.output + exit.errors;
 }
 
 std::filesystem::path real_program(const std::string& name) {

@@ -1,9 +1,10 @@
 #include <fmt/core.h>
 
-#include "draft.hpp"
 #include "host.hpp"
+#include "runtimes.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
+#include "workflows.hpp"
 
 namespace superagent::survey {
 namespace {
@@ -18,6 +19,14 @@ struct Manager {
 constexpr std::string_view modern_yarn = "@yarnpkg/cli-dist";
 
 Manager pnpm(const Project& project, std::string version) {
+  if (version.empty()) {
+    version = find_first(project.read(".tool-versions") + "\n" + project.read("mise.toml"),
+                         R"(^pnpm[\s="']+(\d+(?:\.\d+)*))");
+  }
+  if (version.empty()) {
+    version = find_first(join(action_inputs(project, "pnpm/", "version"), "\n"),
+                         R"(^[v^~]?(\d+(?:\.\d+)*))");
+  }
   if (version.empty()) {
     const auto format = find_first(project.read("pnpm-lock.yaml"), R"(^lockfileVersion: '?(\d+))");
     version = format == "5" ? "7" : format == "6" ? "8" : "10";
@@ -39,6 +48,11 @@ Manager manager_of(const Project& project, const Json& manifest) {
   const auto may_be = [&](const char* name) { return named.empty() || named.starts_with(name); };
   if (may_be("pnpm@") && project.has("pnpm-lock.yaml")) return pnpm(project, version);
   if (may_be("yarn@") && project.has("yarn.lock")) return yarn(project, version);
+  if (named.starts_with("pnpm@") || project.has("pnpm-workspace.yaml")) {
+    auto unlocked = pnpm(project, version);
+    unlocked.install = "pnpm install --no-lockfile";
+    return unlocked;
+  }
   for (const char* lockfile : {"npm-shrinkwrap.json", "package-lock.json"}) {
     if (project.has(lockfile)) return {"npm", "", "npm ci --prefer-offline --no-audit", lockfile};
   }
@@ -88,6 +102,25 @@ void add_manager(const Manager& manager, Draft& draft) {
       manager.program, manager.package));
 }
 
+bool has_script(const Json& manifest, const char* name) {
+  const auto script = string_at(member(manifest, "scripts"), name);
+  return !script.empty() && !script.contains("no test specified");
+}
+
+// Runs that script of each package of a workspace that has it. Empty if this is no workspace.
+std::string for_each_package(const Project& project, const Json& manifest, const Manager& manager,
+                             const std::string& script) {
+  if (manager.program == "pnpm") {
+    const bool is_workspace = read_yaml(project.path("pnpm-workspace.yaml")).contains("packages");
+    return is_workspace ? "pnpm --recursive --if-present run " + script : "";
+  }
+  if (!manifest.contains("workspaces")) return {};
+  if (manager.package.starts_with(modern_yarn))
+    return "yarn workspaces foreach --all run " + script;
+  // Yarn 1 would fail on a package without the script.
+  return "npm run " + script + " --workspaces --if-present";
+}
+
 bool names_postgres(const Json& manifest) {
   for (const char* section : {"dependencies", "devDependencies"}) {
     for (const char* driver : {"pg", "postgres", "pg-promise", "slonik"}) {
@@ -99,12 +132,16 @@ bool names_postgres(const Json& manifest) {
 
 }  // namespace
 
+void add_npm_registries(Draft& draft) { add_registries(no_project, {}, draft); }
+
 bool survey_node(const Project& project, Draft& draft) {
   if (!project.has("package.json")) return false;
   const auto manifest = parse_json(project.read("package.json"));
   const auto manager = manager_of(project, manifest);
+  const auto usual = ask({"node", "--print", "process.execPath"});
   // Not the whole prefix: its etc/npmrc may hold a token.
-  draft.add_toolchain(ask({"node", "--print", "process.execPath"}), {"bin", "lib", "include"});
+  draft.add_toolchain(choose_runtime(Language::node, usual, project, draft),
+                      {"bin", "lib", "include"});
   add_registries(project, manager, draft);
   add_manager(manager, draft);
   // Test runners would otherwise watch for changes, and installers ask questions.
@@ -113,10 +150,14 @@ bool survey_node(const Project& project, Draft& draft) {
   if (manager.package.starts_with(modern_yarn))
     draft.ignore(project, {".pnp.*", "install-state.gz"});
   draft.prepare(project, {manager.install});
-  const auto script = string_at(member(manifest, "scripts"), "test");
-  if (!script.empty() && !script.contains("no test specified")) {
+  if (has_script(manifest, "test")) {
     draft.test(project, {manager.program + " test"});
+  } else if (const auto all = for_each_package(project, manifest, manager, "test"); !all.empty()) {
+    // Packages import each other's build products.
+    draft.test(project,
+               {has_script(manifest, "build") ? manager.program + " run build && " + all : all});
   }
+  if (has_script(manifest, "lint")) draft.lint(project, {manager.program + " run lint"});
   draft.wants_postgres |= names_postgres(manifest);
   return true;
 }

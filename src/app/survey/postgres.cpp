@@ -30,7 +30,9 @@ std::filesystem::path find_server() {
 }  // namespace
 
 void add_postgres(Draft& draft) {
-  if (!draft.add_toolchain(find_server(), {"bin", "lib", "share"})) return;
+  if (!draft.add_toolchain(find_server(), {"bin", "lib", "share"})) {
+    return draft.note("It names Postgres, but sandboxes would have no server to start.");
+  }
   draft.add_service({.name = "postgres", .command = start_server, .ready = "pg_isready"});
   draft.set("PGHOST", "127.0.0.1");
   draft.set("PGUSER", "postgres");

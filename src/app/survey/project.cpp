@@ -7,6 +7,7 @@
 #include <regex>
 #include <sstream>
 
+#include "superagent/adapters/devcontainer/documents.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
 
@@ -38,6 +39,10 @@ Json read_toml(const std::filesystem::path& file) {
   } catch (const toml::parse_error&) {
     return {};
   }
+}
+
+Json read_yaml(const std::filesystem::path& file) {
+  return devcontainer::parse_yaml(read_text(file)).value_or(Json{});
 }
 
 Words names_in(const std::filesystem::path& folder) {

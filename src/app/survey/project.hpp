@@ -14,6 +14,8 @@ using Words = std::vector<std::string>;
 std::string read_text(const std::filesystem::path& file);
 // Null if it is missing or not TOML.
 Json read_toml(const std::filesystem::path& file);
+// Null if it is missing or not YAML. Every scalar is a string, so that 3.10 stays as it is.
+Json read_yaml(const std::filesystem::path& file);
 // Sorted. Empty if the folder is missing.
 Words names_in(const std::filesystem::path& folder);
 
@@ -30,5 +32,8 @@ struct Project {
   bool has(const std::string& name) const;
   std::string read(const std::string& name) const { return read_text(path(name)); }
 };
+
+// It has no files.
+inline const Project no_project{"/dev/null", ""};
 
 }  // namespace superagent::survey

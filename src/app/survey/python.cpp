@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <fstream>
 
-#include "draft.hpp"
 #include "host.hpp"
+#include "runtimes.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
 
@@ -16,11 +16,10 @@ constexpr std::array test_groups{"test", "tests", "testing", "dev"};
 
 // Gives the interpreter's path. A venv or a shim is looked through.
 std::string add_interpreter(const Project& project, Draft& draft) {
-  const Words question{"python3", "-c",
-                       "import os, sys; print(os.path.realpath(sys._base_executable))"};
-  const auto pinned = find_first(project.read(".python-version"), R"(^(\d[\w.-]*))");
-  auto python = pinned.empty() ? "" : ask(question, {{"PYENV_VERSION", pinned}});
-  if (python.empty()) python = ask(question);
+  if (draft.in_image) return "python3";
+  const auto usual =
+      ask({"python3", "-c", "import os, sys; print(os.path.realpath(sys._base_executable))"});
+  const auto python = choose_runtime(Language::python, usual, project, draft);
   // Not the whole prefix: its pip.conf may hold a password.
   if (!draft.add_toolchain(python, {"bin", "lib", "include"})) return "/usr/bin/python3";
   return shell_word(python);
@@ -33,36 +32,6 @@ Words pip_setting(const std::string& listing, const std::string& name) {
     if (!value.empty()) return find_all(value, R"((?:\\n)*([^\s\\]+))");
   }
   return {};
-}
-
-void add_indexes(Draft& draft) {
-  // Without python3-pip, Debian has only the wheel that it puts into each venv.
-  const std::map<std::string, std::string> with_pip{
-      {"PYTHONPATH",
-       ask({"python3", "-c",
-            "import glob, sysconfig; folder = sysconfig.get_config_var('WHEEL_PKG_DIR');"
-            "print(glob.glob((folder or '/dev/null') + '/pip-*.whl')[0])"})}};
-  const auto listing = ask({"python3", "-m", "pip", "config", "list"}, with_pip);
-  for (const auto& [setting, name] : {std::pair{"index-url", "PIP_INDEX_URL"},
-                                      {"extra-index-url", "PIP_EXTRA_INDEX_URL"},
-                                      {"find-links", "PIP_FIND_LINKS"}}) {
-    Words usable;
-    for (const auto& place : pip_setting(listing, setting)) {
-      if (place.starts_with("http")) usable.push_back(draft.registry(place));
-      if (!names_in(place).empty() && draft.mount(place)) usable.push_back(place);
-    }
-    if (!usable.empty()) draft.set(name, join(usable, " "));
-  }
-  if (const auto trusted = pip_setting(listing, "trusted-host"); !trusted.empty()) {
-    draft.set("PIP_TRUSTED_HOST", join(trusted, " "));
-  }
-  if (!pip_setting(listing, "index-url").empty()) return;
-  // pip's default index keeps its files on a second host.
-  draft.allow(split(ask({"python3", "-c",
-                         "from pip._internal.models.index import PyPI as index;"
-                         "print(index.simple_url, 'https://' + index.file_storage_domain)"},
-                        with_pip),
-                    ' '));
 }
 
 // Those for running and testing, not those for documents or a GPU.
@@ -140,7 +109,7 @@ Words uv_commands(const Project& project, const Json& manifest, const std::strin
   const auto uv = real_program("uv");
   std::string magic(4, '\0');
   std::ifstream{uv}.read(magic.data(), std::ssize(magic));
-  if (magic == "\177ELF" && draft.mount(uv)) {
+  if (!draft.in_image && magic == "\177ELF" && draft.mount(uv)) {
     draft.add_to_path(uv.parent_path());
   } else {
     install_tool(python, "uv", draft);
@@ -150,7 +119,13 @@ Words uv_commands(const Project& project, const Json& manifest, const std::strin
     draft.set("UV_DEFAULT_INDEX", draft.registry(index));
   }
   draft.allow(find_all(project.read("uv.lock"), R"(\b(?:registry|url|git) = "(http[^"]+))"));
-  return {"uv sync --frozen --inexact" + extra_options(manifest, "--extra")};
+  auto command = "uv sync --frozen --inexact" + extra_options(manifest, "--extra");
+  for (const char* group : test_groups) {
+    if (member(manifest, "dependency-groups").contains(group))
+      command.append(" --group ").append(group);
+  }
+  const bool is_workspace = member(member(manifest, "tool"), "uv").contains("workspace");
+  return {is_workspace ? command + " --all-packages" : command};
 }
 
 Words poetry_commands(const Project& project, const Json& manifest, const std::string& python,
@@ -182,6 +157,29 @@ void find_tests(const std::filesystem::path& folder, int depth, Tests& tests) {
   }
 }
 
+// Of a linter that the project has set up, and that `prepare` installs.
+std::string lint_command(const Project& project, const Json& manifest, const Words& files) {
+  std::string installed;
+  for (const auto& file : files) installed += project.read(file) + "\n";
+  const Json& extras = member(member(manifest, "project"), "optional-dependencies");
+  for (const char* group : test_groups) {
+    for (const Json* groups : {&extras, &member(manifest, "dependency-groups")}) {
+      for (const Json& item : member(*groups, group)) {
+        if (item.is_string()) installed += item.get<std::string>() + "\n";
+      }
+    }
+  }
+  if (!find_first(installed, R"(^(ruff)(?![\w-]))").empty() &&
+      (project.has("ruff.toml") || project.has(".ruff.toml") ||
+       member(manifest, "tool").contains("ruff"))) {
+    return "ruff check";
+  }
+  const bool has_flake8 =
+      project.has(".flake8") ||
+      (project.read("setup.cfg") + project.read("tox.ini")).contains("[flake8]");
+  return has_flake8 && !find_first(installed, "^(flake8)").empty() ? "flake8" : "";
+}
+
 std::string unittest_command(const Project& project) {
   if (project.has("manage.py")) return "python manage.py test";
   // Discovery does not enter a folder that is not a package.
@@ -195,24 +193,68 @@ std::string unittest_command(const Project& project) {
 
 }  // namespace
 
+void add_pip_indexes(Draft& draft) {
+  // Without python3-pip, Debian has only the wheel that it puts into each venv.
+  const std::map<std::string, std::string> with_pip{
+      {"PYTHONPATH",
+       ask({"python3", "-c",
+            "import glob, sysconfig; folder = sysconfig.get_config_var('WHEEL_PKG_DIR');"
+            "print(glob.glob((folder or '/dev/null') + '/pip-*.whl')[0])"})}};
+  const auto listing = ask({"python3", "-m", "pip", "config", "list"}, with_pip);
+  for (const auto& [setting, name] : {std::pair{"index-url", "PIP_INDEX_URL"},
+                                      {"extra-index-url", "PIP_EXTRA_INDEX_URL"},
+                                      {"find-links", "PIP_FIND_LINKS"}}) {
+    Words usable;
+    for (const auto& place : pip_setting(listing, setting)) {
+      if (place.starts_with("http")) usable.push_back(draft.registry(place));
+      if (!names_in(place).empty() && draft.mount(place)) usable.push_back(place);
+    }
+    if (!usable.empty()) draft.set(name, join(usable, " "));
+  }
+  if (const auto trusted = pip_setting(listing, "trusted-host"); !trusted.empty()) {
+    draft.set("PIP_TRUSTED_HOST", join(trusted, " "));
+  }
+  if (!pip_setting(listing, "index-url").empty()) return;
+  // pip's default index keeps its files on a second host.
+  draft.allow(split(ask({"python3", "-c",
+                         "from pip._internal.models.index import PyPI as index;"
+                         "print(index.simple_url, 'https://' + index.file_storage_domain)"},
+                        with_pip),
+                    ' '));
+}
+
+void add_python_tool(const std::string& tool, const Project& project, Draft& draft) {
+  add_pip_indexes(draft);
+  install_tool(add_interpreter(project, draft), tool, draft);
+}
+
 bool survey_python(const Project& project, Draft& draft) {
   const auto files = requirement_files(project);
-  if (files.empty() && !project.has("pyproject.toml") && !project.has("setup.py")) return false;
+  if (files.empty() && !project.has("pyproject.toml") && !project.has("setup.py") &&
+      conda_file(project).empty()) {
+    return false;
+  }
   const auto manifest = read_toml(project.path("pyproject.toml"));
   auto declared = project.read("pyproject.toml") + "\n" + project.read("setup.py");
   for (const auto& file : files) declared += "\n" + project.read(file);
 
-  const auto python = add_interpreter(project, draft);
-  add_indexes(draft);
+  const bool poetry = project.has("poetry.lock") || member(manifest, "tool").contains("poetry");
+  const auto conda = poetry || project.has("uv.lock") ? "" : add_conda(project, draft);
+  if (!conda.empty()) declared += "\n" + project.read(conda_file(project));
+  const auto python = conda.empty() ? add_interpreter(project, draft) : "";
+  add_pip_indexes(draft);
   draft.allow(
       find_all(declared, R"(^\s*(?:-i|-f|--(?:extra-)?index-url|--find-links)[ =]+(http\S+))"));
-  draft.add_to_path("${HOME}/.venv/bin");
-  draft.set("VIRTUAL_ENV", "${HOME}/.venv");
   draft.set("PIP_DISABLE_PIP_VERSION_CHECK", "1");
   draft.ignore(project, {"__pycache__", "*.egg-info"});
-  draft.set_up(make_venv(python, "~/.venv"));
+  if (conda.empty()) {
+    draft.add_to_path("${HOME}/.venv/bin");
+    draft.set("VIRTUAL_ENV", "${HOME}/.venv");
+    draft.set_up(make_venv(python, "~/.venv"));
+  } else {
+    draft.prepare(project, {conda});
+  }
 
-  const bool poetry = project.has("poetry.lock") || member(manifest, "tool").contains("poetry");
   auto commands = project.has("uv.lock") ? uv_commands(project, manifest, python, draft)
                   : poetry               ? poetry_commands(project, manifest, python, draft)
                                          : pip_commands(project, manifest, files, draft);
@@ -229,6 +271,9 @@ bool survey_python(const Project& project, Draft& draft) {
     draft.test(project, {unittest_command(project)});
   }
   draft.prepare(project, commands);
+  if (const auto lint = lint_command(project, manifest, files); !lint.empty()) {
+    draft.lint(project, {lint});
+  }
   draft.wants_postgres |= names("psycopg2?|asyncpg|pg8000|aiopg");
   return true;
 }

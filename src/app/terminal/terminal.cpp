@@ -87,6 +87,11 @@ std::string relative_time(const std::string& time, Time now) {
                        : format_duration(now - *parsed) + " ago";
 }
 
+bool reads_yes() {
+  const auto answer = lowercase(trim(read_line().value_or("")));
+  return answer == "y" || answer == "yes";
+}
+
 std::optional<std::string> read_line() {
   std::string line;
   if (!std::getline(std::cin, line)) return std::nullopt;

@@ -53,8 +53,7 @@ Result<std::string> as_text(const Result<Json>& view) {
 
 bool confirmed() {
   print_note("Apply this change? [y/N]");
-  const auto answer = lowercase(trim(read_line().value_or("")));
-  return answer == "y" || answer == "yes";
+  return reads_yes();
 }
 
 class Inquiry {

@@ -32,6 +32,7 @@
 #include "tickets/state.hpp"
 #include "tickets/takeover.hpp"
 #include "tickets/telling.hpp"
+#include "worker/setup.hpp"
 
 namespace superagent::engine {
 namespace {
@@ -194,6 +195,13 @@ Said say_command(Context& context, const Json& arguments) {
   if (trim(string_at(arguments, "text")).empty()) return refuse("The text is empty.");
   say(context, thread->id, fitted(context, thread->id, string_at(arguments, "text"), "it"));
   return "Queued.";
+}
+
+// Only `superagent setup` sends this, to its own engine.
+Said setup(Context& context, const Json& arguments) {
+  return open_setup_ticket(context, string_at(arguments, "repository"),
+                           string_at(arguments, "mandate"))
+      .str();
 }
 
 Said ping(Context&, const Json&) { return "Running."; }
@@ -396,6 +404,7 @@ std::function<Result<std::string>()> prepare_command(Context& context, const std
                                                        {"accept", accept},
                                                        {"say", say_command},
                                                        {"ping", ping},
+                                                       {"setup", setup},
                                                        {"remember", remember_command},
                                                        {"forget", forget_command}};
   return [&context, name, arguments]() -> Said {

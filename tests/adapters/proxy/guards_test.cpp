@@ -41,6 +41,14 @@ TEST(Address, OnlyTheOpenInternetIsPublic) {
   }
 }
 
+TEST(Hosts, ThatOnlyAModelHasNamedMustBePublic) {
+  const Access access{.hosts = {"ours.test", "theirs.test"},
+                      .vouched_hosts = std::vector<std::string>{"ours.test", "unlisted.test"}};
+  EXPECT_EQ(permission_for(access, {"ours.test", 443}), Permission::listed);
+  EXPECT_EQ(permission_for(access, {"theirs.test", 443}), Permission::if_public);
+  EXPECT_EQ(permission_for(access, {"unlisted.test", 443}), Permission::none);
+}
+
 TEST(Hosts, EntriesCoverTheirHostsAndPorts) {
   const Access access{{" Example.COM ", "*.cdn.test", "db.test:5432", "[0:0::1]:81"}};
   using enum Permission;

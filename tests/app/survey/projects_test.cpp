@@ -50,9 +50,10 @@ class Projects : public ::testing::Test {
   void propose() {
     sh("mkdir home tmp; cd tree; git init -q; git add .");
     // On another thread, since it may ask our registry.
-    auto proposal = std::async(std::launch::async, propose_recipe, root / "tree");
+    auto proposal = std::async(std::launch::async, propose_recipe, root / "tree",
+                               [](const std::string&) -> Result<> { return refuse("No images."); });
     testing::run_until(loop, [&] { return proposal.wait_for(0s) == std::future_status::ready; });
-    recipe = proposal.get();
+    recipe = proposal.get().recipe;
     EXPECT_THAT(recipe.prepare, Not(HasSubstr("sesame")));
     for (const auto& [name, value] : recipe.env) EXPECT_THAT(value, Not(HasSubstr("sesame")));
   }
@@ -189,6 +190,57 @@ TEST_F(Projects, CMake) {
   write("tree/sum.c", "int main(void) { return 40 + 2 != 42; }");
   propose();
   expect_working_recipe("sum.c");
+}
+
+TEST_F(Projects, CMakeWithoutCTest) {
+  write("tree/CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.20)\nproject(sum C)\noption(SUM_BUILD_TESTS \"\" OFF)\n"
+        "if(SUM_BUILD_TESTS)\nadd_executable(sum_test sum.c)\nendif()\n");
+  write("tree/sum.c", "int main(void) { return 40 + 2 != 42; }");
+  propose();
+  expect_working_recipe("sum.c");
+}
+
+TEST_F(Projects, Make) {
+  write("tree/Makefile", "all: sum\ncheck:\n\t./sum\n");
+  write("tree/.gitignore", "sum\n");
+  write("tree/sum.c", "int main(void) { return 40 + 2 != 42; }");
+  propose();
+  expect_working_recipe("sum.c");
+}
+
+TEST_F(Projects, Autotools) {
+  SKIP_WITHOUT("automake");
+  write("tree/configure.ac",
+        "AC_INIT([sum], "
+        "[1])\nAM_INIT_AUTOMAKE([foreign])\nAC_PROG_CC\nAC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n");
+  write("tree/Makefile.am", "check_PROGRAMS = sum\nTESTS = sum\n");
+  write("tree/.gitignore", "*\n!configure.ac\n!Makefile.am\n!sum.c\n");
+  write("tree/sum.c", "int main(void) { return 40 + 2 != 42; }");
+  propose();
+  expect_working_recipe("sum.c");
+}
+
+TEST_F(Projects, GoWorkspace) {
+  SKIP_WITHOUT("go");
+  write("tree/go.work", "go 1.18\nuse ./sum\n");
+  write("tree/sum/go.mod", "module sum\ngo 1.18\n");
+  write("tree/sum/sum_test.go",
+        "package sum\nimport \"testing\"\nfunc TestSum(t *testing.T) { if 40+2 != 42 { t.Fail() } "
+        "}\n");
+  propose();
+  expect_working_recipe("sum/sum_test.go");
+}
+
+TEST_F(Projects, Bundler) {
+  SKIP_WITHOUT("bundle");
+  write("tree/Gemfile", "gem 'two', path: 'two'\n");
+  write("tree/two/two.gemspec",
+        "Gem::Specification.new('two', '1') { |s| s.summary = 'Two'; s.author = 'A' }\n");
+  write("tree/two/lib/two.rb", "TWO = 2\n");
+  write("tree/test/sum_test.rb", "require 'two'\nexit 40 + TWO == 42\n");
+  propose();
+  expect_working_recipe("test/sum_test.rb");
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "draft.hpp"
 #include "superagent/app/survey/survey.hpp"
+#include "superagent/base/text.hpp"
 #include "support/environment.hpp"
 #include "support/files.hpp"
 #include "support/property.hpp"
@@ -9,7 +10,9 @@
 namespace superagent::survey {
 namespace {
 
+using ::testing::AllOf;
 using ::testing::ElementsAre;
+using ::testing::EndsWith;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
@@ -22,13 +25,28 @@ class Proposals : public ::testing::Test {
   Recipe propose(const std::map<std::string, std::string>& files) {
     std::filesystem::remove_all(root / "tree");
     for (const auto& [name, content] : files) write_file(root / "tree" / name, content);
-    return propose_recipe(root / "tree");
+    auto proposal = propose_recipe(root / "tree", [this](const std::string& image) {
+      return has_images ? Result<>{} : refuse(image + " is not there.");
+    });
+    notes = join(proposal.notes, "\n");
+    return proposal.recipe;
   }
 
+  // A stand-in that tells its version and its place.
+  std::string install(const std::string& path, const std::string& version) {
+    const std::filesystem::path program = root / path;
+    write_file(program, "#!/bin/sh\ncase $1 in *version) echo " + version + ";; *) echo " +
+                            program.string() + ";; esac\n");
+    permissions(program, std::filesystem::perms::owner_all);
+    return program.parent_path();
+  }
+
+  bool has_images = false;
+  std::string notes;
   testing::TemporaryDirectory root;
   ScopedVariable home{"HOME", root / "home"};
   ScopedVariable cargo_home{"CARGO_HOME", root / "home/.cargo"};
-  ScopedVariable path{"PATH", root / "bin"};
+  ScopedVariable path{"PATH", root / "tools/bin"};
 };
 
 TEST_F(Proposals, AreEmptyForAnUnknownProject) {
@@ -102,6 +120,138 @@ TEST_F(Proposals, CoverEachPartOfAMix) {
   EXPECT_EQ(recipe.test, R"((cd './it'\''s web' && npm test) && go test ./...)");
 }
 
+TEST_F(Proposals, CoverWorkspaces) {
+  EXPECT_EQ(propose({{"package.json", R"({"workspaces": ["packages/*"]})"},
+                     {"packages/a/package.json", R"({"scripts": {"test": "x"}})"}})
+                .test,
+            "npm run test --workspaces --if-present");
+  EXPECT_EQ(propose({{"package.json", "{}"}, {"pnpm-workspace.yaml", "packages: [a]"}}).test,
+            "pnpm --recursive --if-present run test");
+  EXPECT_THAT(propose({{"go.work", ""}, {"a/go.mod", ""}}).test, HasSubstr("go list -m"));
+  EXPECT_THAT(propose({{"pyproject.toml", "[tool.uv.workspace]"}, {"uv.lock", ""}}).prepare,
+              HasSubstr("--all-packages"));
+  EXPECT_EQ(propose({{"package.json", "{}"},
+                     {"apps/web/package.json", R"({"scripts": {"test": "x"}})"},
+                     {"services/api/go.mod", ""}})
+                .test,
+            "(cd ./apps/web && npm test) && (cd ./services/api && go test ./...)");
+}
+
+TEST_F(Proposals, TakeOneBuildSystemOfSeveral) {
+  const std::string makefile = "all:\ntest: all\nlint:\n";
+  EXPECT_THAT(propose({{"Makefile", makefile}, {"meson.build", "project('a')"}}).test,
+              AllOf(HasSubstr("meson test"), Not(HasSubstr("make"))));
+  EXPECT_EQ(propose({{"Makefile", makefile}, {"go.mod", ""}}).test, "go test ./...");
+  EXPECT_EQ(propose({{"pom.xml", "<"}, {"build.gradle", ""}}).test, "mvn -B -ntp test");
+  EXPECT_EQ(propose({{"Makefile", makefile}}).lint, "make lint");
+  EXPECT_EQ(propose({{"Gemfile", "gem 'jekyll'"}, {"Makefile", "test := 1\n"}}).test, "");
+}
+
+TEST_F(Proposals, UseAWrapperAndAllowWhereItDownloadsFrom) {
+  const auto recipe =
+      propose({{"build.gradle.kts", R"(maven { url = uri("https://libs.example/m2") })"},
+               {"gradlew", ""},
+               {"gradle/wrapper/gradle-wrapper.properties",
+                R"(distributionUrl=https\://dist.example/gradle.zip)"}});
+  EXPECT_THAT(recipe.test, HasSubstr("./gradlew"));
+  EXPECT_THAT(recipe.network, ElementsAre("dist.example", "libs.example"));
+}
+
+TEST_F(Proposals, NameOnlyALinterThatIsInstalled) {
+  EXPECT_EQ(propose({{"package.json", R"({"scripts": {"lint": "x"}})"}}).lint, "npm run lint");
+  EXPECT_EQ(propose({{"pyproject.toml", "[tool.ruff]"}}).lint, "");
+  EXPECT_EQ(
+      propose({{"pyproject.toml", "[tool.ruff]\n[dependency-groups]\ndev = ['ruff>=1']"}}).lint,
+      "ruff check");
+}
+
+std::string workflow(const std::string& versions) {
+  return "jobs:\n  test:\n    strategy: {matrix: {node: " + versions +
+         "}}\n    steps:\n"
+         "      - {uses: pnpm/action-setup@v4, with: {version: 9.10}}\n"
+         "      - uses: actions/setup-node@v4\n        with:\n"
+         "          node-version: ${{ matrix.node }}\n";
+}
+
+TEST_F(Proposals, FindThePinnedVersionAmongThoseInstalled) {
+  const auto usual = install("tools/bin/node", "v70.1.0");
+  const auto other = install("home/.nvm/versions/node/v72.3.0/bin/node", "v72.3.0");
+  const auto folder_with = [&](std::map<std::string, std::string> files) {
+    files.insert({{"package.json", "{}"}});
+    return split(propose(files).env.at("PATH"), ':').front();
+  };
+  EXPECT_EQ(folder_with({}), usual);
+  EXPECT_EQ(folder_with({{".nvmrc", "v72.0.1\r\n"}}), other);
+  EXPECT_EQ(folder_with({{".nvmrc", "lts/*"}}), usual);
+  EXPECT_EQ(folder_with({{".tool-versions", "ruby 3.1\nnodejs 72.3.0"}}), other);
+  EXPECT_EQ(folder_with({{"package.json", R"({"engines": {"node": ">=71"}})"}}), other);
+  EXPECT_EQ(folder_with({{".github/workflows/a.yml", workflow("[72, latest]")}}), other);
+  EXPECT_EQ(folder_with({{".github/workflows/a.yml", workflow("[70.x, 72]")}}), usual);
+  EXPECT_EQ(folder_with({{".github/workflows/a.yml", workflow("[72]")}, {".node-version", "70"}}),
+            usual);
+  EXPECT_EQ(folder_with({{".github/workflows/a.yml", "jobs: [["}}), usual);
+}
+
+TEST_F(Proposals, OfferAnImageForAVersionThatIsNotInstalled) {
+  install("tools/bin/node", "v70.1.0");
+  const std::map<std::string, std::string> files{
+      {"package.json", "{}"},
+      {"pnpm-lock.yaml", ""},
+      {".github/workflows/a.yaml", workflow("[74, 72]")}};
+  const auto without = propose(files);
+  EXPECT_THAT(without.prepare, HasSubstr("pnpm@9.10"));
+  EXPECT_EQ(without.image, "");
+  EXPECT_THAT(notes,
+              AllOf(HasSubstr("Node 72 or 74, says its CI workflow, and this machine has 70."),
+                    HasSubstr("node:74 is not there")));
+  has_images = true;
+  const auto with = propose(files);
+  EXPECT_EQ(with.image, "node:74");
+  EXPECT_THAT(with.mounts, IsEmpty());
+  EXPECT_THAT(notes, HasSubstr("this machine has 70."));
+  EXPECT_EQ(propose({{"setup.py", ""}, {".python-version", "3.90.1"}}).image, "python:3.90");
+  EXPECT_EQ(propose({{"go.mod", "go 1.90.2"}}).image, "golang:1.90");
+  EXPECT_EQ(propose({{"Cargo.toml", ""}, {"rust-toolchain.toml", "channel = '1.900.0'"}}).image,
+            "rust:1.900");
+  EXPECT_EQ(propose({{"Cargo.toml", ""}, {"rust-toolchain", "nightly-2024-01-02"}}).image, "");
+  EXPECT_EQ(propose({{"pom.xml", "<java.version>90</java.version>"}}).image,
+            "maven:3-eclipse-temurin-90");
+}
+
+TEST_F(Proposals, UseADevcontainerThatCanWork) {
+  const auto with = [&](const std::string& json) {
+    return propose({{".devcontainer/devcontainer.json", json}, {"go.mod", ""}}).devcontainer;
+  };
+  EXPECT_EQ(with(R"({"image": "a"})"), "");
+  EXPECT_THAT(notes, HasSubstr("a is not there"));
+  has_images = true;
+  EXPECT_EQ(with(R"({"image": "a", "privileged": true})"), ".devcontainer/devcontainer.json");
+  EXPECT_THAT(notes, HasSubstr("privileged"));
+  EXPECT_EQ(with(R"({"image": "a", "features": {"features.example/go:1": {}}})"), "");
+  EXPECT_EQ(with("{"), "");
+  EXPECT_THAT(notes, HasSubstr("line"));
+}
+
+TEST_F(Proposals, AddCopilotsStepsThatASandboxCanRun) {
+  const auto recipe = propose({{"package.json", "{}"},
+                               {"package-lock.json", "{}"},
+                               {".github/workflows/copilot-setup-steps.yml", R"(jobs:
+  copilot-setup-steps:
+    steps:
+      - uses: actions/checkout@v4
+      - run: sudo apt-get install libvips
+      - run: npm ci
+      - run: echo 'made' > it
+        working-directory: web
+        env: {MODE: a b, TOKEN: "${{ secrets.TOKEN }}"}
+)"}});
+  EXPECT_THAT(
+      recipe.prepare,
+      EndsWith(
+          R"(--no-audit && (cd ./web && export 'MODE=a b' && bash -ec 'echo '\''made'\'' > it'))"));
+  EXPECT_THAT(notes, HasSubstr("`sudo apt-get install libvips` needs GitHub's runner"));
+}
+
 TEST_F(Proposals, NeverMountAHomeOrCredentials) {
   for (const char* file : {"home/bin/x", "home/.local/bin/x", "home/.cargo/bin/x", "kit/bin/x",
                            "kit/.npmrc", "home/node/bin/x", "home/node/etc/npmrc"}) {
@@ -112,7 +262,8 @@ TEST_F(Proposals, NeverMountAHomeOrCredentials) {
     EXPECT_FALSE(draft.add_toolchain(root / prefix / "bin/x", {"bin"})) << prefix;
   }
   EXPECT_TRUE(draft.add_toolchain(root / "home/node/bin/x", {"bin", "lib"}));
-  EXPECT_THAT(std::move(draft).finish().mounts, ElementsAre((root / "home/node/bin").string()));
+  EXPECT_THAT(std::move(draft).finish().recipe.mounts,
+              ElementsAre((root / "home/node/bin").string()));
 }
 
 TEST(Addresses, BecomeNetworkEntries) {

@@ -29,6 +29,8 @@ std::string relative_time(const std::string& time, Time now = system_now());
 
 // One line of standard input, without its end. Nothing once the input has ended.
 std::optional<std::string> read_line();
+// Whether that line is "y" or "yes".
+bool reads_yes();
 
 // `text` in that colour, if standard output is a terminal that wants any.
 std::string painted(const std::string& text, Colour colour);

@@ -7,6 +7,7 @@
 
 #include "machine_checks.hpp"
 #include "model_checks.hpp"
+#include "recipe_check.hpp"
 #include "render.hpp"
 #include "superagent/adapters/machine/images.hpp"
 #include "superagent/app/api/client.hpp"
@@ -29,15 +30,22 @@ class Findings {
   explicit Findings(bool as_json) : as_json_{as_json} {}
 
   // Says whether it passed.
-  bool add(const std::string& subject, const Answer& answer) {
+  bool add(const std::string& subject, const Answer& answer, bool is_warning = false) {
     const auto text = log::redact(answer ? *answer : answer.error().cause);
     const auto remedy = answer ? "" : answer.error().remedy;
     all_.push_back(
         {{"subject", subject}, {"ok", answer.has_value()}, {"text", text}, {"remedy", remedy}});
+    if (is_warning) all_.back()["warning"] = warned_ = true;
     failures_ += answer ? 0 : 1;
     if (as_json_) return answer.has_value();
-    print(fmt::format("{:<5} {}: {}", answer ? "ok" : "FAIL", subject, text),
-          answer ? Colour::none : Colour::red);
+    print(fmt::format("{:<5} {}: {}",
+                      is_warning ? "WARN"
+                      : answer   ? "ok"
+                                 : "FAIL",
+                      subject, text),
+          is_warning ? Colour::yellow
+          : answer   ? Colour::none
+                     : Colour::red);
     if (!remedy.empty()) print("      " + remedy);
     return answer.has_value();
   }
@@ -45,6 +53,8 @@ class Findings {
   Exit finish() const {
     if (as_json_) {
       print_json(all_);
+    } else if (failures_ == 0 && warned_) {
+      print("\nNothing failed, but see the warning.", Colour::yellow);
     } else if (failures_ == 0) {
       print("\nAll is well.", Colour::green);
     } else {
@@ -57,6 +67,7 @@ class Findings {
   bool as_json_;
   Json all_ = Json::array();
   int failures_ = 0;
+  bool warned_ = false;
 };
 
 Answer check_state_dir(const Config& config) {
@@ -161,32 +172,23 @@ void check_models(Trial& trial, const Config& config, Findings& findings) {
   try_models(trial, config, [&](const auto& found) { findings.add(found.subject, found.result); });
 }
 
-Answer try_recipe(Trial& trial, const Config& config, const std::string& repository) {
+void try_recipe(Trial& trial, const Config& config, const std::string& repository,
+                Findings& findings) {
   const auto checkout = trial.checkout(repository);
-  if (!checkout) return std::unexpected{checkout.error()};
-  const Workspace workspace{.ticket = TicketId{1},
-                            .repository = repository,
-                            .mirror = checkout->mirror,
-                            .branch = "agent/doctor",
-                            .commit = checkout->base_commit,
-                            .trusted_commit = checkout->base_commit,
-                            .author_name = checkout->author_name,
-                            .author_email = checkout->author_email,
-                            .recipe = config.settings.of(repository).recipe};
-  const auto& test = workspace.recipe.test;
-  const JobSpec job{JobId{1}, test.empty() ? "true" : test, 1h, 8000};
-  print_note("Running prepare, services and test in a sandbox ...");
-  const auto outcome = wait_for<JobOutcome>(
-      trial.loop, [&](auto done) { trial.adapters.machine().verify(workspace, job, done); });
-  if (!outcome) return std::unexpected{outcome.error()};
-  if (outcome->exit_code != 0) return std::unexpected{explain_failure(repository, *outcome)};
-  if (test.empty()) return "The workspace was set up, but no `test` is configured.";
-  const auto passed = fmt::format("`{}` passed on {}.", test, checkout->default_branch);
-  if (outcome->ending.empty()) return passed;
-  return fmt::format(
-      "{} But pull requests will be tested on that branch's dependencies, not on their own, until "
-      "`network` lists what `prepare` needs and `prepare` can run twice. The output begins:\n{}",
-      passed, trim(head(outcome->output, 5000)));
+  if (checkout) print_note("Running prepare, services, test and lint in a sandbox ...");
+  const auto check = !checkout
+                         ? std::unexpected{checkout.error()}
+                         : wait_for<RecipeCheck>(trial.loop, [&](auto done) {
+                             check_recipe(trial.adapters.machine(), repository, *checkout,
+                                          config.settings.of(repository).recipe, JobId{1}, done);
+                           });
+  if (!check) {
+    findings.add(repository, std::unexpected{check.error()});
+  } else if (check->verdict == RecipeCheck::Verdict::fails) {
+    findings.add(repository, refuse(check->text, remedy_for(repository, check->outcome)));
+  } else {
+    findings.add(repository, check->text, check->verdict != RecipeCheck::Verdict::passes);
+  }
 }
 
 Result<Exit> examine(Invocation& invocation) {
@@ -201,9 +203,7 @@ Result<Exit> examine(Invocation& invocation) {
 
 }  // namespace
 
-Error explain_failure(const std::string& repository, const JobOutcome& outcome) {
-  const auto ending =
-      outcome.exit_code ? fmt::format("`test` exited with {}", *outcome.exit_code) : outcome.ending;
+std::string remedy_for(const std::string& repository, const JobOutcome& outcome) {
   const auto section = fmt::format("[repositories.\"{}\"]", repository);
   std::vector<std::string> remedies;
   if (!outcome.refused_hosts.empty()) {
@@ -217,12 +217,9 @@ Error explain_failure(const std::string& repository, const JobOutcome& outcome) 
         "`mounts`, and to PATH in `env`, in {}.",
         section));
   }
-  if (remedies.empty()) {
-    remedies.push_back(fmt::format("Correct `prepare`, `services` or `test` in {}.", section));
-  }
-  return {.cause = fmt::format("{}. The output ends:\n{}", trim(ending),
-                               trim(tail(outcome.output, 3000))),
-          .remedy = join(remedies, " ")};
+  if (remedies.empty()) remedies.push_back(fmt::format("Correct the recipe in {}.", section));
+  return fmt::format("{} Or `superagent setup {}` has a worker find a recipe.", join(remedies, " "),
+                     repository);
 }
 
 Result<Exit> run_doctor(Config config, const std::string& repository, bool as_json) {
@@ -236,9 +233,7 @@ Result<Exit> run_doctor(Config config, const std::string& repository, bool as_js
                            check_images, check_models}) {
     if (!trial.interrupted) check(trial, config, findings);
   }
-  if (!repository.empty() && !trial.interrupted) {
-    findings.add(repository, try_recipe(trial, config, repository));
-  }
+  if (!repository.empty() && !trial.interrupted) try_recipe(trial, config, repository, findings);
   if (trial.interrupted) return refuse("Interrupted.");
   return findings.finish();
 }
@@ -246,7 +241,7 @@ Result<Exit> run_doctor(Config config, const std::string& repository, bool as_js
 Commands commands::doctor() {
   return {{.name = "doctor",
            .summary = "Check each dependency and name the remedy",
-           .parameters = {{"REPO", Takes::optional, "Also run its prepare, services and test",
+           .parameters = {{"REPO", Takes::optional, "Also run its prepare, services, test and lint",
                            Offer::repositories},
                           json_flag},
            .examples = {"superagent doctor", "superagent doctor acme/widgets"},

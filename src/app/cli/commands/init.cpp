@@ -4,13 +4,13 @@
 #include "doctor.hpp"
 #include "github_account.hpp"
 #include "interview.hpp"
+#include "proposal.hpp"
 #include "superagent/app/api/client.hpp"
 #include "superagent/app/config/files.hpp"
 #include "superagent/app/survey/survey.hpp"
 #include "superagent/app/terminal/terminal.hpp"
 #include "superagent/app/wiring/load_config.hpp"
 #include "superagent/base/text.hpp"
-#include "superagent/os/process.hpp"
 #include "superagent/os/tcp.hpp"
 #include "trial.hpp"
 
@@ -19,29 +19,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Result<Recipe> survey_default_branch(Trial& trial, const std::string& repository) {
-  const auto checkout = trial.checkout(repository);
-  if (!checkout) return std::unexpected{checkout.error()};
-  const ScratchDirectory files{trial.directory.path()};
-  // Links come out as plain files, so that none leads the survey out of the folder.
-  const os::Command command{.arguments = {"git", "-c", "core.symlinks=false", "--git-dir",
-                                          checkout->mirror, "--work-tree", files.path(),
-                                          "read-tree", "--reset", "-u", checkout->base_commit}};
-  const auto exit = wait_for<os::Exit>(
-      trial.loop, [&](auto done) { os::run(trial.loop, command, {.timeout = 10min}, done); });
-  if (!exit) return std::unexpected{exit.error()};
-  if (!exit->ok()) return refuse(first_words(exit->errors, 300));
-  return survey::propose_recipe(files.path());
-}
-
 // Keeps the proposal only if the config is still valid with it.
 Result<> add_recipe(Trial& trial, const Config& config, const std::string& repository,
                     Draft& draft) {
-  const auto recipe = survey_default_branch(trial, repository);
+  const auto checkout = trial.checkout(repository);
+  if (!checkout) return std::unexpected{checkout.error()};
+  const auto recipe = propose_recipe(trial, repository, *checkout);
   if (!recipe) return std::unexpected{recipe.error()};
-  if (recipe->prepare.empty() && recipe->test.empty()) {
+  if (recipe->prepare.empty() && recipe->test.empty() && recipe->devcontainer.empty()) {
     return refuse("It is no kind of project that init knows.",
-                  "Set `prepare` and `test` yourself.");
+                  fmt::format("`superagent setup {}` has a worker find one.", repository));
   }
   auto extended = draft;
   extended.recipes[repository] = *recipe;

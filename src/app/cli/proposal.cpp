@@ -1,0 +1,45 @@
+#include "proposal.hpp"
+
+#include <fmt/core.h>
+
+#include "superagent/app/terminal/terminal.hpp"
+#include "superagent/app/wiring/wait_for.hpp"
+#include "superagent/base/text.hpp"
+#include "superagent/os/process.hpp"
+
+namespace superagent::app {
+namespace {
+
+// Asks for the manifest only.
+Result<> check_image(os::Loop& loop, const std::string& image) {
+  const os::Command command{.arguments = {"skopeo", "inspect", "--raw", "docker://" + image}};
+  const auto exit =
+      wait_for<os::Exit>(loop, [&](auto done) { os::run(loop, command, {.timeout = 30s}, done); });
+  if (exit && exit->ok()) return {};
+  const auto why = !exit             ? exit.error().cause
+                   : exit->timed_out ? "It timed out."
+                                     : first_words(exit->errors, 400);
+  return refuse(fmt::format("{} cannot be pulled: {}", image, why));
+}
+
+}  // namespace
+
+Result<Recipe> propose_recipe(Trial& trial, const std::string& repository,
+                              const Checkout& checkout) {
+  const ScratchDirectory files{trial.directory.path()};
+  // Links come out as plain files, so that none leads the survey out of the folder.
+  const os::Command command{.arguments = {"git", "-c", "core.symlinks=false", "--git-dir",
+                                          checkout.mirror, "--work-tree", files.path(), "read-tree",
+                                          "--reset", "-u", checkout.base_commit}};
+  const auto exit = wait_for<os::Exit>(
+      trial.loop, [&](auto done) { os::run(trial.loop, command, {.timeout = 10min}, done); });
+  if (!exit) return std::unexpected{exit.error()};
+  if (!exit->ok()) return refuse(first_words(exit->errors, 300));
+  auto proposal = survey::propose_recipe(
+      files.path(), [&](const std::string& image) { return check_image(trial.loop, image); });
+  for (const auto& note : proposal.notes)
+    print(fmt::format("{}: {}", repository, note), Colour::yellow);
+  return std::move(proposal.recipe);
+}
+
+}  // namespace superagent::app
