@@ -238,7 +238,9 @@ void FakeMachine::bundle(const Workspace& workspace, Done<Bundle> done) {
     auto heads = reflogs_[workspace.ticket];
     heads.push_back(head_of(workspace));
     const std::string remote = forge_.tip(workspace.repository, workspace.branch);
-    return Bundle{.commit = heads.back(), .included = forge_.newest_within(remote, heads), .changed = changed};
+    return Bundle{.commit = heads.back(),
+                  .included = forge_.newest_within(remote, heads),
+                  .changed = changed};
   };
   call<Bundle>("bundle", workspace.machine, act, std::move(done));
 }

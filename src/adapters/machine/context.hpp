@@ -1,8 +1,8 @@
 #pragma once
 
 #include "archives.hpp"
-#include "preparation.hpp"
 #include "image_store.hpp"
+#include "preparation.hpp"
 #include "superagent/base/deliver.hpp"
 
 namespace superagent::machine {

@@ -60,8 +60,9 @@ class SubagentBehaviour final : public WorkerBehaviour {
     static const Toolbox parent =
         worker_tools().only({"start", "stop", "read_file", "write_file", "edit_file", "apply_patch",
                              "subagent", "read", "search", "view", "list"});
-    static const Toolbox leaf = parent.only(
-        {"start", "stop", "read_file", "write_file", "edit_file", "apply_patch", "read", "search", "view", "list"});
+    static const Toolbox leaf =
+        parent.only({"start", "stop", "read_file", "write_file", "edit_file", "apply_patch", "read",
+                     "search", "view", "list"});
     return depth_of(context.store, session) < context.settings.subagent_depth ? parent : leaf;
   }
 

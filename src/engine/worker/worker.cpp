@@ -61,8 +61,8 @@ const Toolbox& WorkerBehaviour::toolbox(Context& context, const Session& session
   static const Toolbox visiting = worker_tools().only(
       {"start", "stop", "read_file", "write_file", "edit_file", "apply_patch", "report", "review",
        "update_issue", "open_issue", "hand_back", "read", "search", "view", "list"});
-  static const Toolbox talking = visiting.only(
-      {"report", "review", "update_issue", "open_issue", "hand_back", "read", "search", "view", "list"});
+  static const Toolbox talking = visiting.only({"report", "review", "update_issue", "open_issue",
+                                                "hand_back", "read", "search", "view", "list"});
   const auto ticket = context.store.get<Ticket>(session.ticket);
   if (!ticket.repository.empty()) return worker_tools();
   return visitable_machines(context, ticket).empty() ? talking : visiting;
