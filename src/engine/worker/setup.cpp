@@ -66,11 +66,10 @@ TicketId open_setup_ticket(Context& context, const std::string& repository,
                         .at = context.now(),
                         .received_at = context.now(),
                         .standing = Standing::explicit_,
-                        .name = "setup",
-                        .mandate = mandate,
                         .text = "Work out this repository's recipe."};
   context.store.insert(request);
-  const Ticket ticket = open_ticket(context, request, repository, "asked for by the operator");
+  const Ticket ticket =
+      open_ticket(context, request, {repository, "setup", mandate}, "asked for by the operator");
   context.change<Session>(ticket.session,
                           [](Session& stored) { stored.role = SessionRole::setup; });
   return ticket.id;
