@@ -112,8 +112,12 @@ TEST_F(Example, IsValidWithEveryLineTurnedOn) {
                            "toolchains/node/node", "projects/notes/README"}) {
     write_file(folder / file, "text");
   }
-  const auto config = parse_config(uncommented, folder / "config.toml");
-  EXPECT_TRUE(config) << config.error().message();
+  // An App has no signing key.
+  for (const char* other : {"\nsigning_key = .*", "\napp_id = 12345.*\napp_key_file = .*"}) {
+    const auto config = parse_config(std::regex_replace(uncommented, std::regex{other}, ""),
+                                     folder / "config.toml");
+    EXPECT_TRUE(config) << config.error().message();
+  }
 }
 
 TEST_F(Example, ShowsEveryKeyAndItsDefault) {

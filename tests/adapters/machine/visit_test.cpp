@@ -261,7 +261,7 @@ TEST_F(Visit, WithoutTheSandboxJobsAreTheOwnersAndStillEndWithTheLink) {
             fs::canonical(shared).string() + "\ndear diary");
   const auto read = await<FileReply>(
       loop, [&](auto done) { machine().file(workspace, ReadFile{"notes"}, done); });
-  EXPECT_EQ(read.value_or(FileReply{}).text, "draft\n");
+  EXPECT_EQ(read.value_or(FileReply{}).text, "1\tdraft\n");
   EXPECT_THAT(finish(start(job("sleep 600", 100ms))).ending, HasSubstr("timed out"));
   output_of("setsid sleep " + marker + " &");
   run_until(loop, [&] { return count_processes(marker) == 1; });
