@@ -7,8 +7,8 @@
 #include <charconv>
 #include <filesystem>
 
-#include "documents.hpp"
 #include "interpolation.hpp"
+#include "superagent/adapters/devcontainer/documents.hpp"
 #include "superagent/base/text.hpp"
 
 namespace superagent::devcontainer {

@@ -1,7 +1,7 @@
 #include "superagent/adapters/devcontainer/devcontainer.hpp"
 
 #include "compose.hpp"
-#include "documents.hpp"
+#include "superagent/adapters/devcontainer/documents.hpp"
 #include "superagent/base/text.hpp"
 
 namespace superagent::devcontainer {

@@ -1,4 +1,4 @@
-#include "documents.hpp"
+#include "superagent/adapters/devcontainer/documents.hpp"
 
 #include <fmt/core.h>
 #include <rapidjson/error/en.h>
