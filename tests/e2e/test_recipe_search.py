@@ -53,7 +53,8 @@ class Search(Story):
                     "No module named 'two'", "`lint` exited with 3"]
         for answer, words in zip(self.answers(), expected, strict=True):
             self.assertIn(words, answer)
-        for words in ("1 sum is right", "  packages.example (new)\n", "Nothing was left out."):
+        for words in ("1 sum is right", "  packages.example (new)\n", "Nothing was left out.",
+                      "  `lint` exited with 3.\n"):
             self.assertIn(words, said)
 
         text = self.daemon.config_file.read_text()

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <iomanip>
+#include <sstream>
+
 #include "superagent/app/terminal/terminal.hpp"
 #include "superagent/app/wiring/wait_for.hpp"
 #include "superagent/base/text.hpp"
@@ -9,6 +12,15 @@
 
 namespace superagent::app {
 namespace {
+
+// skopeo's last words are a log record: time="..." level=fatal msg="...".
+std::string complaint_in(std::string errors) {
+  constexpr std::string_view field = " msg=";
+  if (const auto start = errors.rfind(field); start != std::string::npos) {
+    std::istringstream{errors.substr(start + field.size())} >> std::quoted(errors);
+  }
+  return first_words(errors, 400);
+}
 
 // Asks for the manifest only.
 Result<> check_image(os::Loop& loop, const std::string& image) {
@@ -18,7 +30,7 @@ Result<> check_image(os::Loop& loop, const std::string& image) {
   if (exit && exit->ok()) return {};
   const auto why = !exit             ? exit.error().cause
                    : exit->timed_out ? "It timed out."
-                                     : first_words(exit->errors, 400);
+                                     : complaint_in(exit->errors);
   return refuse(fmt::format("{} cannot be pulled: {}", image, why));
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "superagent/adapters/devcontainer/devcontainer.hpp"
 #include "superagent/base/text.hpp"
 
@@ -35,6 +37,10 @@ std::string take_step(std::string& output, const std::string& mark) {
 
 RecipeCheck judge(JobOutcome outcome, const std::string& mark, const std::string& passed) {
   const auto step = take_step(outcome.output, mark);
+  // The output then says why.
+  if (outcome.ending.starts_with("not run")) {
+    return {fails, std::string{trim(outcome.output)}, outcome};
+  }
   if (outcome.exit_code != 0) {
     const auto ending = outcome.exit_code
                             ? fmt::format("`{}` exited with {}", step == "lint" ? "lint" : "test",
@@ -63,6 +69,11 @@ RecipeCheck judge(JobOutcome outcome, const std::string& mark, const std::string
 }
 
 }  // namespace
+
+std::string headline(const std::string& text) {
+  const auto end = std::min({text.find('\n'), text.find(" The output"), text.find(" Its output")});
+  return first_words(text.substr(0, end), 300);
+}
 
 void check_recipe(Machine& machine, const std::string& name, const Checkout& checkout,
                   const Recipe& recipe, JobId job, Done<RecipeCheck> done) {

@@ -19,6 +19,9 @@ struct RecipeCheck {
   JobOutcome outcome;
 };
 
+// Of a check's text, one line without the output.
+std::string headline(const std::string& text);
+
 // In a fresh sandbox on the default branch. The caches that it uses go by `name`.
 void check_recipe(Machine& machine, const std::string& name, const Checkout& checkout,
                   const Recipe& recipe, JobId job, Done<RecipeCheck> done);

@@ -151,7 +151,7 @@ class Search final : public Tools {
                      return end(FoundRecipe{recipe, *check, remark});
                    }
                    auto text = check ? check->text : check.error().message();
-                   print_note("  " + first_words(text.substr(0, text.find('\n')), 300));
+                   print_note("  " + headline(text));
                    if (check && !check->outcome.refused_hosts.empty()) {
                      text +=
                          "\nThe proxy refused " + join(check->outcome.refused_hosts, ", ") + ".";

@@ -53,15 +53,27 @@ std::string add_index(const std::string& index, Draft& draft) {
 }
 
 // cargo keeps each index that it has used in a folder named HOST-HASH.
-void add_default_index(Draft& draft) {
+bool add_cached_index(Draft& draft) {
+  bool found = false;
   const auto indexes = cargo_home() / "registry/index";
   for (const auto& name : names_in(indexes)) {
     auto dashed = name;
     std::ranges::replace(dashed, '.', '-');
     if (!dashed.contains(default_source)) continue;
     draft.allow("https://" + name.substr(0, name.rfind('-')));
-    draft.allow(string_at(parse_json(read_text(indexes / name / "config.json")), "dl"));
+    const auto downloads = string_at(parse_json(read_text(indexes / name / "config.json")), "dl");
+    draft.allow(downloads);
+    found |= !downloads.empty();
   }
+  return found;
+}
+
+// Given a proxy of no known kind, cargo names the address that it would have asked.
+void add_default_index(Draft& draft) {
+  const auto complaint = ask_all({"cargo", "--config", "http.proxy='none://none'", "--config",
+                                  "net.retry=0", "search", "absent"});
+  const auto url = find_first(complaint, R"(`(http\S+)/config\.json`)");
+  if (!url.empty()) add_index("sparse+" + url, draft);
 }
 
 // The TOML line that names what stands in for the default source. Empty if nothing does.
@@ -102,7 +114,10 @@ void add_registries(const Project& project, Draft& draft) {
     return;
   }
   const auto line = add_replacement(operators, cargo_home().parent_path(), draft);
-  if (line.empty()) return add_default_index(draft);
+  if (line.empty()) {
+    if (!add_cached_index(draft) && project.has("Cargo.toml")) add_default_index(draft);
+    return;
+  }
   // cargo takes a source replacement from no variable.
   draft.set_up(
       fmt::format(R"(mkdir -p ~/.cargo && printf '%s\n' '[source.{}]' 'replace-with = "mirror"')"

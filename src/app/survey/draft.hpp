@@ -56,6 +56,7 @@ class Draft {
 
   bool in_image = false;  // So this machine's programs are of no use.
   bool wants_postgres = false;
+  std::set<std::string> languages;
   std::string missing_version;  // The note on the first that this machine lacks.
   std::string wanted_image;     // Has that version.
 

@@ -143,6 +143,7 @@ fs::path choose_runtime(Language language, const fs::path& usual, const Project&
                         Draft& draft, const char* image) {
   if (draft.in_image) return usual;
   const Runtime& runtime = runtimes.at(static_cast<std::size_t>(language));
+  draft.languages.insert(runtime.title);
   const Pin pin = pin_of(runtime, project);
   const Version present = usual.is_absolute() ? installed_version(usual, runtime) : Version{};
   if (!present.empty() && (pin.versions.empty() || pin.accepts(present))) return usual;

@@ -137,7 +137,12 @@ Proposal propose_recipe(const fs::path& checkout, const CheckImage& check_image)
 
   survey_projects(checkout, draft);
   if (const auto image = draft.wanted_image; !image.empty()) {
-    const auto there = check_image(image);
+    const auto there =
+        draft.languages.size() == 1
+            ? check_image(image)
+            : refuse(
+                  fmt::format("It has only one of {}. Name an image that has them all.",
+                              join(Words{draft.languages.begin(), draft.languages.end()}, ", ")));
     if (there) {
       auto proposal = survey_in_image(
           checkout, false,

@@ -183,6 +183,29 @@ TEST_F(Projects, Cargo) {
   expect_working_recipe("src/lib.rs");
 }
 
+// A stand-in for cargo, since the real one's default index is not on loopback.
+TEST_F(Projects, CargoThatHasNeverDownloaded) {
+  write("registry/config.json", R"({"dl": "https://files.example/crates"})");
+  write("bin/cargo",
+        "#!/bin/sh\necho '  failed to download from `http://ADDRESS/config.json`' >&2; exit 101\n");
+  write("tree/Cargo.toml", "");
+  sh("chmod +x bin/cargo");
+  const ScopedVariable settings{"CARGO_HOME", root / "cargo"};
+  const ScopedVariable path{"PATH", (root / "bin").string() + ":/usr/bin"};
+  propose();
+  EXPECT_THAT(recipe.network, ElementsAre(address, "files.example"));
+}
+
+TEST_F(Projects, Meson) {
+  // Else it would be installed from pip's index.
+  const ScopedVariable path{"PATH", "/usr/bin"};
+  SKIP_WITHOUT("meson");
+  write("tree/meson.build", "project('sum', 'c')\ntest('sum', executable('sum', 'sum.c'))\n");
+  write("tree/sum.c", "int main(void) { return 40 + 2 != 42; }");
+  propose();
+  expect_working_recipe("sum.c");
+}
+
 TEST_F(Projects, CMake) {
   write("tree/CMakeLists.txt",
         "cmake_minimum_required(VERSION 3.20)\nPROJECT (sum C)\nenable_testing()\n"

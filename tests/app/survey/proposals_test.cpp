@@ -218,6 +218,12 @@ TEST_F(Proposals, OfferAnImageForAVersionThatIsNotInstalled) {
             "maven:3-eclipse-temurin-90");
 }
 
+TEST_F(Proposals, TakeNoImageThatLacksAnotherOfItsLanguages) {
+  has_images = true;
+  EXPECT_EQ(propose({{"package.json", "{}"}, {".nvmrc", "74"}, {"go.mod", ""}}).image, "");
+  EXPECT_THAT(notes, AllOf(HasSubstr("node:74"), HasSubstr("only one of Go, Node.")));
+}
+
 TEST_F(Proposals, UseADevcontainerThatCanWork) {
   const auto with = [&](const std::string& json) {
     return propose({{".devcontainer/devcontainer.json", json}, {"go.mod", ""}}).devcontainer;

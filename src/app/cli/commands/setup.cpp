@@ -73,7 +73,7 @@ Result<std::optional<FoundRecipe>> find_recipe(Config& config, const std::string
     return FoundRecipe{*recipe, *check};
   }
   task.failure = check->text;
-  print_note(first_words(check->text.substr(0, check->text.find('\n')), 300));
+  print_note(headline(check->text));
   print_note("A worker is looking for one that passes ...");
   auto found = search_recipe(trial, config, task);
   if (!found) return std::unexpected{found.error()};
