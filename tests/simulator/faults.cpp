@@ -11,16 +11,18 @@ namespace {
 
 // What may fail for good. A channel that cannot `find` is left out: there the operator's `retry`
 // sends the post again on purpose.
-const std::set<std::string> refusable{"post",     "edit", "react",   "identify", "brief",  "push",
-                                      "checkout", "open", "propose", "review",   "router", "worker",
-                                      "merge",    "file", "view",    "list"};
+const std::set<std::string> refusable{
+    "post", "edit",    "react",        "identify",   "brief",  "push",           "checkout",
+    "open", "propose", "review",       "router",     "worker", "merge",          "file",
+    "view", "list",    "update_issue", "open_issue", "link",   "delete_comment", "delete_branch"};
 // The calls that go down together.
 const std::vector<std::set<std::string>> services{
     {"router"},
     {"router", "worker"},
     {"open", "run", "file", "bundle", "verify", "close", "archive", "probe"},
     {"poll", "post", "find", "edit", "react", "identify", "brief", "view", "list", "push",
-     "propose", "checkout"}};
+     "propose", "checkout", "update_issue", "open_issue", "link", "delete_comment",
+     "delete_branch"}};
 
 struct Weather {
   int call_odds = 0;  // These two are "one in"; zero is never.
@@ -101,6 +103,7 @@ void arm_faults(World& world) {
   weather->call_odds = world.dice.pick<int>({0, 30, 10, 4});
   weather->crash_odds = world.dice.pick<int>({0, 300, 100, 40});
   world.timeline.mishap_of = [&world, weather](const std::string& call) {
+    ++world.calls[call];
     return mishap_of(world, *weather, call);
   };
   world.timeline.dies_at = [&world, weather](std::string_view point) {

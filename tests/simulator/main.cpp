@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <charconv>
 #include <csignal>
 
@@ -72,6 +73,7 @@ void play(World& world, Judge& judge) {
     world.run_for(world.dice.up_to(world.dice.percent(30) ? 200ms : pace));
   }
   world.run_for(world.dice.up_to(2min));
+  people_see_to_pulls(world);
 
   calm_down(world);
   judge.check_nothing_twice();
@@ -112,6 +114,14 @@ Run simulate(std::uint64_t seed, bool traced) {
   return {judge.violations(),
           world.timeline.trace.value_or(""),
           {{"acts", std::ssize(world.forge.issues().deeds)},
+           {"branch deletions", world.calls["delete_branch"]},
+           {"links", world.calls["link"]},
+           {"looks", world.calls["view"] + world.calls["list"]},
+           {"merges", world.calls["merge"]},
+           {"retractions", world.calls["delete_comment"]},
+           {"rewrites",
+            std::ranges::count_if(world.forge.pushes,
+                                  [](const Pushed& push) { return !push.replaced.empty(); })},
            {"commands", std::ssize(world.machine.commands)},
            {"crashes", world.crashes},
            {"model requests", std::ssize(world.router.served) + std::ssize(world.worker.served)},

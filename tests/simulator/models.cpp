@@ -219,7 +219,7 @@ Step work(World& world, const Prompt& prompt) {
          return Step{start("git commit " + tag), start("false " + tag), publish(claim),
                      report("ready", claim)};
        }},
-      {10,
+      {prompt.history.contains("squash. ") ? 150 : 10,
        [&] {
          return Step{start("git squash " + tag),
                      {"", "publish", R"({"title":"Squashed","body":"As one.","rewrite":true})"}};

@@ -54,7 +54,8 @@ void open_pull(World& world) {
                                  .person_opens(from_fork ? "mallory" : "omar", "acme/widgets",
                                                "topic" + world.tag(), from_fork)
                                  .thread;
-  const std::string wish = world.dice.word({"", "please squash. ", "do not squash. "});
+  const std::string wish =
+      world.dice.word({"", "please squash. ", "do not squash. ", "we squash. "});
   if (world.dice.percent(70))
     world.writes(some_member(world), "@agent " + wish + some_words(world, thread), thread);
 }
@@ -99,6 +100,7 @@ void touch_pull(World& world) {
       {3, [&] { approve(world, pull); }},
       {2, [&] { forge.person_pushes(pull); }},
       {2, [&] { forge.person_removes_head(pull); }},
+      {1, [&] { forge.person_retargets(pull, "release"); }},
       {1, [&] { forge.person_retitles(pull, "DO NOT MERGE"); }},
       {2,
        [&] {
@@ -193,6 +195,16 @@ void choose_settings(World& world) {
   for (ScriptedModel* model : {&world.router, &world.worker}) {
     model->window_tokens = window;
     model->usd_per_request = 0.01;
+  }
+}
+
+void people_see_to_pulls(World& world) {
+  for (std::size_t index = 0, count = world.forge.pulls.size(); index < count; ++index) {
+    touch_pull(world);
+    world.run_for(world.dice.up_to(20s));
+    FakePull& pull = world.forge.pulls.at(index);
+    if (pull.open && pull.ticket) approve(world, pull);
+    world.run_for(world.dice.up_to(20s));
   }
 }
 

@@ -80,5 +80,7 @@ void arm_faults(World& world);
 
 // One thing that a person, a bot, CI or the operator does.
 void someone_acts(World& world);
+// Few pull requests are open early enough for other deeds to meet them.
+void people_see_to_pulls(World& world);
 
 }  // namespace superagent::testing

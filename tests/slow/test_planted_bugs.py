@@ -1,6 +1,6 @@
 """Plants each bug of planted/ in a copy of the sources, and expects the simulator to catch it.
 
-A patch's line "Expect: WORD" names the invariant that must fail.
+A patch's line "Expect: WORD" names the invariant that must fail, or several, with "|" between them.
 """
 
 import os
@@ -46,12 +46,12 @@ class PlantedBugs(unittest.TestCase):
         self.assertEqual(clean.returncode, 0, clean.stdout[-4000:])
         for patch in PATCHES:
             with self.subTest(patch.stem):
-                invariant = re.search(r"^Expect: (\w+)", patch.read_text(), re.M)[1]
+                invariant = re.search(r"^Expect: (\S+)", patch.read_text(), re.M)[1]
                 self.must("git", "apply", "-C0", patch)
                 try:
                     output = self.simulate().stdout
                 finally:
                     self.must("git", "apply", "-C0", "--reverse", patch)
-                caught = re.search(rf"^seed \d+: {invariant}: .*", output, re.M)
+                caught = re.search(rf"^seed \d+: ({invariant}): .*", output, re.M)
                 self.assertTrue(caught, output[-1000:])
                 print(f"        {patch.stem}: {caught[0]}", flush=True)
