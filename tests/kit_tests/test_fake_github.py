@@ -279,7 +279,52 @@ class Behaviour(FakeGitHubCase):
 
 @unittest.skipUnless(openapi.SUBSET.exists(), f"{openapi.SUBSET} is absent")
 class AgainstOpenApi(FakeGitHubCase):
-    def test_replies_fit(self):
+    def read_and_act(self, pull, job):
+        child = self.send("POST", "~/issues", {"title": "A part", "labels": ["bug"]}).json
+        self.send("POST", "~/issues/1/sub_issues", {"sub_issue_id": child["id"]})
+        self.send("POST", "~/issues/3/labels", {"labels": ["question"]})
+        self.send("DELETE", "~/issues/3/labels/bug")
+        self.send("POST", "~/issues/3/assignees", {"assignees": ["maya"]})
+        self.send("PATCH", "~/issues/3", {"state": "closed", "state_reason": "not_planned"})
+        review = self.send("POST", "~/pulls/2/reviews", {
+            "event": "COMMENT", "body": "Hm", "commit_id": pull.head_sha,
+            "comments": [{"path": "pages.py", "line": 6, "side": "RIGHT", "body": "Why?"}]}).json
+        self.maya.call("POST", self.repository, "/releases", tag_name="v1", body="The first.")
+        self.github.hub.user("agent").signing_keys.append("ssh-ed25519 AAAA")
+        for path in ["~/issues/3/parent", "~/issues/1/sub_issues", "~/labels", "~/releases",
+                     "~/pulls/2/commits", "~/pulls/2/files", "~/compare/main...fix",
+                     f"~/pulls/2/reviews/{review['id']}/comments", f"~/actions/jobs/{job.id}",
+                     f"~/actions/runs/{job.run.id}", "/search/issues?q=repo:acme/widgets",
+                     "/users/agent/ssh_signing_keys"]:
+            self.assertTrue(self.get(path), path)
+
+    def test_replies_outside_the_excerpts_fit_their_schemas(self):
+        pull = self.open_pull()
+        comment = self.maya.comment(self.issue, "hello")
+        review = self.maya.review(pull, "COMMENT", "Hm", [("pages.py", 6, "Why?")])
+        job = self.github.set_check(self.repository, pull.head_sha, "tests", "failure")
+        self.maya.call("POST", self.repository, "/releases", tag_name="v1")
+        self.maya.assign(self.issue, "maya")
+        self.maya.label(self.issue, "bug")
+        self.maya.retitle(self.issue, "A worse bug")
+        self.maya.close(self.issue)
+        assigned, labeled, renamed, closed = self.get("~/issues/1/events")
+        replies = [
+            ("timeline-assigned-issue-event", assigned), ("labeled-issue-event", labeled),
+            ("renamed-issue-event", renamed), ("state-change-issue-event", closed),
+            ("commit", self.get("~/commits")[0]), ("commit", self.get("~/commits/fix")),
+            ("release", self.get("~/releases/latest")), ("release", self.get("~/releases/tags/v1")),
+            ("check-run", self.get(f"~/check-runs/{job.id}")),
+            ("issue-comment", self.get(f"~/issues/comments/{comment.id}")),
+            ("pull-request-review", self.get(f"~/pulls/2/reviews/{review.id}")),
+            ("pull-request-review-comment", self.get(f"~/pulls/comments/{review.comments[0].id}")),
+            ("issue", self.send("DELETE", "~/issues/1/assignees", {"assignees": ["maya"]}).json)]
+        spec = openapi.OpenApi(self.github)
+        self.assertEqual([f"{schema}: {problem}" for schema, reply in replies
+                          for problem in spec.shape_problems(schema, reply)], [])
+        self.assertNotEqual(spec.shape_problems("release", replies[0][1]), [])
+
+    def test_every_described_operation_that_it_serves_fits(self):
         pull = self.open_pull()
         comment = self.maya.comment(self.issue, "hello")
         self.maya.label(pull, "bug")
@@ -299,6 +344,7 @@ class AgainstOpenApi(FakeGitHubCase):
         for path in [f"~/actions/runs?head_sha={pull.head_sha}", "~/branches/main",
                      f"~/check-runs/{job.id}/annotations"]:
             self.send("GET", path)
+        self.read_and_act(pull, job)
         self.send("POST", f"~/actions/runs/{job.run.id}/rerun-failed-jobs")
         for path in ["/user", "/rate_limit", "~", "~/collaborators/maya/permission", "~/issues",
                      "~/issues/1", "~/issues/comments", "~/issues/1/comments", "~/pulls",
@@ -319,6 +365,7 @@ class AgainstOpenApi(FakeGitHubCase):
         spec, log = openapi.OpenApi(self.github), self.github.log
         self.assertEqual([str(each) for each in log if each.status >= 400], [str(log[-1])])
         self.assertEqual([str(each) for each in log if not spec.covers(each)], [])
+        self.assertEqual(spec.untried(), [])
         self.assertEqual([problem for each in log for problem in spec.reply_problems(each)], [])
         self.assertEqual([problem for each in log for problem in spec.request_problems(each)], [])
 
@@ -329,6 +376,7 @@ class AgainstOpenApi(FakeGitHubCase):
         self.send("GET", "~/issues/1")
         spec, log = openapi.OpenApi(self.github), self.github.log
         self.assertEqual([len(spec.request_problems(each)) for each in log], [2, 2, 0])
+        self.assertIn("get /search/issues", spec.untried())
         self.assertIn("'one' is not of type 'integer'", "\n".join(spec.reply_problems(log[2])))
 
     def test_the_check_of_graphql_notices_a_wrong_field(self):

@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from kit.github.routing import is_routed
 from kit.github.server import FakeGitHub
 from kit.messages import Json, Request
 
@@ -44,6 +45,18 @@ class OpenApi:
 
     def covers(self, request: Request) -> bool:
         return self._operation(request) is not None
+
+    def untried(self) -> list[str]:
+        """The operations that the fake serves too, and of which its log has no request."""
+        tried = [self._operation(each) for each in self._github.log]
+        return [f"{method} {template}" for template, operations in self._document["paths"].items()
+                for method, operation in operations.items()
+                if operation not in tried and is_routed(method.upper(), re.sub(
+                    r"\{\w+\}", "1", template.replace("/repos/{owner}/{repo}", "~")))]
+
+    def shape_problems(self, schema: str, value: Json) -> list[str]:
+        """For a reply whose operation is not in the excerpts, though its schema is."""
+        return self._mismatches({"$ref": f"#/components/schemas/{schema}"}, value)
 
     def request_problems(self, request: Request) -> list[str]:
         operation = self._operation(request)

@@ -164,6 +164,10 @@ def route(method: str, template: str) -> Callable[[Handler], Handler]:
     return register
 
 
+def is_routed(method: str, path: str) -> bool:
+    return any(method == its and pattern.fullmatch(path) for its, pattern, _ in _routes)
+
+
 def dispatch(hub: Hub, request: Request, path: str, token: Token | None) -> Response:
     """Raises Refusal."""
     within, path = _enter_repository(hub, request, path, token)

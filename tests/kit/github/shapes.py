@@ -147,7 +147,7 @@ def issue_event(of: IssueEvent) -> Json:
     within = of.issue.repository
     return {**identity(of), "url": f"{api_url(within)}/issues/events/{of.id}", "event": of.event,
             "actor": user(within.hub, of.actor), "created_at": stamp(of.created),
-            "commit_id": None, "commit_url": None, **of.details}
+            "commit_id": None, "commit_url": None, "performed_via_github_app": None, **of.details}
 
 
 def _links(**urls: str) -> Json:

@@ -61,6 +61,7 @@ def search(call: Call) -> Response:
     hits = [issue for each in repositories for issue in reversed(each.live_issues)
             if all(_fits(issue, qualifier, value) != negated for negated, qualifier, value in terms
                    if qualifier not in ("repo", "org", "user"))]
-    items: list[Json] = [{**shapes.issue(each), "score": 1.0} for each in hits[start:start + size]]
+    items: list[Json] = [{**shapes.issue(each), "body": each.body or "", "score": 1.0}
+                         for each in hits[start:start + size]]
     return json_response({"total_count": len(hits), "incomplete_results": False, "items": items,
                           "search_type": "lexical"})
