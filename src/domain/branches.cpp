@@ -16,6 +16,7 @@ using Words = std::vector<std::string>;
 
 constexpr std::array rewriting_verbs{"rebase",     "squash", "amend",    "reword",   "fixup",
                                      "force-push", "变基",   "压缩提交", "合并提交", "强推"};
+constexpr std::array everyday_verbs{"squash", "amend", "reword", "fixup"};
 constexpr std::array negations{"not",     "no",   "never",    "without", "dont",  "cant",
                                "cannot",  "wont", "shouldnt", "mustnt",  "avoid", "instead",
                                "neither", "不",   "别",       "勿"};
@@ -32,15 +33,27 @@ bool is_among(std::string_view word, std::span<const char* const> words) {
   return std::ranges::any_of(words, [&](const char* each) { return word == each; });
 }
 
-// Less quotations and blocks of code.
+std::string without_html_comments(std::string_view text) {
+  std::string kept;
+  for (auto start = text.find("<!--"); start != text.npos; start = text.find("<!--")) {
+    kept.append(text.substr(0, start));
+    const auto end = text.find("-->", start);
+    text = end == text.npos ? "" : text.substr(end + 3);
+  }
+  return kept.append(text);
+}
+
+// Less quotations, blocks of code, and a template's comments and checklist.
 std::string own_lines(std::string_view text) {
   std::string kept;
   bool in_code = false;
-  for (const auto& line : split(text, '\n')) {
+  for (const auto& line : split(without_html_comments(text), '\n')) {
     const auto words = trim(line);
     const bool is_fence = words.starts_with("```") || words.starts_with("~~~");
     if (is_fence) in_code = !in_code;
-    if (!is_fence && !in_code && !words.starts_with('>')) kept.append(words).append("\n");
+    const bool is_task = words.size() > 4 && words[2] == '[' && words[4] == ']';
+    if (is_fence || in_code || is_task || words.starts_with('>')) continue;
+    kept.append(words).append("\n");
   }
   return kept;
 }
@@ -67,14 +80,25 @@ std::vector<Words> sentences_of(std::string_view message) {
   return sentences;
 }
 
+// "Reword the error" and "squash this bug" are about the code.
+bool is_about_history(const Words& sentence, std::size_t verb) {
+  const auto has = [&](const char* stem) {
+    return std::ranges::any_of(sentence, [&](const auto& word) { return word.starts_with(stem); });
+  };
+  if (!is_among(sentence[verb], everyday_verbs) || has("commit")) return true;
+  if (sentence[verb] == "squash") return !has("bug");
+  return verb + 1 == sentence.size() || is_among(sentence[verb + 1], lead_ins);
+}
+
 RewriteWish wish_in(const Words& sentence) {
   auto wish = RewriteWish::none;
   bool negated = false;
   bool of_the_speaker = false;
   std::string last = ",";
   std::string last_two;
-  for (const auto& word : sentence) {
-    if (is_among(word, rewriting_verbs)) {
+  for (std::size_t index = 0; index < sentence.size(); ++index) {
+    const auto& word = sentence[index];
+    if (is_among(word, rewriting_verbs) && is_about_history(sentence, index)) {
       if (negated) return wish == RewriteWish::none ? RewriteWish::declined : wish;
       const bool commands = is_among(last, lead_ins) || last.starts_with('@') ||
                             is_among(last_two, two_word_lead_ins);

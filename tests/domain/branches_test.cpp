@@ -13,14 +13,18 @@ TEST(RewriteWishes, AreCommandsInTheWritersOwnWords) {
         "Could you squash these?", "@agent fix the typo and amend", "**@agent** `git rebase` it",
         "I pushed a fix, can you rebase?", "I need you to force push", "This needs a rebase",
         "Please rebase. Do not squash.", "rebase, but don't squash", "- squash\r\n- fix the lint",
-        "Don't merge main, please rebase", "@agent 请变基", "帮我rebase一下"}) {
+        "Don't merge main, please rebase", "@agent 请变基", "帮我rebase一下",
+        "@agent reword the last commit", "Please amend, thanks",
+        "<!-- Say why. -->\n@agent squash"}) {
     EXPECT_EQ(rewrite_wish(text), RewriteWish::asked) << text;
   }
   for (const char* text :
        {"@agent fix the conflict", "I rebased, and now CI is red", "I'll fix it and rebase later",
         "It broke after the rebase", "> please rebase\n\nWhat does she mean?", "Should I squash?",
-        "```\nhint: then\ngit rebase --continue\n```", "fix `rebase_tree()`",
-        "We squash on merge"}) {
+        "```\nhint: then\ngit rebase --continue\n```", "fix `rebase_tree()`", "We squash on merge",
+        "@agent please reword the error message", "@agent amend the README",
+        "@agent squash this bug", "@agent fix CI\n<!--\nPlease rebase before you submit.\n-->",
+        "- [x] If there are many commits, squash them"}) {
     EXPECT_EQ(rewrite_wish(text), RewriteWish::none) << text;
   }
   for (const char* text : {"@agent don’t rebase", "Fix it without a force-push", "不要变基",
