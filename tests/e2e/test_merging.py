@@ -71,6 +71,30 @@ class Merging(Story):
         self.assertIn(second.url, reply.text)
         self.assertEqual((second.changes("first"), second.changes("second")), (False, True))
 
+    def update_overtaken_by(self, deed):
+        """It happens just before the push, and the daemon's polls are slow to tell of it."""
+        pull = self.start_with_pull(*sample.add_file("second", "One more"), report_pull("Also"))
+        push = self.github.faults.hold("POST .*/git-receive-pack")
+        self.maya.comment(pull, "One more, please.")
+        self.rig.wait("the push", lambda: push.reached)
+        polls = [self.github.faults.hold(f"GET .*/{path}$") for path in ("issues", "pulls/2")]
+        self.rig.wait("the polls", lambda: all(poll.reached for poll in polls))
+        deed(pull)
+        push.release()
+        self.rig.wait("the answer", lambda: len(self.results("publish")) == 2)
+        for poll in polls:
+            poll.release()
+
+    def test_a_pull_request_that_is_closed_during_an_update_gets_no_second(self):
+        self.update_overtaken_by(self.maya.close)
+        self.rig.wait("the ticket to be done", lambda: self.daemon.tickets("done"))
+        self.assertEqual(len(self.repository.pulls), 1)
+
+    def test_a_push_that_just_missed_the_merge_gets_a_new_pull_request(self):
+        self.update_overtaken_by(self.maya.merge)
+        _, second = self.repository.pulls
+        self.assertTrue(second.changes("second"))
+
     def test_a_merge_ends_a_blocked_ticket_and_a_later_request_names_it(self):
         self.model.worker = steps(*sample.add_file("first"), report("blocked", "Is this enough?"))
         self.rig.start()

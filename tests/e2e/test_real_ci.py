@@ -56,6 +56,18 @@ class RealCi(Story):
         self.wait_for_merge(pull)
         self.assertEqual(self.rig.replies(pull), [])
 
+    def test_tests_that_wait_for_an_ignored_job_are_waited_for(self):
+        pull = self.approved_pull(ignore_checks=["preview"])
+        run = self.queue(pull)
+        with self.github.hub.lock:
+            self.end(pull, "lint", "success", run=run)
+            self.end(pull, "preview", None, run=run)
+        self.assert_stays_open(pull)
+        with self.github.hub.lock:
+            self.end(pull, "preview", "success", run=run)
+            self.end(pull, "test", "success", run=run)
+        self.wait_for_merge(pull)
+
     def test_ci_that_skips_drafts_runs_before_the_merge(self):
         pull = self.approved_pull(draft_until_green=True)
         self.end(pull, "test", "skipped")

@@ -235,12 +235,36 @@ TEST_F(FollowThrough, DoesNotReopenWhatWasRejectedWhileAnUpdateWasInDoubt) {
   EXPECT_THAT(replies().back(), HasSubstr("was closed, so I have ended tk1"));
 }
 
-TEST_F(FollowThrough, GoesOnWithAPullRequestThatWasOnItsWayWhenTheLastWasClosed) {
+TEST_F(FollowThrough, OpensNoSecondPullRequestIfTheFirstIsClosedAfterThePush) {
   ask();
   befall("propose", {.latency = 20s});
   writes("maya", "@agent one more thing");
   run_until([&] { return calls["propose"] == 2; });
   forge.person_closes(pull());
+  run_until_idle();
+  EXPECT_EQ(forge.pulls.size(), 1U);
+  EXPECT_EQ(state(), "done");
+}
+
+TEST_F(FollowThrough, PushesNothingToOneThatWasClosedAheadOfTheNews) {
+  ask();
+  github.pulls.at(pull().thread).open = pull().open = false;
+  ask("one more thing");
+  EXPECT_THAT(results(worker), Contains(HasSubstr("someone has just closed")));
+  forge.person_closes(pull());
+  run_until_idle();
+  EXPECT_EQ(forge.pushes.size(), 1U);
+  EXPECT_EQ(forge.pulls.size(), 1U);
+  EXPECT_EQ(state(), "done");
+}
+
+TEST_F(FollowThrough, GoesOnWithAPullRequestThatWasOnItsWayWhenTheLastWasMerged) {
+  ask();
+  befall("propose", {.latency = 20s});
+  forge.checks_end(pull(), Verdict::failed);
+  run_until([&] { return calls["propose"] == 2; });
+  forge.person_closes(pull(), "omar");
+  forge.person_pushes(pull());
   run_until_idle();
   ASSERT_EQ(forge.pulls.size(), 2U);
   EXPECT_EQ(state(), "waiting review");

@@ -127,6 +127,7 @@ void FakeForge::person_closes(FakePull& pull, const std::string& merged_by) {
   const std::string& repository = pull.text.repository;
   const bool merged = !merged_by.empty();
   if (merged) move_branch(repository, trunk, commit_on({tip(repository, trunk), head_of(pull)}));
+  if (merged) channel_.pulls.at(pull.thread).merge_commit = tip(repository, trunk);
   channel_.announce(pull.thread, {.kind = TriggerKind::closed,
                                   .text = merged ? "Merged." : "Closed.",
                                   .verdict = merged ? Verdict::merged : Verdict::none});
@@ -241,6 +242,17 @@ void FakeForge::propose(const PullText& text, Done<Pull> done) {
         return Pull{pull.number, channel_.thread(pull.thread), text.draft,
                     pull.retitled ? "A person's title stays: " + title : ""};
       }
+    }
+    const auto is_on_branch = [&](const auto& each) {
+      return each.repository == text.repository && each.branch == text.branch;
+    };
+    const auto closed =
+        std::ranges::find_if(pulls.rbegin(), pulls.rend(), is_on_branch, &FakePull::text);
+    const auto pushed = std::ranges::find_if(pushes.rbegin(), pushes.rend(), is_on_branch);
+    if (text.tried_since && closed != pulls.rend() && pushed != pushes.rend() &&
+        closed->ticket == pushed->ticket &&
+        (closed->merged_by.empty() || head_of(*closed) == tip(text.repository, text.branch))) {
+      return Pull{closed->number, channel_.thread(closed->thread), closed->text.draft};
     }
     FakePull& pull = add_pull(text, false);
     pull.ticket = admitted_[head_of(pull)];

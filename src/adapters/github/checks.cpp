@@ -111,6 +111,7 @@ std::vector<Check> checks_of_check_runs(const Json& runs) {
         {.name = string_at(*run, "name"),
          .state = state_of(*run),
          .attempt = fmt::format("r{}@{}", integer_at(*run, "id"), string_at(*run, "completed_at")),
+         .started_at = time_at(*run, "started_at"),
          .ended_at = time_at(*run, "completed_at"),
          .url = details.empty() ? string_at(*run, "html_url") : details,
          .summary = clip(trim(summary), max_summary),
@@ -170,6 +171,8 @@ void read_tip(Api& api, const RepoPtr& repo, const std::string& branch, Done<std
 }
 
 bool is_ignored(const Options& options, const std::string& repository, const Check& check) {
+  // The jobs that wait for this one are not listed yet.
+  if (check.state == Check::State::pending && check.of_actions && check.run_id != 0) return false;
   for (const auto& scope : {repository, owner_of(repository) + "/*", std::string{"*"}}) {
     const auto names = options.ignore_checks.find(scope);
     if (names == options.ignore_checks.end()) continue;

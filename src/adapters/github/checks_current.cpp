@@ -47,8 +47,16 @@ std::vector<Check> jobs_of(const Check& run, JobsBySuite& listed) {
   return jobs;
 }
 
+// A run that is cancelled also lists, as cancelled at once, the jobs that it might have skipped.
+bool was_wanted(const Check& job) {
+  if (job.run_id == 0) return false;
+  return job.state == red || job.state == passed ||
+         (job.state == cancelled && job.ended_at - job.started_at > 1s);
+}
+
 // Adds what counts of the runs of one workflow for one event. The newest has the last word, but
-// only on the jobs that it ran: one for an edited title may have skipped the tests.
+// only on the jobs that it ran: one for an edited title may have cancelled the tests, and then
+// skipped them.
 void add_runs(std::vector<Check> runs, JobsBySuite& listed, std::vector<Check>& checks) {
   std::ranges::sort(runs, std::greater{}, [](const Check& run) {
     return std::tuple{run.state != skipped, run.started_at, run.workflow_run};
@@ -59,8 +67,7 @@ void add_runs(std::vector<Check> runs, JobsBySuite& listed, std::vector<Check>& 
     auto jobs = jobs_of(run, listed);
     const auto is_superseded = [&](const Check& job) {
       if (&run == &newest || job.state == pending) return false;
-      const bool has_result = job.run_id != 0 && (job.state == red || job.state == passed);
-      return !has_result || newest.state == pending || newest.state == held ||
+      return !was_wanted(job) || newest.state == pending || newest.state == held ||
              ran.contains(job.name);
     };
     std::erase_if(jobs, is_superseded);

@@ -20,6 +20,7 @@ void delete_branch(Services& services, const RepoPtr& repo, const Json& pull, Do
   const auto stays = std::make_shared<bool>(false);
 
   const auto look_at_tip = [=, &api](const Done<>& looked) {
+    if (*stays) return looked({});
     read_tip(api, repo, head.branch, then(looked, [=](const std::string& tip) {
                *stays = tip != head.commit;
                looked({});
@@ -42,10 +43,11 @@ void delete_branch(Services& services, const RepoPtr& repo, const Json& pull, Do
     request.tolerate = {403, 404, 409, 422};  // It is gone already, or a rule keeps it.
     api.write("DELETE", request, Json::object(), discarding(removed));
   };
+  // A deletion takes no lease, so the tip is also the last thing to be read.
   in_turn({look_at_tip, std::bind_front(look_for_pulls, "base=" + branch),
            std::bind_front(look_for_pulls,
                            "head=" + url_encoded(owner_of(repo->current_name) + ":" + head.branch)),
-           remove},
+           look_at_tip, remove},
           std::move(done));
 }
 

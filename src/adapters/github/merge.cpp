@@ -101,9 +101,9 @@ void check_approval(Services& services, const RepoPtr& repo, const Json& reviews
 }
 
 // A branch's rules may forbid a method that the repository allows, and only some can be read.
-void send_merge(Api& api, const RepoPtr& repo, const std::string& path, const std::string& commit,
+void send_merge(Api& api, const RepoPtr& repo, const Json& pull, const std::string& commit,
                 std::size_t method, const Done<>& done) {
-  Request request = repo->at(path + "/merge");
+  Request request = repo->at(path_of_pull(pull) + "/merge");
   request.tolerate = {403, 405};  // A branch's rules, which are no fault of the credential.
   const Dialect& dialect = api.dialect();
   const Json body{{dialect.merge_method_key, repo->merge_methods.at(method)},
@@ -116,11 +116,15 @@ void send_merge(Api& api, const RepoPtr& repo, const std::string& path, const st
         if (said.contains("try the merge again")) {
           return done(fail(ErrorKind::transient, cause));
         }
+        if (string_at(pull, "mergeable_state") == "behind") {
+          return done(refuse("A rule wants the branch to be up to date with its base.",
+                             "Tell me to merge the base into it, and approve the result."));
+        }
         if (said.contains("review") || said.contains("approval") || said.contains("status check")) {
           return done(refuse(cause, for_later));
         }
         if (reply.status == 405 && method + 1 < repo->merge_methods.size()) {
-          return send_merge(api, repo, path, commit, method + 1, done);
+          return send_merge(api, repo, pull, commit, method + 1, done);
         }
         done(refuse(cause, for_a_person));
       }));
@@ -163,7 +167,7 @@ void merge(Services& services, const RepoPtr& repo, const Json& pull, const std:
   const auto path = path_of_pull(pull);
   if (flag_at(pull, "draft")) return done({});
   Api& api = services.api;
-  const Done<> send = then(done, [=, &api] { send_merge(api, repo, path, commit, 0, done); });
+  const Done<> send = then(done, [=, &api] { send_merge(api, repo, pull, commit, 0, done); });
   read_checks(api, repo, commit, {}, then(done, [=, &services](const Checks& checks) {
                 const auto green = is_green(services.options, *repo, checks);
                 if (!green) return done(std::unexpected{green.error()});

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "checks.hpp"
 #include "description.hpp"
 #include "items.hpp"
 #include "manual_edits.hpp"
@@ -74,11 +75,20 @@ class Proposal : public std::enable_shared_from_this<Proposal> {
   void on_closed_list(const Reply& list) {
     const Time since = api_.now() - (system_now() - *text_.tried_since) - clock_tolerance;
     for (const Json& pull : list.body) {
-      if (is_from_branch(pull) && time_at(pull, "created_at") >= since) {
-        return done_(result_of(pull));
-      }
+      if (is_from_branch(pull) && time_at(pull, "created_at") >= since) return on_closed(pull);
     }
     on_none();
+  }
+
+  // What was pushed after a merge needs a new pull request. A rejection stands.
+  void on_closed(const Json& pull) {
+    const PullHead head = head_of(pull, repo_->id);
+    if (head.merge_commit.empty()) return done_(result_of(pull));
+    read_tip(api_, repo_, text_.branch,
+             then(done_, [self = shared_from_this(), pull, head](const std::string& tip) {
+               if (!tip.empty() && tip != head.commit) return self->on_none();
+               self->done_(self->result_of(pull));
+             }));
   }
 
   void on_none() {

@@ -54,8 +54,17 @@ Next leave_dead_branch(Context& context, CallRef call, Publication publication) 
 }
 
 Next after_look_at_pull(Context& context, const effect::CheckPull& effect, const PullHead& pull) {
+  const TicketId id = ticket_of(context, effect.call).id;
+  // The news of it, which is on its way, decides whether the ticket goes on.
+  if (const auto known = latest_pull(context, id);
+      known && known->open && !pull.open && pull.merge_commit.empty()) {
+    finish_call(context, effect.call,
+                refuse(fmt::format("nothing was pushed: someone has just closed {}.", known->url),
+                       "Do not publish again unless you are asked to."));
+    return finished;
+  }
   Publication publication = effect.publication;
-  publication.remarks += follow_base(context, ticket_of(context, effect.call).id, pull);
+  publication.remarks += follow_base(context, id, pull);
   if (!pull.open) return leave_dead_branch(context, effect.call, publication);
   if (!publication.commit.empty()) return go_on(effect::Push{effect.call, publication});
   if (publication.base.empty() || publication.base == pull.base_branch) {
@@ -396,7 +405,8 @@ void perform(Context& context, const Attempt& attempt, const effect::Propose& ef
   // Another try could reopen what was just rejected, or open what was called off.
   if (!ticket.open()) return attempt.finish([] {});
   PullText text = text_for(context, ticket, effect.publication);
-  if (attempt.doubtful()) text.tried_since = ticket.created_at;
+  if (attempt.doubtful() || current_number(context, ticket) != 0)
+    text.tried_since = ticket.created_at;
   attempt.forge(context.store, ticket.repository)
       .propose(text, attempt.then<Pull>(
                          [&context, effect](const Pull& pull) {

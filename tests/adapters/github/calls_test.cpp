@@ -445,6 +445,9 @@ TEST_F(Calls, RerunEachRunOnceAndMergeOnlyASmallGreenApprovedHead) {
   EXPECT_THAT(stub.calls_to(put), IsEmpty());
   EXPECT_EQ(merge("head1", 10), "merged");
   EXPECT_EQ(sent(put), Json({{"merge_method", "squash"}, {"sha", "head1"}}));
+  stub.documents[widgets + "/pulls/1"]["mergeable_state"] = "behind";
+  stub.answers(put, answer(405, {{"message", "Required status check \"a\" is expected."}}));
+  EXPECT_THAT(merge("head1", 10), HasSubstr("up to date with its base"));
 }
 
 TEST_F(Calls, AnAppWritesWithItsInstallationsTokenAndRenewsIt) {

@@ -78,6 +78,17 @@ TEST(CurrentChecks, KeepAFailureThatALaterRunDidNotTryAgain) {
               ElementsAre("test passed", "test red", "test skipped", "title passed"));
 }
 
+TEST(CurrentChecks, KeepATestThatALaterRunCancelledAndThenSkipped) {
+  Runs runs;
+  runs.add("CI", "cancelled", {{"test", "cancelled"}});
+  runs.jobs[0].update(
+      {{"started_at", "2027-01-01T10:00:00Z"}, {"completed_at", "2027-01-01T10:00:09Z"}});
+  runs.add("CI", "success", {{"test", "skipped"}, {"title", "success"}});
+  EXPECT_THAT(runs.current(), ElementsAre("test cancelled", "test skipped", "title passed"));
+  runs.add("CI", "success", {{"test", "success"}, {"title", "success"}});
+  EXPECT_THAT(runs.current(), ElementsAre("test passed", "title passed"));
+}
+
 TEST(CurrentChecks, HaveARunWhoseJobsDoNotShowItsState) {
   Runs runs;
   runs.add("A", "queued");
