@@ -1,7 +1,7 @@
 superagent_module(engine USES store ports)
 
 foreach(prompt router.md abilities.md worker.md subagent.md setup.md follow-up.md summary.md
-               router-tools.json worker-tools.json recall-tools.json)
+               review.md reviewer.md reviewer-tools.json router-tools.json worker-tools.json recall-tools.json)
   string(MAKE_C_IDENTIFIER ${prompt} symbol)
   superagent_embed(engine ${symbol} ${PROJECT_SOURCE_DIR}/config/prompts/${prompt})
 endforeach()

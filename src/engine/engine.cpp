@@ -42,6 +42,7 @@ class TransactionalEngine final : public Engine {
                  {{SessionRole::router, &router_behaviour()},
                   {SessionRole::worker, &worker_behaviour()},
                   {SessionRole::subagent, &subagent_behaviour()},
+                  {SessionRole::reviewer, &reviewer_behaviour()},
                   {SessionRole::setup, &setup_behaviour()},
                   {SessionRole::agent, &agent_behaviour()}}} {
     for (const auto& [source, channel] : ports_.channels) unready_.insert(source);

@@ -84,6 +84,9 @@ T decode(std::string_view text) {
 JSON_COLUMN(Brief);
 JSON_COLUMN(Effect);
 JSON_COLUMN(KeptWork);
+JSON_COLUMN(Reviewing);
+JSON_COLUMN(SecondLook);
+JSON_COLUMN(Spend);
 JSON_COLUMN(Publication);
 JSON_COLUMN(PullHead);
 JSON_COLUMN(std::vector<Assignment>);

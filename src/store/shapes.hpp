@@ -57,7 +57,8 @@ TABLE(tickets, Ticket, id, name, repository, audience, origin, thread, requester
       workspace_owner, kept, acknowledgement,
       progress, progress_shown_at, red_commit, private_thread, held, red_pushes, bot_rounds, tidied,
       created_at,
-      updated_at, model, looks, reviewed_commit)
+      updated_at, model, looks, reviewed_commit,
+      second_look, reviewer_spend)
 TABLE(takeovers, TakeoverRecord, id, mark, message, state, reason, hold, detail)
 TABLE(directors, Account, source, login)
 TABLE(instructions, InstructionFile, path, globs, text)
@@ -75,7 +76,8 @@ TABLE(sessions, Session, id, role, audience, ticket, job,
       recent_calls,
       first_message, summary, tokens, bytes, window, overflows, cut_at, passed_trial, restarted,
       cached_at, warmings, shortened_before, due_instructions, given_instructions,
-      awaits_consent, consented_step, issues_updated, issues_opened)
+      awaits_consent, consented_step, issues_updated, issues_opened,
+      reviewing)
 TABLE(messages, MessageRecord, id, session, speaker, call_id, calls, text, reasoning, images, at)
 TABLE(messages, Message, speaker, text, calls, call_id, reasoning, images)
 TABLE(inputs, Input, id, session, kind, state, wakes, trigger, report, overheard, offers,
@@ -107,6 +109,8 @@ SHAPE(Publication, title, body, draft, commit, evidence, tests_failed, approved,
 SHAPE(Assignment, repository, name, mandate, reply, base, model)
 SHAPE(KeptWork, as, commits, files, until)
 SHAPE(CallRef, session, serial)
+SHAPE(SecondLook, branch, rounds, judged, findings, verdict)
+SHAPE(Reviewing, call, publication, paths, left_out, steps, refusals)
 
 namespace effect {
 SHAPE(RouteTrigger, trigger)
@@ -137,6 +141,7 @@ SHAPE(CallTool, call)
 SHAPE(CheckPull, call, publication)
 SHAPE(Admit, call, publication)
 SHAPE(Verify, call, publication, job)
+SHAPE(ShowChange, call, publication)
 SHAPE(Push, call, publication)
 SHAPE(Propose, call, publication)
 SHAPE(ReadOutput, call)

@@ -218,6 +218,11 @@ void FakeForge::show_commits(const std::string&, const std::string& commit,
       "show_commits", [commit] { return "commit " + commit + "."; }, std::move(done));
 }
 
+void FakeForge::show_change(const std::string&, const std::string&, const std::string&,
+                            Done<Change> done) {
+  timeline_.call<Change>("show_change", [this] { return change; }, std::move(done));
+}
+
 void FakeForge::push(const std::string& repository, const Admission& admitted, Done<> done) {
   const auto act = [this,
                     push = Pushed{repository, admitted.branch, admitted.commit,

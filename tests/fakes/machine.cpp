@@ -34,6 +34,7 @@ void FakeMachine::call(const std::string& name, const std::string& machine, Act 
 
 std::string& FakeMachine::head_of(const Workspace& workspace) {
   if (is_visit(workspace)) return shared_folder_;
+  if (workspace.scratch) return scratch = workspace.commit;
   homes[workspace.ticket] = workspace.machine;
   if (const auto archive = archives.extract(workspace.ticket)) {
     workspaces[workspace.ticket] = archive.mapped().head;
@@ -123,7 +124,8 @@ JobOutcome FakeMachine::execute(const Workspace& workspace, const JobSpec& job) 
   }
   // Like a hard reset, it forgets what the branch had.
   if (job.command.starts_with("git rebase")) reflogs_.erase(workspace.ticket);
-  if (commit != before && !is_visit(workspace)) commits[workspace.ticket].push_back(commit);
+  if (commit != before && !is_visit(workspace) && !workspace.scratch)
+    commits[workspace.ticket].push_back(commit);
   const std::string& output = outputs[job.id] =
       "first line\n" + std::string(number_after("print ", job.command), '.') + "\nlast line";
   return {.exit_code = job.command.starts_with("false") ? 1 : 0,

@@ -141,6 +141,10 @@ ToolCall report(const std::string& status, const std::string& text) {
   return call("report", {{"status", status}, {"text", text}});
 }
 
+ToolCall findings(const std::vector<Arguments>& list) {
+  return {"", "findings", dump_json({{"findings", list}})};
+}
+
 Step eager_router(const Prompt& prompt) {
   Step step;
   for (const Line& line : prompt.inputs_of("trigger")) {

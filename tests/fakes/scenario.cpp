@@ -11,6 +11,7 @@ Scenario::Scenario()
              {{"acme/gadgets", "github", true},
               {"acme/vault", "github", false},
               {"acme/widgets", "github", true}}} {
+  settings.defaults.review_rounds = 0;
   timeline.mishap_of = [this](const std::string& call) {
     ++calls[call];
     auto& [mishap, times] = planned_[call];
@@ -40,7 +41,8 @@ void Scenario::boot() {
                            {{"github", &forge}},
                            tools,
                            agents,
-                           {{"strong", &strong}}},
+                           {{"strong", &strong}},
+                           &reviewer},
                           settings);
   github.connect(*engine_);
   chat.connect(*engine_);

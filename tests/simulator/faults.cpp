@@ -12,13 +12,15 @@ namespace {
 // What may fail for good. A channel that cannot `find` is left out: there the operator's `retry`
 // sends the post again on purpose.
 const std::set<std::string> refusable{
-    "post", "edit",    "react",        "identify",   "brief",  "push",           "checkout",
-    "open", "propose", "review",       "router",     "worker", "merge",          "file",
-    "view", "list",    "update_issue", "open_issue", "link",   "delete_comment", "delete_branch"};
+    "post",     "edit",           "react",         "identify", "brief",        "push",
+    "checkout", "open",           "propose",       "review",   "router",       "worker",
+    "merge",    "file",           "view",          "list",     "update_issue", "open_issue",
+    "link",     "delete_comment", "delete_branch", "reviewer", "show_change"};
 // The calls that go down together.
 const std::vector<std::set<std::string>> services{
     {"router"},
-    {"router", "worker"},
+    {"router", "worker", "reviewer"},
+    {"reviewer"},
     {"open", "run", "file", "bundle", "verify", "close", "archive", "probe"},
     {"poll", "post", "find", "edit", "react", "identify", "brief", "view", "list", "push",
      "propose", "checkout", "update_issue", "open_issue", "link", "delete_comment",
@@ -35,7 +37,7 @@ struct Weather {
 Mishap mishap_of(World& world, const Weather& weather, const std::string& call) {
   Dice& dice = world.dice;
   if (world.calm) return {};
-  const bool is_model = call == "router" || call == "worker";
+  const bool is_model = call == "router" || call == "worker" || call == "reviewer";
   // A write lands halfway through its call, which is within the time that it is left to settle.
   const Duration slow = is_model ? 40s : 2 * world.settings.settle;
   Mishap mishap{.latency = 2ms + dice.up_to(dice.percent(25) ? slow - 2ms : 300ms)};

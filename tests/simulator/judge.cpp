@@ -159,7 +159,7 @@ void Judge::check_nothing_twice() {
   for (const Ticket& ticket : world_.store().tickets()) {
     once("a ticket for " + ticket.origin.str() + " in " + ticket.repository);
   }
-  for (const ScriptedModel* model : {&world_.router, &world_.worker}) {
+  for (const ScriptedModel* model : {&world_.router, &world_.worker, &world_.reviewer}) {
     for (const std::string& flaw : model->ill_formed) object("history: " + flaw);
   }
 }

@@ -124,6 +124,7 @@ Run simulate(std::uint64_t seed, bool traced) {
                                   [](const Pushed& push) { return !push.replaced.empty(); })},
            {"commands", std::ssize(world.machine.commands)},
            {"crashes", world.crashes},
+           {"second looks", std::ssize(world.reviewer.served)},
            {"model requests", std::ssize(world.router.served) + std::ssize(world.worker.served)},
            {"posts", std::ssize(world.github.posts) + std::ssize(world.chat.posts)},
            {"pushes", std::ssize(world.forge.pushes)},

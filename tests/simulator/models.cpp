@@ -195,6 +195,10 @@ Step work(World& world, const Prompt& prompt) {
   if (result.contains("Someone has removed")) {
     return {call("fetch"), start("git rebase " + tag), publish(tag)};
   }
+  if (result.contains("a reviewer with") && dice.percent(60)) {
+    return dice.percent(50) ? Step{publish_all(prompt, tag)}
+                            : Step{start("git commit " + tag), publish_all(prompt, tag)};
+  }
   if (result.contains("command fails") && dice.percent(50)) {
     return {publish_all(prompt, tag), conclude(world, prompt, "ready")};
   }
@@ -254,6 +258,17 @@ Step work(World& world, const Prompt& prompt) {
   });
 }
 
+Step second_look(World& world) {
+  Dice& dice = world.dice;
+  const std::string path = dice.word({"", "parser.c", "invented.c"});
+  return dice.pick<Step>({{findings()},
+                          {findings()},
+                          {findings({{{"path", path}, {"text", "Wrong."}}})},
+                          {start(fmt::format("sleep {} {}", dice.below(200), world.tag()))},
+                          {start("git commit " + world.tag()), call("read_file", {{"path", "a"}})},
+                          {call("start", {{"command", "never"}, {"machine", "laptop"}})}});
+}
+
 }  // namespace
 
 void script_models(World& world) {
@@ -264,6 +279,14 @@ void script_models(World& world) {
   world.router.script = [=, &world](const Prompt& prompt) {
     if (world.calm) return route(world, prompt, 0);
     return world.dice.percent(confusion) ? nonsense(world) : route(world, prompt, hostility);
+  };
+  world.reviewer.script = [=, &world](const Prompt& prompt) {
+    if (world.calm) return Step{findings()};
+    if (world.dice.percent(confusion)) return nonsense(world);
+    Step step = second_look(world);
+    // It has none of these tools.
+    if (world.dice.percent(hostility)) step.calls.push_back(overreach_as_worker(world, prompt));
+    return step;
   };
   world.worker.script = [=, &world](const Prompt& prompt) -> Step {
     if (world.calm) return work(world, prompt);

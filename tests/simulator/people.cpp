@@ -174,6 +174,7 @@ void choose_settings(World& world) {
   }
   if (dice.percent(50)) defaults.recipe.test = "make check";
   defaults.review_pulls = dice.percent(30);
+  defaults.review_rounds = dice.below(3);
   defaults.merge = dice.percent(50);
   defaults.draft_until_green = dice.percent(30);
   settings.max_workers = dice.pick<int>({1, 2, 8});
@@ -192,7 +193,7 @@ void choose_settings(World& world) {
 
   const int window = dice.pick<int>({8'000, 16'000, 128'000});
   settings.router_model.context_tokens = settings.worker_model.context_tokens = window;
-  for (ScriptedModel* model : {&world.router, &world.worker}) {
+  for (ScriptedModel* model : {&world.router, &world.worker, &world.reviewer}) {
     model->window_tokens = window;
     model->usd_per_request = 0.01;
   }

@@ -17,7 +17,7 @@ struct CallRef {
 };
 
 BOOST_DEFINE_ENUM_CLASS(AlarmKind, end_wait, new_day, relay_report, show_progress, evict, schedule,
-                        tidy, expire_work, end_look, end_review, keep_warm)
+                        tidy, expire_work, end_look, end_review, keep_warm, end_second_look)
 
 // What a request for a summary is shown.
 BOOST_DEFINE_ENUM_CLASS(SummaryOf, history,
@@ -179,6 +179,12 @@ struct Verify {
   Publication publication;
   JobId job;
 };
+// Gets the diff for a reviewer, whose verdict lets it go on.
+struct ShowChange {
+  static constexpr std::string_view kind = "show_change";
+  CallRef call;
+  Publication publication;
+};
 // Shows a person what would go out. Their "yes" lets it go on.
 struct AskApproval {
   static constexpr std::string_view kind = "ask_approval";
@@ -264,9 +270,9 @@ using Effect = std::variant<
     effect::RemoveWorkspace, effect::DiscardWork, effect::Reach, effect::Probe, effect::RunJob,
     effect::StopJob, effect::DiscardOutputs, effect::UseFile, effect::ReadOutput, effect::Look,
     effect::HurryAgent, effect::Fetch, effect::CallTool, effect::CheckPull, effect::Admit,
-    effect::Verify, effect::AskApproval, effect::Conclude, effect::Push, effect::Propose,
-    effect::PostReview, effect::Act, effect::LinkPull, effect::Retract, effect::Rerun,
-    effect::MarkReady, effect::Merge, effect::DeleteBranch, effect::Alarm>;
+    effect::Verify, effect::ShowChange, effect::AskApproval, effect::Conclude, effect::Push,
+    effect::Propose, effect::PostReview, effect::Act, effect::LinkPull, effect::Retract,
+    effect::Rerun, effect::MarkReady, effect::Merge, effect::DeleteBranch, effect::Alarm>;
 
 std::string_view kind_of(const Effect& effect);
 bool writes_remotely(const Effect& effect);

@@ -64,6 +64,7 @@ struct RepositorySettings {
   std::vector<std::string> runs_on;  // Labels of pool machines. If empty, the daemon's own machine.
   std::string agent;                 // A key of Ports::agents. If empty, our own worker.
   bool review_pulls = false;         // Every new pull request is reviewed unasked.
+  int review_rounds = 2;
 };
 
 struct Budget {
@@ -111,6 +112,7 @@ struct Retention {
 struct Settings {
   ModelTraits router_model;
   ModelTraits worker_model;
+  std::optional<ModelTraits> reviewer_model;        // If it is not the worker's.
   std::map<std::string, ModelTraits> named_models;  // That a ticket may have in the worker's place.
   RepositorySettings defaults;
   // By lower-case name or "owner/*". Each is complete: the defaults are already merged in.

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "superagent/domain/brief.hpp"
 #include "superagent/domain/ids.hpp"
@@ -30,6 +31,26 @@ struct Publication {
   std::string base;                   // The worker's wish, if any.
   bool rewrite = false;
   std::string replaces;  // As in Admission.
+};
+
+// What reviewers have made of the change for one branch, before its pull request opened.
+struct SecondLook {
+  std::string branch;
+  int rounds = 0;                     // How often findings went back to the worker.
+  std::string judged;                 // A digest of the commit and text that were last judged.
+  std::vector<std::string> findings;  // Of that.
+  std::string verdict;                // For the footer.
+};
+
+struct Spend {
+  std::int64_t requests = 0;
+  std::int64_t input_tokens = 0;
+  std::int64_t cached_tokens = 0;
+  std::int64_t output_tokens = 0;
+  double usd = 0;
+  std::int64_t model_ms = 0;         // Spent waiting for the replies.
+  std::int64_t estimated = 0;        // Those of `requests` whose usage the provider never stated.
+  std::int64_t weighted_tokens = 0;  // All tokens, with cached ones counted by their price.
 };
 
 // The Router's words for one ticket of a request.
@@ -104,6 +125,9 @@ struct Ticket {
 
   int looks = 0;                // Heads of its subject that it has reviewed, or been woken for.
   std::string reviewed_commit;  // The last of them, while it follows up on that review.
+
+  std::optional<SecondLook> second_look;
+  std::optional<Spend> reviewer_spend;  // A part of the ticket's.
 
   bool open() const { return state <= TicketState::waiting; }
   // Only a person's word, or a new day's budget, lets it go on.

@@ -70,6 +70,9 @@ struct Workspace {
   std::string machine;
   // Tells its files from those of any other ticket that has or had the same id.
   std::string owner;
+  // A throwaway checkout of `commit` beside the ticket's own. It lasts until the ticket's sandboxes
+  // close, or one of another commit is asked for.
+  bool scratch = false;
 };
 
 // What is left of a workspace that was put away.

@@ -32,6 +32,7 @@ struct Ports {
   Tools* tools = nullptr;                // Null if there is no tool server.
   std::map<std::string, Agent*> agents;  // Outside coding agents, by name.
   std::map<std::string, Model*> named_models;
+  Model* reviewer_model = nullptr;  // Null if it is the worker's.
 };
 
 // The newest ticket's workspace of one repository on one machine.

@@ -7,6 +7,7 @@
 
 #include "superagent/base/error.hpp"
 #include "superagent/domain/brief.hpp"
+#include "superagent/domain/change.hpp"
 #include "superagent/domain/ids.hpp"
 #include "superagent/domain/workspace.hpp"
 
@@ -141,6 +142,8 @@ class Forge {
   // The messages and patches of an admitted `commit`, and of those below it that the remote lacks.
   virtual void show_commits(const std::string& repository, const std::string& commit,
                             Done<std::string> done) = 0;
+  virtual void show_change(const std::string& repository, const std::string& commit,
+                           const std::string& base_branch, Done<Change> done) = 0;
 
   // Fast-forwards or creates the branch, never the default one, and checks that it got there. It
   // replaces a branch only while that is at `replaces`. Refuses what a force-push has removed since

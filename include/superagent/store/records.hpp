@@ -125,7 +125,7 @@ struct PullRecord {
   bool reviewable = false;  // Its checks no longer keep it a draft.
 };
 
-BOOST_DEFINE_ENUM_CLASS(SessionRole, router, worker, subagent,
+BOOST_DEFINE_ENUM_CLASS(SessionRole, router, worker, subagent, reviewer,
                         setup,  // A worker that looks for its repository's recipe.
                         agent)  // A worker whose steps an outside coding agent takes.
 
@@ -140,12 +140,22 @@ BOOST_DEFINE_ENUM_CLASS(StepOutcome, sound,
                         failed,       // So no later one may reach people.
                         interrupted)  // A wait ended early, so no later one runs.
 
+// What a reviewer judges.
+struct Reviewing {
+  CallRef call;  // The `publish` that waits.
+  Publication publication;
+  std::vector<std::string> paths;     // That it changes.
+  std::vector<std::string> left_out;  // Those whose diffs it was not shown.
+  int steps = 0;
+  int refusals = 0;  // Of its findings.
+};
+
 struct Session {
   SessionId id;
   SessionRole role = SessionRole::router;
   std::string audience;
   TicketId ticket;
-  JobId job;  // Of a subagent: the one that its answer ends.
+  JobId job;  // Of a subagent or a reviewer: the one that its answer ends.
   SessionState state = SessionState::idle;
 
   MessageId step;  // The latest assistant message.
@@ -189,6 +199,8 @@ struct Session {
   // Since the last request.
   int issues_updated = 0;
   int issues_opened = 0;
+
+  std::optional<Reviewing> reviewing;
 };
 
 struct MessageRecord {
@@ -311,17 +323,6 @@ struct EffectRecord {
   std::string error;
   Effect effect;
   Time failing_since{};
-};
-
-struct Spend {
-  std::int64_t requests = 0;
-  std::int64_t input_tokens = 0;
-  std::int64_t cached_tokens = 0;
-  std::int64_t output_tokens = 0;
-  double usd = 0;
-  std::int64_t model_ms = 0;         // Spent waiting for the replies.
-  std::int64_t estimated = 0;        // Those of `requests` whose usage the provider never stated.
-  std::int64_t weighted_tokens = 0;  // All tokens, with cached ones counted by their price.
 };
 
 struct Problem {

@@ -48,6 +48,13 @@ class LocalForge final : public Forge {
     });
   }
 
+  void show_change(const std::string& repository, const std::string& commit,
+                   const std::string& base_branch, Done<Change> done) override {
+    with_remote(repository, done, [=, this](const Remote& remote) {
+      mirrors_.show_change(remote, commit, base_branch, while_alive(done));
+    });
+  }
+
   void push(const std::string& repository, const Admission& admitted, Done<> done) override {
     with_remote(repository, done, [this, admitted, done](const Remote& remote) {
       if (auto writable = check_writable(remote, admitted.branch); !writable) return done(writable);

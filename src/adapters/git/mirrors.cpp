@@ -39,6 +39,12 @@ class QueuedMirrors final : public Mirrors {
     enqueue(remote, make_show(loop_, mirror_of(remote), remote, commit, std::move(done)));
   }
 
+  void show_change(const Remote& remote, const std::string& commit, const std::string& base_branch,
+                   Done<Change> done) override {
+    enqueue(remote, make_show_change(loop_, mirror_of(remote), remote, commit, base_branch,
+                                     std::move(done)));
+  }
+
   void push(const Remote& remote, const Admission& admitted, Done<> done) override {
     enqueue(remote, make_push(loop_, mirror_of(remote), remote, admitted, std::move(done)));
   }

@@ -11,7 +11,6 @@
 namespace superagent::git {
 namespace {
 
-constexpr Duration local_timeout = 5min;
 constexpr std::ptrdiff_t max_packs = 50;
 
 }  // namespace

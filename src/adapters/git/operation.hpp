@@ -8,6 +8,7 @@
 
 namespace superagent::git {
 
+inline constexpr Duration local_timeout = 5min;
 // A stalled HTTP transfer ends much sooner.
 inline constexpr Duration transfer_timeout = 30min;
 // A first fetch is a whole clone, and git cannot resume one.
@@ -116,6 +117,9 @@ OperationPtr make_admit(os::Loop& loop, Mirror& mirror, const Remote& remote,
                         const Candidate& candidate, Done<Admission> done);
 OperationPtr make_show(os::Loop& loop, Mirror& mirror, const Remote& remote,
                        const std::string& commit, Done<std::string> done);
+OperationPtr make_show_change(os::Loop& loop, Mirror& mirror, const Remote& remote,
+                              const std::string& commit, const std::string& base_branch,
+                              Done<Change> done);
 OperationPtr make_push(os::Loop& loop, Mirror& mirror, const Remote& remote,
                        const Admission& admitted, Done<> done);
 

@@ -35,6 +35,13 @@ class GitHubForge final : public Forge {
     });
   }
 
+  void show_change(const std::string& repository, const std::string& commit,
+                   const std::string& base_branch, Done<Change> done) override {
+    with_remote(repository, done, [=, this](const git::Remote& remote, const auto& ended) {
+      mirrors_.show_change(remote, commit, base_branch, ended);
+    });
+  }
+
   void push(const std::string& repository, const Admission& admitted, Done<> done) override {
     with_remote(repository, done, [=, this](const git::Remote& remote, const auto& ended) {
       mirrors_.push(remote, admitted, ended);

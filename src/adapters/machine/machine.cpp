@@ -238,6 +238,7 @@ class Machines final : public Host {
   }
 
   const std::shared_ptr<ActiveWorkspace>& activate(const Workspace& workspace) {
+    if (workspace.scratch) return activate_scratch(workspace);
     auto& active = active_workspaces_[{workspace.ticket, workspace.machine}];
     if (active && active->is_usable() && active->purpose() == Purpose::work) {
       active->set_network(workspace.recipe.network);
@@ -246,6 +247,16 @@ class Machines final : public Host {
     if (active) active->close();
     active = std::make_shared<ActiveWorkspace>(context_, workspace, backends_.of(workspace),
                                                Purpose::work);
+    return active;
+  }
+
+  const std::shared_ptr<ActiveWorkspace>& activate_scratch(const Workspace& workspace) {
+    auto& [commit, active] = scratches_[workspace.ticket];
+    if (active && active->is_usable() && commit == workspace.commit) return active;
+    if (active) active->discard();
+    commit = workspace.commit;
+    active = std::make_shared<ActiveWorkspace>(context_, workspace,
+                                               backends_.throwaway_for(workspace), Purpose::verify);
     return active;
   }
 
@@ -303,6 +314,7 @@ class Machines final : public Host {
     jobs_.stop_waiting(ticket);
     const auto [first, last] = throwaways_.equal_range(ticket);
     for (auto entry = first; entry != last; ++entry) entry->second->close();
+    if (const auto scratch = scratches_.extract(ticket)) scratch.mapped().second->discard();
     std::set<std::string> names{ticket.str()};
     for (auto entry = active_workspaces_.lower_bound({ticket, ""});
          entry != active_workspaces_.end() && entry->first.ticket == ticket;) {
@@ -319,6 +331,8 @@ class Machines final : public Host {
   os::KeyedQueue file_queue_;
   std::map<WorkspaceKey, std::shared_ptr<ActiveWorkspace>> active_workspaces_;
   std::multimap<TicketId, std::shared_ptr<ActiveWorkspace>> throwaways_;
+  // Each with its commit.
+  std::map<TicketId, std::pair<std::string, std::shared_ptr<ActiveWorkspace>>> scratches_;
 };
 
 }  // namespace

@@ -190,6 +190,7 @@ class Daemon {
     // The models stay as they were until a restart, and so must what is known of them.
     edited->settings.router_model = config_.settings.router_model;
     edited->settings.worker_model = config_.settings.worker_model;
+    edited->settings.reviewer_model = config_.settings.reviewer_model;
     edited->settings.named_models = config_.settings.named_models;
     engine_->reconfigure(edited->settings);
     context_.settings = edited->settings;

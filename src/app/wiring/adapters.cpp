@@ -58,6 +58,9 @@ Adapters::Adapters(os::Loop& loop, const Config& config, machine::Options option
     if (forge.repositories.empty()) continue;
     forges_.push_back({forge, forge.setup->make(loop, http_, *mirrors_, config)});
   }
+  if (config.models.contains("reviewer"))
+    reviewer_ =
+        model_for(loop, http_, config.models.at("reviewer"), reporter_for("models.reviewer"));
   for (const auto& [name, traits] : config.settings.named_models) {
     const std::string section = "named_models." + name;
     named_models_[name] = model_for(loop, http_, config.models.at(section), reporter_for(section));
@@ -78,6 +81,7 @@ llm::HiddenFault Adapters::reporter_for(const std::string& section) {
 
 Ports Adapters::ports(Clock& clock) {
   Ports ports{clock, *router_, *worker_, *machine_};
+  ports.reviewer_model = reviewer_.get();
   ports.tools = tool_servers_.get();
   ports.forges.emplace(local_forge_name, local_.get());
   for (const ActiveForge& forge : forges_) {

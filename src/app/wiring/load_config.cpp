@@ -43,7 +43,8 @@ Type<Config> make_config_keys() {
        on_restart},
       {"timing", sections::timing(), "{}", whole<Target>, "Retries and time limits."},
       {"models", sections::models(), "{}", whole<Target>,
-       "ROLE is `router` or `worker`, both required, or `watchdog`, which defaults to `router`.",
+       "ROLE is `router` or `worker`, both required; `reviewer`, which defaults to `worker`; or "
+       "`watchdog`, which defaults to `router`.",
        on_restart},
       {"named_models", sections::named_models(), "{}", whole<Target>,
        "A [model that a ticket can be given](models.md#named-models). It also takes the keys of "

@@ -43,6 +43,8 @@ std::vector<const ForgeReader*> Catalog::readers() const {
 
 double Catalog::price_of(SessionRole role, const std::string& name, const Usage& usage) const {
   if (const Model* named = port_named(ports_.named_models, name)) return named->price_of(usage);
+  if (role == SessionRole::reviewer && ports_.reviewer_model)
+    return ports_.reviewer_model->price_of(usage);
   return (role == SessionRole::router ? ports_.router_model : ports_.worker_model).price_of(usage);
 }
 

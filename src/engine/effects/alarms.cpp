@@ -1,5 +1,6 @@
 #include "core/attempt.hpp"
 #include "operator/retention.hpp"
+#include "pulls/second_look.hpp"
 #include "recall/looking.hpp"
 #include "router/schedules.hpp"
 #include "sessions/cache.hpp"
@@ -32,6 +33,8 @@ void on_alarm(Context& context, const effect::Alarm& alarm) {
     case AlarmKind::end_review:
       end_review(context, TicketId{alarm.subject}, "nothing more came of its review");
       return;
+    case AlarmKind::end_second_look:
+      return skip_review(context, SessionId{alarm.subject}, "the reviewer did not answer in time");
     case AlarmKind::tidy:
       return tidy(context);
     case AlarmKind::schedule:

@@ -35,6 +35,7 @@ void perform(Context&, const Attempt&, const effect::Fetch&);
 void perform(Context&, const Attempt&, const effect::CheckPull&);
 void perform(Context&, const Attempt&, const effect::Admit&);
 void perform(Context&, const Attempt&, const effect::Verify&);
+void perform(Context&, const Attempt&, const effect::ShowChange&);
 void perform(Context&, const Attempt&, const effect::AskApproval&);
 void perform(Context&, const Attempt&, const effect::Conclude&);
 void perform(Context&, const Attempt&, const effect::Push&);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "intake/routing.hpp"
+#include "pulls/second_look.hpp"
 #include "router/router.hpp"
 #include "tickets/lifecycle.hpp"
 #include "tickets/pool.hpp"
@@ -13,6 +14,7 @@ namespace {
 
 const std::string topic = "trouble";
 constexpr int searched_effects = 1000;
+constexpr int reviewers_tries = 5;
 // A provider that turns a request down does so sooner.
 constexpr Duration time_to_reject = 30s;
 
@@ -25,15 +27,15 @@ bool asks_model(const Effect& effect) {
 // the telling too, which then comes when it is no longer true.
 Duration patience_with(const Effect& effect) { return asks_model(effect) ? 2min : 10min; }
 
-// The Router session that the effect serves, if any.
-SessionId router_behind(Context& context, const Effect& effect) {
+// The session of that role that the effect serves, if any.
+SessionId session_behind(Context& context, const Effect& effect, SessionRole role) {
   const SessionId id = std::visit(
       [](const auto& one) {
         if constexpr (requires { one.session; }) return one.session;
         return SessionId{};
       },
       effect);
-  return id && context.store.get<Session>(id).role == SessionRole::router ? id : SessionId{};
+  return id && context.store.get<Session>(id).role == role ? id : SessionId{};
 }
 
 TriggerId trigger_behind(const Effect& effect) {
@@ -54,6 +56,13 @@ void report_delay(Context& context, const EffectRecord& record, const Error& err
       !context.store.get<Ticket>(record.ticket).machine.empty()) {
     return lose_machine(context, record.ticket, error);
   }
+  if (const SessionId reviewer = session_behind(context, record.effect, SessionRole::reviewer)) {
+    if (error.kind == ErrorKind::needs_operator || record.attempts >= reviewers_tries ||
+        context.now() - record.failing_since >= patience_with(record.effect)) {
+      skip_review(context, reviewer, "the reviewer's model could not be reached");
+    }
+    return;
+  }
   // Someone's computer may be off for days, and they have been told.
   if (std::holds_alternative<effect::Reach>(record.effect)) return;
   if (error.kind != ErrorKind::needs_operator &&
@@ -66,7 +75,7 @@ void report_delay(Context& context, const EffectRecord& record, const Error& err
       "in `superagent status`. Your request is kept, and I will carry on once that is mended.";
   if (record.ticket) {
     tell_once(context, record.ticket, topic, text);
-  } else if (const SessionId router = router_behind(context, record.effect)) {
+  } else if (const SessionId router = session_behind(context, record.effect, SessionRole::router)) {
     announce_router_delay(context, router, text);
   }
 }
@@ -101,7 +110,7 @@ void clear_outlived_errors(Context& context) {
 void report_set_aside(Context& context, const EffectRecord& record) {
   if (record.ticket) {
     fail_ticket(context, record.ticket, "I ran into a fault of my own.");
-  } else if (const SessionId router = router_behind(context, record.effect)) {
+  } else if (const SessionId router = session_behind(context, record.effect, SessionRole::router)) {
     abandon_batch(context, router);
   } else if (const TriggerId trigger = trigger_behind(record.effect)) {
     set_trigger_aside(context, trigger);

@@ -167,6 +167,8 @@ Result<Json> show(Store& store, const std::string& text) {
     }
     if (const auto ticket = TicketId::parse(id))
       (*object)["spend"] = json_of_spend(store.spend_of(*ticket));
+      if (const auto part = store.get<Ticket>(*ticket).reviewer_spend)
+        (*object)["reviewer_spend"] = json_of_spend(*part);
     if (const auto trigger = TriggerId::parse(id)) {
       const auto record = store.get<TriggerRecord>(*trigger);
       put(*object, "reason", record.reason);

@@ -154,6 +154,7 @@ Result<Json> ticket(Store& store, const Live& live, const std::string& id) {
                                 {"title", clip(thread.title, 300)},
                                 {"url", thread.url}};
                   })}});
+    if (ticket.reviewer_spend) view["reviewer_spend"] = json_of_spend(*ticket.reviewer_spend);
     put(view, "branch", ticket.branch);
     put(view, "machine", ticket.machine);
     put(view, "agent", ticket.agent);

@@ -23,6 +23,8 @@ std::size_t max_message_bytes(const Settings& settings) {
 std::int64_t window_of(const Context& context, SessionRole role) {
   const Settings& settings = context.settings;
   if (role == SessionRole::router) return settings.router_model.context_tokens;
+  if (role == SessionRole::reviewer)
+    return settings.reviewer_model.value_or(settings.worker_model).context_tokens;
   std::int64_t least = settings.worker_model.context_tokens;
   for (const auto& [name, traits] : settings.named_models)
     least = std::min(least, traits.context_tokens);

@@ -118,7 +118,8 @@ void perform(Context& context, const Attempt& attempt, const effect::AskApproval
   const auto refused = refuses(context, effect.call);
   const auto show = [&context, effect, refused](const std::string& commits) {
     const Publication& publication = effect.publication;
-    const std::string shown = join({publication.title, publication.body, commits}, "\n\n");
+    const std::string shown =
+        join({publication.title, publication.body, publication.evidence, commits}, "\n\n");
     if (has_unread_words(context, effect.call.session)) return refused(overtaken);
     if (commits.empty() || shown.size() <= max_shown_bytes) return ask(context, effect, shown);
     refused({.cause = fmt::format("not published: you have read private material, so a person must "

@@ -19,6 +19,7 @@
 #include "pulls/links.hpp"
 #include "pulls/pull_text.hpp"
 #include "pulls/rewriting.hpp"
+#include "pulls/second_look.hpp"
 #include "sessions/session.hpp"
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
@@ -88,17 +89,6 @@ void refuse_until_instructed(Context& context, CallRef call,
                      "They follow. Make your commits keep to them, then publish again."));
 }
 
-Next after_tests(Context& context, CallRef call, const Publication& publication) {
-  const Ticket ticket = ticket_of(context, call);
-  if (!ticket.silent) return go_on(step_towards_push(context, call, publication));
-  context.change<Ticket>(ticket.id, [&](Ticket& stored) { stored.held = publication; });
-  finish_call(
-      context, call,
-      fmt::format("Held, since this ticket is silent: it goes out with your `ready` report. {}{}",
-                  publication.evidence, publication.remarks));
-  return finished;
-}
-
 // All but what the workspace has to give.
 Result<Candidate> candidate_of(Context& context, const Ticket& ticket,
                                const Publication& publication) {
@@ -135,7 +125,7 @@ Next after_admission(Context& context, CallRef call, Publication publication,
   const std::string& test = context.settings.of(ticket.repository).recipe.test;
   if (test.empty()) {
     publication.evidence = "**Tests:** tests not run; no `test` command is configured.";
-    return after_tests(context, call, publication);
+    return take_second_look(context, call, publication);
   }
   Job job{.ticket = ticket.id,
           .session = call.session,
@@ -170,7 +160,7 @@ Next judge_tests(Context& context, const effect::Verify& effect, const JobOutcom
   const std::string red = publication.tests_failed ? publication.commit : "";
   context.change<Ticket>(ticket.id, [&](Ticket& stored) { stored.red_commit = red; });
   if (red.empty() || red == ticket.red_commit)
-    return after_tests(context, effect.call, publication);
+    return take_second_look(context, effect.call, publication);
   const std::size_t room = room_left(context, context.store.get<Session>(effect.call.session));
   finish_call(
       context, effect.call,
@@ -277,6 +267,17 @@ Effect step_towards_push(Context& context, CallRef call, const Publication& publ
   // Tests and people can take long enough for a merge to come in between.
   if (current_number(context, ticket) != 0) return effect::CheckPull{call, publication};
   return effect::Push{call, publication};
+}
+
+Next after_second_look(Context& context, CallRef call, const Publication& publication) {
+  const Ticket ticket = ticket_of(context, call);
+  if (!ticket.silent) return go_on(step_towards_push(context, call, publication));
+  context.change<Ticket>(ticket.id, [&](Ticket& stored) { stored.held = publication; });
+  finish_call(
+      context, call,
+      fmt::format("Held, since this ticket is silent: it goes out with your `ready` report. {}{}",
+                  publication.evidence, publication.remarks));
+  return finished;
 }
 
 ToolResult publish_tool(Context& context, const Call& call) {

@@ -1,5 +1,7 @@
 #include "sessions/features.hpp"
 
+#include <ranges>
+
 #include "core/models.hpp"
 #include "present/mandate.hpp"
 #include "superagent/base/text.hpp"
@@ -30,7 +32,8 @@ Features features_of(Context& context, const Session& session) {
   add("subject", ticket.subject.has_value());
   add("issues", !ticket.speculative && !context.catalog.readers().empty());
   add("unasked", !context.store.get<TriggerRecord>(ticket.origin).is_explicit());
-  add("machines", !settings.machines.empty() && !visitable_machines(context, ticket).empty());
+  add("machines", !session.reviewing && !settings.machines.empty() &&
+                      !visitable_machines(context, ticket).empty());
   add("subagents", settings.subagent_depth > 0);
   add("servers", context.catalog.has_tool_servers());
   add("patch", traits_of(context, session).patches);
@@ -39,8 +42,8 @@ Features features_of(Context& context, const Session& session) {
 
 std::string fit_prompt(std::string_view prompt, const Features& features) {
   std::string fitted;
-  for (const std::string& whole : split(prompt, '\n')) {
-    std::string_view line = whole;
+  for (const auto& whole : std::views::split(prompt, '\n')) {
+    std::string_view line{whole.begin(), whole.end()};
     if (line.starts_with('{')) {
       const auto end = line.find("} ");
       if (!meets(features, line.substr(1, end - 1))) continue;

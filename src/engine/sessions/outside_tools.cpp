@@ -26,14 +26,14 @@ std::shared_ptr<const Toolbox> tools_of(Context& context, const Session& session
   auto own = context.behaviour_of(session)
                  .toolbox(context, session)
                  .offering(features_of(context, session));
-  if (!context.catalog.has_tool_servers() || !session.ticket) return own;
+  if (!context.catalog.has_tool_servers() || !session.ticket || session.reviewing) return own;
   return std::make_shared<Toolbox>(
       own->with(context.catalog.outside_tools(user_of(context, session)), outside_tool));
 }
 
 bool awaits_tool_lists(Context& context, const Attempt& attempt, const Session& session,
                        const std::function<void()>& afterwards) {
-  return attempt.ports().tools && session.ticket &&
+  return attempt.ports().tools && session.ticket && !session.reviewing &&
          attempt.ports().tools->await_lists(user_of(context, session),
                                             [attempt, afterwards] { attempt.finish(afterwards); });
 }

@@ -97,9 +97,9 @@ Next pause_refused_work(Context& context, SessionId id, const Error& error) {
   log::error("{}: {}", id.str(), error.message());
   const auto session = context.change<Session>(id, [](Session& stored) {
     stored.restarted = false;
-    stored.state = stored.role == SessionRole::subagent ? SessionState::idle : SessionState::due;
+    stored.state = stored.job ? SessionState::idle : SessionState::due;
   });
-  if (session.role == SessionRole::subagent) {
+  if (session.job) {
     context.behaviour_of(session).give_up(context, session,
                                           "The model's provider refuses this task.");
     return finished;

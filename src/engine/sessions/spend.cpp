@@ -47,6 +47,17 @@ SharedCap fullest_cap(Context& context) {
   return fullest;
 }
 
+Spend sum_of(const Spend& one, const Spend& other) {
+  return {one.requests + other.requests,
+          one.input_tokens + other.input_tokens,
+          one.cached_tokens + other.cached_tokens,
+          one.output_tokens + other.output_tokens,
+          one.usd + other.usd,
+          one.model_ms + other.model_ms,
+          one.estimated + other.estimated,
+          one.weighted_tokens + other.weighted_tokens};
+}
+
 void add(Context& context, const Session& session, const Cost& cost, bool estimated,
          Duration waited = {}) {
   const Usage& usage = cost.usage;
@@ -60,6 +71,8 @@ void add(Context& context, const Session& session, const Cost& cost, bool estima
     ticket = context.change<Ticket>(session.ticket, [&](Ticket& stored) {
       ++stored.requests;
       stored.usd += spend.usd;
+      if (session.role == SessionRole::reviewer)
+        stored.reviewer_spend = sum_of(stored.reviewer_spend.value_or(Spend{}), spend);
     });
   }
   context.store.add_spend(day_of(context.now()), ticket, spend);

@@ -108,6 +108,17 @@ Toolbox Toolbox::with(std::vector<ToolSpec> specs, Tool tool) const {
   return more;
 }
 
+Toolbox Toolbox::with(std::string_view description, Tool tool) const {
+  Toolbox more = *this;
+  more.descriptions_.push_back(description);
+  for (ToolSpec& spec : parse_tool_specs(description)) {
+    more.schemas_[spec.name] = parse_json(spec.parameters);
+    more.tools_[spec.name] = tool;
+    more.specs_.push_back(std::move(spec));
+  }
+  return more;
+}
+
 Result<Json> Toolbox::arguments_of(const ToolCall& call) const {
   const auto schema = schemas_.find(call.name);
   if (schema == schemas_.end()) {

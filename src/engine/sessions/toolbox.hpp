@@ -42,6 +42,7 @@ class Toolbox {
   Toolbox only(const std::set<std::string>& names) const;
   // Shows a model only what has a use with `features`. The rest still answers a call.
   std::shared_ptr<const Toolbox> offering(const Features& features) const;
+  Toolbox with(std::string_view description, Tool tool) const;
   // Adds tools whose schemas are other people's. Their arguments need only be an object.
   Toolbox with(std::vector<ToolSpec> specs, Tool tool) const;
 

@@ -47,7 +47,9 @@ void interrupt(Context& context, const Ticket& ticket, const std::string& why) {
     interrupt_session(context, session, why);
   }
   for (const Job& job : context.store.running_jobs(ticket.id)) {
-    if (!job.subagent) abandon_job(context, job.id, why);
+    // A subagent goes on later, but no call is left to wait for a reviewer.
+    if (!job.subagent || context.store.get<Session>(job.subagent).reviewing)
+      abandon_job(context, job.id, why);
   }
 }
 

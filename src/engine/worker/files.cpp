@@ -87,7 +87,7 @@ void perform(Context& context, const Attempt& attempt, const effect::UseFile& ef
                        "Look at the file before you go on."));
   }
   attempt.machine().file(
-      place_of(context, ticket_of(context, effect.call), machine), request,
+      place_of(context, call.session, machine), request,
       [attempt, done, machine, effect](const Result<FileReply>& reply) {
         if (reply || machine.empty() || reply.error().kind == ErrorKind::permanent)
           return done(reply);

@@ -188,7 +188,7 @@ void perform(Context& context, const Attempt& attempt, const effect::RunJob& eff
                   .output_bytes = page.total_bytes});
   }
   attempt.machine().run(
-      place_of(context, context.store.get<Ticket>(job.ticket), job.machine),
+      place_of(context, context.store.get<Session>(job.session), job.machine),
       {job.id, job.command, job.timeout, room},
       [&context, attempt, job, ended](Result<JobOutcome> outcome) {
         if (outcome) return ended(std::move(*outcome));

@@ -68,13 +68,21 @@ bool is_at_rest(Context& context, SessionId id) {
 
 Result<> check_place(Context& context, const Call& call) {
   const auto ticket = context.store.get<Ticket>(call.session.ticket);
+  if (call.session.reviewing && !call.text("machine").empty())
+    return refuse("a reviewer has only its sandbox.");
   if (!call.text("machine").empty()) return check_visit(context, ticket, call.text("machine"));
   if (!ticket.repository.empty()) return {};
   return refuse("this ticket has no workspace.", "Name one of the mandate's `machines`.");
 }
 
-Workspace place_of(Context& context, const Ticket& ticket, const std::string& machine) {
-  if (machine.empty()) return workspace_of(context, ticket);
+Workspace place_of(Context& context, const Session& session, const std::string& machine) {
+  const auto ticket = context.store.get<Ticket>(session.ticket);
+  if (machine.empty()) {
+    Workspace workspace = workspace_of(context, ticket);
+    workspace.scratch = session.reviewing.has_value();
+    if (session.reviewing) workspace.commit = session.reviewing->publication.commit;
+    return workspace;
+  }
   return {.ticket = ticket.id,
           .author_name = ticket.author_name,
           .author_email = ticket.author_email,
@@ -155,7 +163,8 @@ void perform(Context& context, const Attempt& attempt, const effect::Reach& effe
   if (caller.job && !context.store.get<Job>(caller.job).running) {
     return done(refuse("its subagent was stopped."));
   }
-  attempt.machine().open(place_of(context, ticket, effect.machine), done);
+  attempt.machine().open(
+      place_of(context, context.store.get<Session>(ticket.session), effect.machine), done);
 }
 
 }  // namespace superagent::engine

@@ -9,8 +9,8 @@ namespace superagent::engine {
 
 // Refuses unless the call has a place to run: the workspace, or a machine that it may visit.
 Result<> check_place(Context& context, const Call& call);
-// What the machine is told. An empty name stands for the ticket's workspace.
-Workspace place_of(Context& context, const Ticket& ticket, const std::string& machine);
+// What the machine is told. An empty name stands for the session's workspace.
+Workspace place_of(Context& context, const Session& session, const std::string& machine);
 
 // The wait at the head of `lane`, if its machine has not answered.
 std::optional<EffectRecord> stranded_in(Context& context, const std::string& lane);

@@ -29,7 +29,7 @@
 #include "worker/visits.hpp"
 
 namespace superagent::embedded {
-extern const std::string_view worker_md, worker_tools_json, recall_tools_json;
+extern const std::string_view worker_md, review_md, worker_tools_json, recall_tools_json;
 }
 
 namespace superagent::engine {
@@ -51,7 +51,9 @@ Model& WorkerBehaviour::model(Context& context, const Ports& ports, const Sessio
 }
 
 std::string WorkerBehaviour::system_prompt(Context& context, const Session& session) const {
-  std::string prompt = fit_prompt(embedded::worker_md, features_of(context, session));
+  const Features features = features_of(context, session);
+  std::string prompt = fit_prompt(embedded::worker_md, features);
+  if (features.contains("subject")) prompt.append("\n").append(embedded::review_md);
   add_section(prompt, "From the operator: about the team", context.settings.prompts.team);
   if (session.role != SessionRole::agent) add_named_models(prompt, context.settings);
   return prompt;

@@ -25,6 +25,7 @@ class WorkerBehaviour : public Behaviour {
 
 const Behaviour& worker_behaviour();
 const Behaviour& subagent_behaviour();
+const Behaviour& reviewer_behaviour();
 const Behaviour& agent_behaviour();
 
 }  // namespace superagent::engine

@@ -57,3 +57,8 @@ CREATE TRIGGER spend_grown AFTER UPDATE ON spend BEGIN
     weighted_tokens = weighted_tokens + new.weighted_tokens - old.weighted_tokens
   WHERE day = new.day;
 END;
+
+-- The reviewer.
+ALTER TABLE tickets ADD COLUMN second_look TEXT;
+ALTER TABLE tickets ADD COLUMN reviewer_spend TEXT;
+ALTER TABLE sessions ADD COLUMN reviewing TEXT;

@@ -108,6 +108,8 @@ class RecordingMirrors final : public git::Mirrors {
     done(Admission{});
   }
   void show_commits(const git::Remote&, const std::string&, Done<std::string>) override {}
+  void show_change(const git::Remote&, const std::string&, const std::string&,
+                   Done<Change>) override {}
   void push(const git::Remote& remote, const Admission&, Done<> done) override {
     remotes.push_back(remote);
     done({});

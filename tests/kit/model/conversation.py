@@ -42,10 +42,12 @@ class Conversation:
 
     @property
     def role(self) -> str:
-        """"router", "worker", "setup", "doctor", or "other" (such as a request for a summary)."""
+        """"router", "worker", "reviewer", "setup", "doctor", or "other" (as for a summary)."""
         if text_of(self.messages[0]).startswith("This is a connection test."):
             return "doctor"
         names = {tool["name"].removeprefix("superagent_") for tool in self.tools}
+        if "findings" in names:
+            return "reviewer"
         if "try_recipe" in names:
             return "setup"
         return "router" if "decide" in names else "worker" if "report" in names else "other"

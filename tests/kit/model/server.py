@@ -20,6 +20,7 @@ class ScriptedModel(ChatEndpoint):
         super().__init__()
         self.router: Script = router()
         self.worker: Script = steps(report("ready", "There was nothing to do."))
+        self.reviewer: Script = lambda _: call("findings", findings=[])
         self.setup: Script = steps(call("give_up", reason="It has no script."))
         self.other: Script = lambda _: say("A scripted summary.")
         self.doctor: Script = _search_and_repeat

@@ -29,6 +29,8 @@ class Mirrors {
   virtual void admit(const Remote& remote, const Candidate& candidate, Done<Admission> done) = 0;
   virtual void show_commits(const Remote& remote, const std::string& commit,
                             Done<std::string> done) = 0;
+  virtual void show_change(const Remote& remote, const std::string& commit,
+                           const std::string& base_branch, Done<Change> done) = 0;
   virtual void push(const Remote& remote, const Admission& admitted, Done<> done) = 0;
 };
 

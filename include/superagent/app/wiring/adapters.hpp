@@ -52,6 +52,7 @@ class Adapters {
   os::HttpClient http_;
   std::unique_ptr<Model> router_;
   std::unique_ptr<Model> worker_;
+  std::unique_ptr<Model> reviewer_;
   std::map<std::string, std::unique_ptr<Model>> named_models_;
   std::unique_ptr<mcp::Client> tool_servers_;
   std::unique_ptr<git::Mirrors> mirrors_;

@@ -222,6 +222,8 @@ Result<> finish(const Node& node, Config& config) {
   }
   config.settings.router_model = finish_model(config.models.at("router"), config);
   config.settings.worker_model = finish_model(config.models.at("worker"), config);
+  if (config.models.contains("reviewer"))
+    config.settings.reviewer_model = finish_model(config.models.at("reviewer"), config);
   finish_model(config.models.at("watchdog"), config);
   return {};
 }
@@ -248,7 +250,7 @@ Type<ModelConfig> sections::model_elsewhere() {
 
 Type<Config> sections::models() {
   const auto roles =
-      map_of("ROLE", one_of({"router", "worker", "watchdog"}), model_with_fallback());
+      map_of("ROLE", one_of({"router", "worker", "reviewer", "watchdog"}), model_with_fallback());
   return {roles.shape, [read = roles.read](const Node& node, Config& config) {
             auto result = read(node, config.models);
             return result ? finish(node, config) : result;

@@ -53,6 +53,7 @@ interface Pull {
   evidence?: string;
 }
 interface Ticket extends TicketRow {
+  reviewer_spend?: Spend;
   mandate: string;
   session: string;
   created_at: string;

@@ -53,6 +53,8 @@ class FakeForge final : public Forge {
   std::string head_of(const FakePull& pull) const;
   bool contains(const std::string& commit, const std::string& ancestor) const;
 
+  Change change{.base = "base", .files = {{"parser.c", "+leap_day();\n"}}};  // Of every commit.
+
   // What people and CI do.
   FakePull& person_opens(const std::string& author, const std::string& repository,
                          const std::string& branch, bool from_fork = false);
@@ -76,6 +78,8 @@ class FakeForge final : public Forge {
   void admit(const Candidate& candidate, Done<Admission> done) override;
   void show_commits(const std::string& repository, const std::string& commit,
                     Done<std::string> done) override;
+  void show_change(const std::string& repository, const std::string& commit,
+                   const std::string& base_branch, Done<Change> done) override;
   void push(const std::string& repository, const Admission& admitted, Done<> done) override;
   void propose(const PullText& text, Done<Pull> done) override;
   void find_pull(const std::string& repository, int number, Done<PullHead> done) override;

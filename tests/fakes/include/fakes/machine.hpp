@@ -55,6 +55,7 @@ class FakeMachine final : public Machine {
   std::vector<std::string> commands;  // That began; test runs are not among them.
   std::vector<std::string> edits;     // The new texts.
   std::vector<std::string> tested;    // Commits.
+  std::string scratch;                // The commit of the last scratch workspace.
   std::vector<std::string> changed;   // The files that every bundle changes.
   bool tests_pass = true;
   std::set<std::string> passed;  // Commits.

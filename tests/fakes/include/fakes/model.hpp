@@ -66,6 +66,7 @@ ToolCall start(const std::string& command);
 ToolCall start_in_background(const std::string& command);
 ToolCall publish(const std::string& title = "Fix the parser");
 ToolCall report(const std::string& status, const std::string& text);
+ToolCall findings(const std::vector<Arguments>& list = {});
 
 // Accepts every trigger and passes every report on.
 Step eager_router(const Prompt& prompt);

@@ -81,6 +81,7 @@ class Scenario {
   FakeMachine machine{timeline, forge};
   ScriptedModel router{timeline, "router", eager_router};
   ScriptedModel worker{timeline, "worker", diligent_worker};
+  ScriptedModel reviewer{timeline, "reviewer", [](const Prompt&) { return Step{findings()}; }};
   ScriptedModel strong{timeline, "strong", diligent_worker};  // If `settings` name it.
 
  private:

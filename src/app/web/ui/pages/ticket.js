@@ -121,6 +121,13 @@ function sidebar(ticket) {
           spend.input_tokens > 0 &&
             `${Math.round((100 * spend.cached_tokens) / spend.input_tokens)}% of input`,
         ],
+        [
+          'Reviewer’s part',
+          ticket.reviewer_spend &&
+            (ticket.reviewer_spend.usd > 0
+              ? usd(ticket.reviewer_spend.usd)
+              : `${compact(tokens(ticket.reviewer_spend))} tokens`),
+        ],
         ['Model time', spend.model_ms > 0 && duration(spend.model_ms)],
       ]),
     ),

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace superagent {
+
+struct FileDiff {
+  std::string path;   // The new one, if it was renamed.
+  std::string patch;  // From its "diff --git" line on.
+};
+
+// What a pull request from a commit would show.
+struct Change {
+  std::string base;  // The commit at which it left its base branch. Empty if they share none.
+  std::vector<FileDiff> files;
+  bool is_revert = false;  // It undoes the one commit that its message names, and does no more.
+};
+
+bool changes_only_documents(const Change& change);
+
+}  // namespace superagent
