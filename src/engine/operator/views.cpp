@@ -165,10 +165,11 @@ Result<Json> show(Store& store, const std::string& text) {
           fmt::format("There is nothing with the id \"{}\".", text),
           "Ids look like tk12 or tg40; `superagent tickets` and `superagent search` give them.");
     }
-    if (const auto ticket = TicketId::parse(id))
+    if (const auto ticket = TicketId::parse(id)) {
       (*object)["spend"] = json_of_spend(store.spend_of(*ticket));
       if (const auto part = store.get<Ticket>(*ticket).reviewer_spend)
         (*object)["reviewer_spend"] = json_of_spend(*part);
+    }
     if (const auto trigger = TriggerId::parse(id)) {
       const auto record = store.get<TriggerRecord>(*trigger);
       put(*object, "reason", record.reason);
