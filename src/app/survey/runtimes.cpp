@@ -68,13 +68,14 @@ Version version_in(const std::string& text, const Runtime& runtime) {
 
 struct Pin {
   std::string source;
-  std::vector<Version> versions;  // Any will do. The oldest is first.
+  // The oldest is first. Any will do, and so will one between, since CI often tries only the ends.
+  std::vector<Version> versions;
   bool or_newer = false;
 
   bool accepts(const Version& installed) const {
     return std::ranges::any_of(versions, [&](const Version& wanted) {
       return std::ranges::mismatch(wanted, installed).in1 == wanted.end() ||
-             (or_newer && installed > wanted);
+             (installed > wanted && (or_newer || installed < versions.back()));
     });
   }
 };

@@ -187,6 +187,7 @@ TEST_F(Proposals, FindThePinnedVersionAmongThoseInstalled) {
   EXPECT_EQ(folder_with({{"package.json", R"({"engines": {"node": ">=71"}})"}}), other);
   EXPECT_EQ(folder_with({{".github/workflows/a.yml", workflow("[72, latest]")}}), other);
   EXPECT_EQ(folder_with({{".github/workflows/a.yml", workflow("[70.x, 72]")}}), usual);
+  EXPECT_EQ(folder_with({{".github/workflows/a.yml", workflow("[71, 73]")}}), other);
   EXPECT_EQ(folder_with({{".github/workflows/a.yml", workflow("[72]")}, {".node-version", "70"}}),
             usual);
   EXPECT_EQ(folder_with({{".github/workflows/a.yml", "jobs: [["}}), usual);
