@@ -55,7 +55,7 @@ TABLE(tickets, Ticket, id, name, repository, audience, origin, thread, requester
       base_branch, commit, start_commit, replaced_head,
       trusted_commit, author_name, author_email, subject,
       workspace_owner, kept, acknowledgement,
-      progress, progress_shown_at, red_commit, private_thread, held, red_pushes, bot_rounds, tidied,
+      progress, progress_shown_at, red_commit, asked_for_proof, private_thread, held, red_pushes, bot_rounds, tidied,
       created_at,
       updated_at, model, looks, reviewed_commit,
       second_look, reviewer_spend)
@@ -140,7 +140,7 @@ SHAPE(Fetch, call)
 SHAPE(CallTool, call)
 SHAPE(CheckPull, call, publication)
 SHAPE(Admit, call, publication)
-SHAPE(Verify, call, publication, job)
+SHAPE(Verify, call, publication, job, lint, proof, control)
 SHAPE(ShowChange, call, publication)
 SHAPE(Push, call, publication)
 SHAPE(Propose, call, publication)

@@ -43,7 +43,7 @@ class Footers(Story):
         return self.rig.wait_for_pull().text.splitlines()[-1]
 
     def test_no_test_command(self):
-        self.assertIn("tests not run", self.footer_with())
+        self.assertIn("superagent ran none itself", self.footer_with())
 
     def test_a_pass_on_another_commits_dependencies_says_so(self):
         footer = self.footer_with(prepare="mkdir installed && cp README.md installed", test="true")

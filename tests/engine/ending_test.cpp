@@ -221,7 +221,7 @@ TEST_F(RedTests, RefuseEachNewCommit) {
   worker.will({report("failed", "They still fail.")});
   ask();
   EXPECT_THAT(forge.pushes, IsEmpty());
-  EXPECT_THAT(replies().back(), HasSubstr("The tests failed on the last commit"));
+  EXPECT_THAT(replies().back(), HasSubstr("or lint failed on the last commit"));
 }
 
 TEST_F(RedTests, AreInEachReplyWhateverTheWorkerClaims) {

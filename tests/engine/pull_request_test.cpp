@@ -28,10 +28,24 @@ TEST_F(Evidence, OfFailingTestsRefusesOnceAndThenMakesADraft) {
   EXPECT_THAT(pull().text.footer, HasSubstr("Tests failed"));
 }
 
+TEST_F(Evidence, OfFailingLintCountsLikeFailingTests) {
+  settings.defaults.recipe.lint = "make lint";
+  machine.verdicts["make lint"] = {.exit_code = 2, .output = "line too long"};
+  worker.will({start("git commit"), publish()});
+  worker.will({publish()});
+  ask();
+  EXPECT_THAT(results(worker).at(1),
+              AllOf(HasSubstr("the `lint` command fails"), HasSubstr("line too long"),
+                    Not(HasSubstr("all passed"))));
+  EXPECT_TRUE(pull().text.draft);
+  EXPECT_THAT(pull().text.footer,
+              AllOf(HasSubstr("**Tests passed:**"), HasSubstr("**Lint failed:** `` make lint ``")));
+}
+
 TEST_F(Evidence, IsSaidToBeMissingWithoutATestCommand) {
   settings.defaults.recipe.test = "";
   ask();
-  EXPECT_THAT(pull().text.footer, HasSubstr("tests not run"));
+  EXPECT_THAT(pull().text.footer, HasSubstr("superagent ran none itself"));
 }
 
 class FollowThrough : public Story {
@@ -286,7 +300,7 @@ TEST_F(TheirPullRequest, IsFixedInPlace) {
   ask("@agent fix the typo", thread);
   EXPECT_EQ(forge.pushes.at(0).branch, "feature");
   EXPECT_EQ(calls["propose"], 0);
-  EXPECT_THAT(replies(thread).at(1), HasSubstr("tests not run"));
+  EXPECT_THAT(replies(thread).at(1), HasSubstr("superagent ran none itself"));
 }
 
 TEST_F(TheirPullRequest, ThatIsClosedDuringThePushIsNotWaitedFor) {

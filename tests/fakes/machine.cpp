@@ -160,6 +160,10 @@ void FakeMachine::end_jobs_of(TicketId ticket) {
 
 void FakeMachine::stop(JobId job) { end_job(job, JobOutcome{.ending = "stopped"}); }
 
+void FakeMachine::stop_after(JobId job, Duration delay) {
+  if (running_.contains(job)) timeline_.for_daemon(delay, [this, job] { stop(job); });
+}
+
 OutputPage FakeMachine::output(JobId job, std::int64_t offset, std::size_t max_bytes) {
   const auto found = outputs.find(job);
   if (found == outputs.end()) return {};
@@ -173,14 +177,22 @@ void FakeMachine::discard_output(JobId job) {
   if (timeline_.alive()) outputs.erase(job);
 }
 
-void FakeMachine::verify(const Workspace& workspace, const JobSpec&, Done<JobOutcome> done) {
+void FakeMachine::verify(const Workspace& workspace, const JobSpec& job, Done<JobOutcome> done) {
+  if (!timeline_.alive()) return;
   const auto act = [&] {
+    const auto& part = workspace.partial;
+    verified.push_back(!part ? job.command : part->paths.empty() ? "control" : "proof");
+    if (verdicts.contains(verified.back())) return verdicts[verified.back()];
     tested.push_back(workspace.commit);
     if (tests_pass) passed.insert(workspace.commit);
     return JobOutcome{.exit_code = tests_pass ? 0 : 1,
                       .output = tests_pass ? "all passed" : "leap_day failed"};
   };
-  call<JobOutcome>("verify", workspace.machine, act, std::move(done));
+  running_[job.id] = {workspace.ticket, std::move(done), job.command};
+  call<JobOutcome>("verify", workspace.machine, act,
+                   [this, job](const Result<JobOutcome>& outcome) {
+                     if (!outcome || outcome->exit_code) end_job(job.id, outcome);
+                   });
 }
 
 void FakeMachine::file(const Workspace& workspace, const FileRequest& request,

@@ -173,11 +173,15 @@ struct Admit {
   CallRef call;
   Publication publication;
 };
+// Its jobs run side by side. Each is unset if there is no call for it.
 struct Verify {
   static constexpr std::string_view kind = "test";
   CallRef call;
   Publication publication;
-  JobId job;
+  JobId job;  // `test`
+  JobId lint;
+  JobId proof;    // `test` on the base with the changed tests.
+  JobId control;  // `test` on the base as it is.
 };
 // Gets the diff for a reviewer, whose verdict lets it go on.
 struct ShowChange {

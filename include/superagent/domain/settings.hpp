@@ -55,6 +55,7 @@ struct RepositorySettings {
   std::string instructions;  // The operator's, for workers.
   std::vector<std::string> protected_paths{".github/workflows/", ".github/actions/"};
   std::vector<std::string> secret_fixtures;  // Paths at which keys and tokens may be published.
+  std::optional<std::vector<std::string>> test_paths;  // Globs, in place of the usual ones.
   bool draft_until_green = false;
   bool merge = false;
   int merge_max_lines = 200;

@@ -52,6 +52,12 @@ struct Skill {
   std::string folder;  // The id of a repository's git tree, or the operator's absolute path.
 };
 
+// A commit's files, with all that it changed since `base` undone, except at `paths`.
+struct PartialChange {
+  std::string base;
+  std::vector<std::string> paths;
+};
+
 // All that a machine needs to build a ticket's workspace, or to build it again.
 struct Workspace {
   TicketId ticket;
@@ -73,6 +79,7 @@ struct Workspace {
   // A throwaway checkout of `commit` beside the ticket's own. It lasts until the ticket's sandboxes
   // close, or one of another commit is asked for.
   bool scratch = false;
+  std::optional<PartialChange> partial;  // Only for Machine::verify.
 };
 
 // What is left of a workspace that was put away.

@@ -118,6 +118,7 @@ class Machine {
   virtual void run(const Workspace& workspace, const JobSpec& job, Done<JobOutcome> done) = 0;
   // Makes the job end as "stopped", also if it has not begun. An unknown job is ignored.
   virtual void stop(JobId job) = 0;
+  virtual void stop_after(JobId job, Duration delay) = 0;
   // Part of a running or ended job's output, as readable text. Empty for an unknown job.
   virtual OutputPage output(JobId job, std::int64_t offset, std::size_t max_bytes) = 0;
   virtual void discard_output(JobId job) = 0;

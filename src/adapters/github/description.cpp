@@ -80,9 +80,13 @@ std::size_t start_of_words(std::string_view above, const Record& record) {
 
 // A test result that is not known to be ours alone may hold a person's words, so it stays.
 void date_results(std::string& text) {
-  boost::replace_all(text, "**Tests passed:**", "**Tests passed in an earlier run:**");
-  boost::replace_all(text, "**Tests failed:**", "**Tests failed in an earlier run:**");
+  for (const std::string label : {"Tests passed", "Tests failed", "Lint passed", "Lint failed"}) {
+    boost::replace_all(text, "**" + label + ":**", "**" + label + " in an earlier run:**");
+  }
   boost::replace_all(text, "**Tests:** tests not run", "**Tests of an earlier commit:** not run");
+  boost::replace_all(text, "**Tests:** superagent", "**Tests of an earlier commit:** superagent");
+  boost::replace_all(text, "**Proof:**", "**Proof of an earlier commit:**");
+  boost::replace_all(text, "**Tests to check:**", "**Tests to check in an earlier commit:**");
 }
 
 // `text` with the new lines of `footer` in the place of those that we wrote `before`. A line that a

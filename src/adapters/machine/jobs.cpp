@@ -62,6 +62,7 @@ void Jobs::begin(const std::shared_ptr<Job>& job, const Result<WorkspaceRuntime*
 
 void Jobs::end(const std::shared_ptr<Job>& job, const Result<Ending>& ending) {
   jobs_.erase(job->spec.id);
+  job->deadline.reset();
   auto outcome = job->log.finish(job->spec.inline_bytes);
   if (job->discarded) discard_output(job->spec.id);
   if (!ending) return context_.post(job->done, std::unexpected{ending.error()});
@@ -80,6 +81,12 @@ void Jobs::stop(JobId id) {
   if (const auto runtime = job->runtime.lock(); runtime && runtime->is_up()) {
     runtime->sandbox().stop(job->task, std::string{wire::stopped});
   }
+}
+
+void Jobs::stop_after(JobId id, Duration delay) {
+  if (!jobs_.contains(id)) return;
+  auto& deadline = jobs_.at(id)->deadline = std::make_unique<os::Timer>(context_.loop);
+  deadline->start(delay, [this, id] { stop(id); });
 }
 
 void Jobs::stop_waiting(TicketId ticket) {

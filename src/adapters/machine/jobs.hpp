@@ -15,6 +15,7 @@ class Jobs {
   void run(TicketId ticket, const std::shared_ptr<ActiveWorkspace>& active, const JobSpec& job,
            Done<JobOutcome> done);
   void stop(JobId job);
+  void stop_after(JobId job, Duration delay);
   // Before a ticket's sandboxes are closed, which ends the rest.
   void stop_waiting(TicketId ticket);
 
@@ -33,6 +34,7 @@ class Jobs {
     WorkspaceRuntime::Refusals refusals;
     std::string exit_note;  // What its exit code does not show.
     bool discarded = false;
+    std::unique_ptr<os::Timer> deadline;
   };
 
   void begin(const std::shared_ptr<Job>& job, const Result<WorkspaceRuntime*>& opened);

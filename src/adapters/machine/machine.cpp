@@ -126,6 +126,8 @@ class Machines final : public Host {
 
   void stop(JobId job) override { jobs_.stop(job); }
 
+  void stop_after(JobId job, Duration delay) override { jobs_.stop_after(job, delay); }
+
   OutputPage output(JobId job, std::int64_t offset, std::size_t max_bytes) override {
     return jobs_.output(job, offset, max_bytes);
   }

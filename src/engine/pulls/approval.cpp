@@ -32,7 +32,7 @@ void ask(Context& context, const effect::AskApproval& effect, const std::string&
                                              [](Ticket& stored) { stored.silent = false; });
   std::string question;
   if (is_red_on_their_branch(ticket, effect.publication)) {
-    question = fmt::format("I have a commit for `{}` on which the tests fail. {}\n\n",
+    question = fmt::format("I have a commit for `{}` on which the tests or lint fail. {}\n\n",
                            ticket.branch, effect.publication.evidence);
   }
   if (ticket.private_thread) {

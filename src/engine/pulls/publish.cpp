@@ -10,22 +10,19 @@
 #include "core/queries.hpp"
 #include "core/queue.hpp"
 #include "core/triggers.hpp"
-#include "present/describe.hpp"
 #include "present/instructions.hpp"
-#include "present/room.hpp"
 #include "present/wording.hpp"
 #include "pulls/approval.hpp"
 #include "pulls/follow_through.hpp"
 #include "pulls/links.hpp"
 #include "pulls/pull_text.hpp"
 #include "pulls/rewriting.hpp"
-#include "pulls/second_look.hpp"
+#include "pulls/testing.hpp"
 #include "sessions/session.hpp"
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/domain/policy.hpp"
 #include "tickets/branches.hpp"
-#include "tickets/jobs.hpp"
 #include "tickets/reports.hpp"
 #include "tickets/reviewing.hpp"
 #include "tickets/state.hpp"
@@ -34,7 +31,6 @@
 namespace superagent::engine {
 namespace {
 
-constexpr Duration test_timeout = 60min;
 constexpr std::size_t max_title_bytes = 250;
 // Leaves room for the footer within GitHub's 65,536 characters.
 constexpr std::size_t max_body_bytes = 60'000;
@@ -122,55 +118,7 @@ Next after_admission(Context& context, CallRef call, Publication publication,
   for (const auto& commit : admission.own_commits) context.store.add_own_commit(ticket.id, commit);
   publication.commit = admission.commit;
   publication.replaces = admission.replaces;
-  const std::string& test = context.settings.of(ticket.repository).recipe.test;
-  if (test.empty()) {
-    publication.evidence = "**Tests:** tests not run; no `test` command is configured.";
-    return take_second_look(context, call, publication);
-  }
-  Job job{.ticket = ticket.id,
-          .session = call.session,
-          .command = test,
-          .timeout = test_timeout,
-          .started_at = context.now()};
-  context.store.insert(job);
-  return go_on(effect::Verify{call, publication, job.id});
-}
-
-// All from the daemon's own knowledge, and nothing from the job's output.
-std::string evidence_of(const Job& job, const std::string& commit) {
-  const auto command = first_words(job.command, 500);
-  if (!job.exit_code) {
-    return fmt::format("**Tests failed:** `` {} `` did not finish on {} ({}).", command, commit,
-                       first_words(job.ending, 200));
-  }
-  return fmt::format(
-      "**Tests {}:** `` {} `` ended with exit code {} on {}, run by superagent in a fresh "
-      "sandbox.{}",
-      *job.exit_code == 0 ? "passed" : "failed", command, *job.exit_code, commit,
-      job.ending.empty() ? "" : " **Caveat:** " + job.ending);
-}
-
-Next judge_tests(Context& context, const effect::Verify& effect, const JobOutcome& outcome) {
-  const Job job = record_outcome(context, effect.job, outcome);
-  Publication publication = effect.publication;
-  publication.tests_failed = job.exit_code != 0;
-  publication.evidence = evidence_of(job, publication.commit);
-
-  const auto ticket = context.store.get<Ticket>(job.ticket);
-  const std::string red = publication.tests_failed ? publication.commit : "";
-  context.change<Ticket>(ticket.id, [&](Ticket& stored) { stored.red_commit = red; });
-  if (red.empty() || red == ticket.red_commit)
-    return take_second_look(context, effect.call, publication);
-  const std::size_t room = room_left(context, context.store.get<Session>(effect.call.session));
-  finish_call(
-      context, effect.call,
-      refuse(fmt::format("nothing was pushed: the `test` command fails on your commit, in a fresh "
-                         "checkout. Fix that and publish again. If you cannot, publishing the same "
-                         "commit again {}.\n{}",
-                         in_place(ticket) ? "asks the people on the pull request if they want it"
-                                          : "makes a draft that says so",
-                         result_of(describe_job(job, room * 3 / 4)))));
-  return finished;
+  return begin_tests(context, call, publication);
 }
 
 // A review, or even the closing, may have come in ahead of the outcome of the first push.
@@ -369,26 +317,6 @@ void perform(Context& context, const Attempt& attempt, const effect::Admit& effe
     forge.admit(candidate,
                 [=](Result<Admission> admission) { admitted(*bundle, std::move(admission)); });
   });
-}
-
-void perform(Context& context, const Attempt& attempt, const effect::Verify& effect) {
-  const auto job = context.store.get<Job>(effect.job);
-  Workspace workspace = workspace_of(context, ticket_of(context, effect.call));
-  workspace.commit = effect.publication.commit;
-  const auto judge = [&context, effect](const JobOutcome& outcome) {
-    return judge_tests(context, effect, outcome);
-  };
-  const auto done = attempt.then<JobOutcome>(judge);
-  // Its workspace is thrown away, so a run that a restart cut short can be repeated. But tests that
-  // keep killing the hand count as failed.
-  attempt.machine().verify(
-      workspace, {job.id, job.command, job.timeout, inline_bytes(context, SessionRole::worker)},
-      [done, gives_up = attempt.failures() > 1](const Result<JobOutcome>& outcome) {
-        const bool failed =
-            !outcome && (outcome.error().kind == ErrorKind::permanent ||
-                         (gives_up && outcome.error().kind == ErrorKind::uncertain));
-        done(failed ? JobOutcome{.ending = outcome.error().cause} : outcome);
-      });
 }
 
 void perform(Context& context, const Attempt& attempt, const effect::Push& effect) {

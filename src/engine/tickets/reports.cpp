@@ -58,7 +58,7 @@ std::vector<std::string> facts_of(Context& context, const Ticket& ticket, Report
     facts.emplace_back(pulls.empty() ? "No change was published." : "No new change was published.");
   }
   if (has_work && !ticket.red_commit.empty()) {
-    facts.emplace_back("The tests failed on the last commit that I tried to publish.");
+    facts.emplace_back("The tests or lint failed on the last commit that I tried to publish.");
   }
   if (has_work) facts.push_back("My workspace has " + words_for(work) + ".");
   if (has_work && rest_after(status, has_open_pull(context, ticket), ticket.silent).state !=

@@ -257,7 +257,7 @@ Type<Config> sections::workers() {
       {"test", text(), unset, FIELD(defaults.settings.recipe.test),
        "Run on each commit before it is published."},
       {"lint", text(), unset, FIELD(defaults.settings.recipe.lint),
-       "Checks style. Workers are told of it, and `doctor REPO` runs it."},
+       "Checks style. It runs beside `test`, and a failure counts the same."},
       {"network", hosts(), "[]", FIELD(defaults.settings.recipe.network),
        "What jobs may reach: `host`, `*.domain` or `address:port`."},
       {"job_memory_mb", integer(16), "4096", FIELD(machine.job_memory_mb),

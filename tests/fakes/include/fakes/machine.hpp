@@ -30,6 +30,7 @@ class FakeMachine final : public Machine {
   void probe(const std::string& machine, Done<> done) override;
   void run(const Workspace& workspace, const JobSpec& job, Done<JobOutcome> done) override;
   void stop(JobId job) override;
+  void stop_after(JobId job, Duration delay) override;
   OutputPage output(JobId job, std::int64_t offset, std::size_t max_bytes) override;
   void discard_output(JobId job) override;
   void verify(const Workspace& workspace, const JobSpec& job, Done<JobOutcome> done) override;
@@ -58,7 +59,12 @@ class FakeMachine final : public Machine {
   std::string scratch;                // The commit of the last scratch workspace.
   std::vector<std::string> changed;   // The files that every bundle changes.
   bool tests_pass = true;
-  std::set<std::string> passed;  // Commits.
+  // How a test run ends, by its command, or by "proof" or "control" if it is on the base. One with
+  // no exit code runs until it is stopped.
+  std::map<std::string, JobOutcome> verdicts{{"proof", {.exit_code = 1}},
+                                             {"control", {.exit_code = 0}}};
+  std::vector<std::string> verified;  // Those names, of the runs that began.
+  std::set<std::string> passed;       // Commits.
   std::set<std::string>
       overtaken;  // Commands that were still running when another began: "OLD, NEW".
   std::set<std::string> offline;          // Machines.
