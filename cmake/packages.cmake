@@ -16,7 +16,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 
-set(sandbox_needs "bubblewrap (>= 0.8), ca-certificates, git, ripgrep")
+set(sandbox_needs "bubblewrap (>= 0.8), ca-certificates, git, git-lfs, ripgrep")
 
 set(CPACK_DEBIAN_DAEMON_PACKAGE_NAME superagent)
 set(CPACK_DEBIAN_DAEMON_PACKAGE_SHLIBDEPS ON)

@@ -20,6 +20,7 @@ namespace {
 // Longer than any hand waits for a silent daemon.
 constexpr unsigned seconds_to_wait_for_lock = 900;
 
+// `lfs MIRROR` lists its LFS files, and takes others as "ID SIZE\nBYTES"; an empty line ends each.
 // Nothing is collected, since workspaces borrow the mirror's objects.
 constexpr const char* chores_script = R"sh(
 umask 022
@@ -71,6 +72,22 @@ case $chore in
     git symbolic-ref HEAD "refs/heads/$head"
     git -c gc.auto=0 -c maintenance.auto=false -c protocol.fd.allow=always \
       fetch -q --prune --no-write-fetch-head fd::7,8 '+refs/*:refs/*' "$@" ;;
+  lfs)
+    mkdir -p "mirrors/$name/lfs/objects"
+    exec 9>"mirrors/$name/in-use"
+    flock 9
+    cd "mirrors/$name/lfs/objects"
+    find . -type f
+    echo
+    while read -r id size && [ -n "$id" ]; do
+      case $id$size in *[!0-9a-f]*) exit 1 ;; esac
+      need_room $((reserve + (size >> 20)))
+      place=$(echo "$id" | sed 's,\(..\)\(..\).*,\1/\2,')
+      head -c "$size" >../partial
+      [ "$(stat -c %s ../partial)" = "$size" ]
+      mkdir -p "$place"
+      mv ../partial "$place/$id"
+    done ;;
   *) echo "there is no such chore" >&2; exit 1 ;;
 esac
 )sh";

@@ -57,18 +57,15 @@ class Publishing(Story):
         self.assertNotIn(TOKEN, pull.text)
         self.assertIn(TOKEN, pull.read("fixture"))
 
-    def test_another_branchs_workflow_and_a_plain_lfs_file_are_refused(self):
-        self.maya.push(self.repository, "main", {".gitattributes": "*.psd filter=lfs\n"})
+    def test_another_branchs_workflow_is_refused(self):
         self.maya.push(self.repository, "other", {".github/workflows/new.yml": "on: push\n"})
         self.model.worker = steps(
             run("git merge --no-ff --no-edit origin/other"), PUBLISH,
-            run("git reset -q --hard origin/main"), *sample.add_file("logo.psd"),
-            report("blocked", "Both were refused."))
-        self.rig.wait_for_reply(self.ask(), "Both were refused.")
+            report("blocked", "It was refused."))
+        self.rig.wait_for_reply(self.ask(), "It was refused.")
 
-        workflow, picture = self.results("publish")
+        [workflow] = self.results("publish")
         self.assertRegex(workflow, "^error: Protected paths.*new.yml")
-        self.assertRegex(picture, "^error: .*logo.psd to Git LFS")
         self.assertEqual(sorted(self.repository.git.branches()), ["main", "other"])
 
     def test_a_job_sees_no_other_tickets_unpushed_commit(self):

@@ -162,17 +162,19 @@ void Admit::keep() {
   const std::string prefix = quarantine_of(mirror_.path) / "kept";
   run(quarantined({"pack-objects", "--quiet", "--revs", prefix}), revisions,
       [this, prefix](const std::string& name) {
-        hold(mirror_.path, candidate_.ticket, head_, fmt::format("{}-{}.pack", prefix, trim(name)),
-             base_);
-        write_whole(admission_note(), head_);
-        finish({});
+        hold_lfs_objects([this, pack = fmt::format("{}-{}.pack", prefix, trim(name))] {
+          hold(mirror_.path, candidate_.ticket, head_, pack, base_);
+          write_whole(admission_note(), head_);
+          finish({});
+        });
       });
 }
 
 void Admit::answer(const Result<>& outcome) {
   remove_quarantine();
   std::error_code ignored;
-  std::filesystem::remove(candidate_.bundle, ignored);
+  for (const auto& file : {candidate_.bundle, candidate_.lfs_objects})
+    std::filesystem::remove(file, ignored);
   if (!outcome) return done_(std::unexpected{outcome.error()});
   admission_.commit = head_;
   done_(admission_);

@@ -39,8 +39,13 @@ class Admit final : public Inspection {
   // admit_contents.cpp: what the files hold.
   void check_secrets();
   std::set<std::string> starting_points() const;
+
+  // admit_links.cpp: what they point to.
   void check_lfs();
   void check_lfs_files(const std::vector<NewObject>& files);
+  void take_lfs_objects(const std::vector<NewObject>& targets);
+  void check_links(const std::vector<NewObject>& lfs_targets);
+  void hold_lfs_objects(Step next);
 
   // admit_copies.cpp: sign-offs and signatures.
   void copy_next();

@@ -7,7 +7,6 @@ namespace superagent::git {
 namespace {
 
 constexpr std::size_t max_searched_commits = 8;
-constexpr std::size_t max_pointers_bytes = std::size_t{16} << 20;
 
 }  // namespace
 
@@ -41,35 +40,6 @@ std::set<std::string> Admit::starting_points() const {
     }
   }
   return points;
-}
-
-void Admit::check_lfs() {
-  std::vector<NewObject> files;
-  std::ranges::copy_if(own_objects_, std::back_inserter(files),
-                       [](const NewObject& object) { return !object.path.empty(); });
-  // A file that was moved or copied is no new object.
-  for (const auto& change : gains_) {
-    if (change.mode.starts_with("100")) files.push_back({change.id, head_, change.path});
-  }
-  std::string paths;
-  for (const auto& file : files) paths += file.path + '\0';
-  inspect({"read-tree", head_}, "", [=, this](const auto&) {
-    inspect({"check-attr", "--cached", "--stdin", "-z", "filter"}, paths,
-            [=, this](const std::string& attributes) {
-              check_lfs_files(lfs_files(files, attributes));
-            });
-  });
-}
-
-void Admit::check_lfs_files(const std::vector<NewObject>& files) {
-  if (files.empty()) return copy_next();
-  attempt(quarantined({"cat-file", "--batch"}),
-          {.input = batch_request(files), .max_output = max_pointers_bytes},
-          [this, files](const os::Exit& exit) {
-            if (!exit.ok() && !exit.truncated) return finish(mirror_fault(complaint(exit)));
-            auto clean = check_pointers(files, exit.output);
-            clean ? copy_next() : finish(clean);
-          });
 }
 
 }  // namespace superagent::git

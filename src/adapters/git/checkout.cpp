@@ -1,9 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "instructions.hpp"
-#include "operation.hpp"
+#include "linked.hpp"
 #include "pull_commits.hpp"
 #include "skills.hpp"
 #include "superagent/base/log.hpp"
@@ -13,6 +14,7 @@ namespace superagent::git {
 namespace {
 
 constexpr std::size_t max_template_bytes = 8 << 10;
+constexpr std::size_t max_warnings = 10;
 
 using Paths = std::vector<std::string>;
 
@@ -44,11 +46,11 @@ std::string blob_text(std::string_view reply, std::size_t max_bytes) {
   return plain_text(reply.substr(line_end + 1, std::stoull(header[2])), max_bytes);
 }
 
-class CheckOut final : public Operation {
+class CheckOut final : public LinkFetcher {
  public:
   CheckOut(os::Loop& loop, Mirror& mirror, const Remote& remote, const CheckoutRequest& request,
            Done<Checkout> done)
-      : Operation{loop, mirror, remote}, pull_{request.pull}, done_{std::move(done)} {}
+      : LinkFetcher{loop, mirror, remote}, request_{request}, done_{std::move(done)} {}
 
  private:
   void begin() override {
@@ -128,7 +130,7 @@ class CheckOut final : public Operation {
 
   void read_guidance() {
     guidance_.commit = mirror_.tip(remote_.default_branch);
-    if (guidance_.commit == mirror_.guidance.commit) return finish({});
+    if (guidance_.commit == mirror_.guidance.commit) return fetch_links();
     run(git({"ls-tree", "-z", "--name-only", guidance_.commit, "--", ".", ".github/", "docs/"}), "",
         [this](const std::string& listing) {
           paths_ = split(listing, '\0');
@@ -163,7 +165,8 @@ class CheckOut final : public Operation {
         log::warning("{}: {}", remote_.repository, warning);
       guidance_.skills = std::move(found.skills);
       guidance_.warnings = std::move(found.warnings);
-      find_warnings();
+      mirror_.guidance = guidance_;
+      fetch_links();
     });
   }
 
@@ -182,23 +185,24 @@ class CheckOut final : public Operation {
             });
   }
 
-  void find_warnings() {
-    if (std::ranges::count(paths_, ".gitmodules") > 0) {
-      guidance_.warnings.emplace_back(
-          "This repository has submodules. They are not checked out, and changes inside them "
-          "cannot be published.");
+  void fetch_links() {
+    Wanted wanted{.commits = {guidance_.commit},
+                  .readable = request_.readable,
+                  .updates_branches = !request_.revisions.empty()};
+    if (pull_) wanted.commits.push_back(pull_->commit);
+    for (const auto& revision : request_.revisions) {
+      const auto commit = check_commit_id(revision) ? revision : mirror_.tip(revision);
+      if (!commit.empty()) wanted.commits.push_back(commit);
     }
-    attempt(git({"grep", "--quiet", "-e", "^[^#]*filter=lfs", guidance_.commit, "--",
-                 ":(glob)**/.gitattributes"}),
-            {}, [this](const os::Exit& exit) {
-              if (exit.ok()) {
-                guidance_.warnings.emplace_back(
-                    "This repository uses Git LFS. The workspace has only the pointer files, and "
-                    "changes to LFS files cannot be published.");
-              }
-              mirror_.guidance = guidance_;
-              finish({});
-            });
+    fetch_linked(std::move(wanted), [this](const Failures& failures) {
+      const auto logged = std::exchange(mirror_.unfetched, {});
+      for (const auto& [path, why] : failures) {
+        if (mirror_.unfetched.size() == max_warnings) break;
+        mirror_.unfetched.push_back(why);
+        if (std::ranges::count(logged, why) == 0) log::warning("{}: {}", remote_.repository, why);
+      }
+      finish({});
+    });
   }
 
   void answer(const Result<>& outcome) override {
@@ -212,12 +216,14 @@ class CheckOut final : public Operation {
                       .author_email = remote_.author_email,
                       .warnings = mirror_.guidance.warnings,
                       .skills = mirror_.guidance.skills};
+    std::ranges::copy(mirror_.unfetched, std::back_inserter(checkout.warnings));
     checkout.branches = mirror_.tips();
     checkout.pull_commits = pull_commits_;
     done_(std::move(checkout));
   }
 
-  const std::optional<PullHead> pull_;
+  const CheckoutRequest request_;
+  const std::optional<PullHead>& pull_ = request_.pull;
   Done<Checkout> done_;
   std::vector<std::string> pull_commits_;
   Paths paths_;

@@ -74,6 +74,16 @@ void add_token(os::Command& command, const Remote& remote) {
   configure(command, section + ".followRedirects", "false");
 }
 
+void drop_logins(os::Command& command, const Remote& remote) {
+  configure(command, "credential.helper", "");
+  configure(command, "http." + remote.url + ".extraHeader", "");
+  configure(command, "http." + remote.url + ".cookieFile", "");
+  // curl and git-lfs would read ~/.netrc. The settings for proxies and certificates stay.
+  command.env.try_emplace("GIT_CONFIG_GLOBAL", command.env["HOME"] + "/.gitconfig");
+  command.env["HOME"] = "/nonexistent";
+  command.env.erase("NETRC");
+}
+
 bool mentions(std::string_view text, std::initializer_list<std::string_view> phrases) {
   return std::ranges::any_of(phrases, [&](auto phrase) { return text.contains(phrase); });
 }
@@ -116,11 +126,62 @@ os::Command remote_command(const std::filesystem::path& mirror, const Remote& re
   if (!remote.url.starts_with("http")) return command;
   configure(command, "url." + remote.url + ".insteadOf", web_alias);
   if (!remote.token.empty()) add_token(command, remote);
+  if (remote.is_anonymous) drop_logins(command, remote);
   return command;
 }
 
 std::string address_of(const Remote& remote) {
   return remote.url.starts_with("http") ? web_alias : remote.url;
+}
+
+Arguments fetch_arguments(const Remote& remote, const Arguments& refspecs) {
+  Arguments arguments{"fetch",
+                      "--quiet",
+                      "--prune",
+                      "--no-tags",
+                      "--no-write-fetch-head",
+                      "--no-auto-gc",
+                      "--no-write-commit-graph",
+                      "--no-recurse-submodules",
+                      "--",
+                      address_of(remote)};
+  arguments.insert(arguments.end(), refspecs.begin(), refspecs.end());
+  return arguments;
+}
+
+os::Command lfs_command(const std::filesystem::path& mirror, const std::filesystem::path& store,
+                        const Remote& remote, Arguments arguments) {
+  arguments.insert(arguments.begin(), "lfs");
+  auto command = git_command(std::move(arguments));
+  command.directory = mirror;
+  aim_at_mirror(command, mirror);
+  const bool is_web = remote.url.starts_with("http");
+  const auto server = is_web ? remote.url + "/info/lfs" : "file://" + remote.url;
+  for (const char* key : {"remote.superagent.url", "lfs.url", "lfs.pushurl"})
+    configure(command, key, server);
+  configure(command, "lfs.storage", store);
+  configure(command, "lfs.transfer.maxretries", "2");
+  for (const char* key : {"lfs.allowincompletepush", "lfs.locksverify", "lfs.fetchrecentalways"})
+    configure(command, key, "false");
+  if (!is_web) return command;
+  drop_logins(command, remote);
+  configure(command, "lfs." + server + ".access", remote.token.empty() ? "none" : "basic");
+  if (remote.token.empty()) return command;
+  // git-lfs writes all GIT_ variables to its logs.
+  command.env["SUPERAGENT_TOKEN"] = remote.token;
+  const auto origin = remote.url.substr(0, remote.url.find('/', remote.url.find("//") + 2));
+  configure(command, "credential." + origin + ".helper",
+            R"(!printf 'username=x-access-token\npassword=%s\n' "$SUPERAGENT_TOKEN"; :)");
+  return command;
+}
+
+Arguments read_config(const std::string& blob) {
+  return {"config", "--no-includes", "-z", "--list", "--blob", blob};
+}
+
+os::Command tar_command(Arguments arguments) {
+  arguments.insert(arguments.begin(), "tar");
+  return {.arguments = std::move(arguments), .env = {{"TAR_OPTIONS", ""}}};
 }
 
 os::Command operator_command(const std::filesystem::path& repository, Arguments arguments) {

@@ -20,6 +20,16 @@ os::Command remote_command(const std::filesystem::path& mirror, const Remote& re
 // What such a command calls the remote. The operator's `insteadOf` rules do not apply to a web
 // address, since another transport would use the operator's own credentials.
 std::string address_of(const Remote& remote);
+// Fetches these, and does nothing besides.
+Arguments fetch_arguments(const Remote& remote, const Arguments& refspecs);
+// git-lfs with its files in `store`. It speaks to the remote, which it calls `lfs_remote`, whatever
+// the repository's .lfsconfig says.
+inline constexpr const char* lfs_remote = "superagent";
+os::Command lfs_command(const std::filesystem::path& mirror, const std::filesystem::path& store,
+                        const Remote& remote, Arguments arguments);
+// Prints a repository's file in git's config format, and follows none of its includes.
+Arguments read_config(const std::string& blob);
+os::Command tar_command(Arguments arguments);
 // Runs in one of the operator's own repositories.
 os::Command operator_command(const std::filesystem::path& repository, Arguments arguments);
 // Signs its standard input as git would.

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <utility>
 
+#include "lfs.hpp"
 #include "rules.hpp"
 #include "superagent/base/secret.hpp"
 #include "superagent/base/text.hpp"
@@ -14,7 +15,6 @@ namespace superagent::git {
 namespace {
 
 constexpr std::size_t max_named_leaks = 10;
-constexpr std::size_t max_pointer_bytes = 1024;
 
 // Takes "ID TYPE SIZE\nCONTENT\n" from the start of `batch`.
 std::string_view take_content(std::string_view& batch) {
@@ -137,21 +137,20 @@ std::vector<NewObject> lfs_files(const std::vector<NewObject>& files, std::strin
   return found;
 }
 
-Result<> check_pointers(const std::vector<NewObject>& files, std::string_view batch) {
+Result<std::vector<NewObject>> lfs_targets(const std::vector<NewObject>& files, std::string_view batch) {
+  std::vector<NewObject> targets;
   for (const auto& file : files) {
     const auto content = take_content(batch);
-    if (content.empty() || (content.size() < max_pointer_bytes &&
-                            content.starts_with("version https://git-lfs.github.com/spec/"))) {
-      continue;
-    }
+    if (content.empty()) continue;
+    targets.push_back({lfs_id(content), file.commit, file.path});
+    if (!targets.back().id.empty()) continue;
     return refuse(
-        fmt::format(".gitattributes gives {} to Git LFS, but your commits have it as a plain file, "
-                    "and files cannot be uploaded to LFS from here.",
+        fmt::format(".gitattributes gives {} to Git LFS, but your commits have it as a plain file.",
                     shown(file.path)),
-        "Rewrite your unpublished commits without it, and publish again. If it is needed, say in "
-        "your report how a person can make and add it.");
+        "Run `git reset --soft` to the last published commit and `git add --renormalize` that "
+        "file, commit, and publish again. If `git lfs` is not installed, report `blocked`.");
   }
-  return {};
+  return targets;
 }
 
 }  // namespace superagent::git

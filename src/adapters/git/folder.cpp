@@ -26,10 +26,6 @@ constexpr std::string_view mirror_config = R"([core]
 	auto = false
 )";
 
-void make_folder(const fs::path& folder) {
-  if (fs::create_directories(folder)) fs::permissions(folder, fs::perms{0755});
-}
-
 void replace_file(const fs::path& file, std::string_view content) {
   const fs::path draft = file.string() + ".lock";
   std::ofstream stream{draft};
@@ -56,6 +52,10 @@ bool is_debris(const fs::path& mirror, const fs::path& file) {
 }
 
 }  // namespace
+
+void make_folder(const fs::path& folder) {
+  if (fs::create_directories(folder)) fs::permissions(folder, fs::perms{0755});
+}
 
 std::string folder_name(std::string_view repository) {
   std::string name;

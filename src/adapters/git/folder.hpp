@@ -8,6 +8,8 @@
 // throw filesystem_error.
 namespace superagent::git {
 
+void make_folder(const std::filesystem::path& folder);
+
 // One path component, different for each repository.
 std::string folder_name(std::string_view repository);
 // The way back.

@@ -11,7 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// It has TICKET-COMMIT.pack and TICKET-COMMIT.base.
+// It has TICKET-COMMIT.pack, TICKET-COMMIT.base and perhaps TICKET-COMMIT.lfs.
 fs::path held_folder(const fs::path& mirror) { return private_folder(mirror) / "held"; }
 
 template <class Test>
@@ -48,7 +48,8 @@ void hold(const fs::path& mirror, TicketId ticket, const std::string& commit, co
 std::optional<Held> find_held(const fs::path& mirror, const std::string& commit) {
   for (const auto& file : files_of(mirror, commit)) {
     if (file.extension() != ".pack") continue;
-    return Held{file, read_whole(fs::path{file}.replace_extension(".base"))};
+    return Held{file, read_whole(fs::path{file}.replace_extension(".base")),
+ fs::path{file}.replace_extension(".lfs")};
   }
   return std::nullopt;
 }

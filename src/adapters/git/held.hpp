@@ -12,6 +12,7 @@ namespace superagent::git {
 struct Held {
   std::filesystem::path pack;
   std::string base_branch;
+  std::filesystem::path lfs_objects;  // It may not exist.
 };
 
 // Takes the file `pack`. A ticket pushes only its latest commit, so its earlier ones go.

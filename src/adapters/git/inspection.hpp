@@ -2,16 +2,16 @@
 
 #include <deque>
 
-#include "operation.hpp"
+#include "linked.hpp"
 #include "rewrites.hpp"
 
 namespace superagent::git {
 
 // An operation on a worker's commits, which lie in quarantine. It has the checks that `admit` makes
 // and `push` repeats, since the remote may change between the two.
-class Inspection : public Operation {
+class Inspection : public LinkFetcher {
  protected:
-  using Operation::Operation;
+  using LinkFetcher::LinkFetcher;
 
   os::Command quarantined(Arguments arguments) const;
   // Runs git on the worker's objects, so a failure is taken for their fault.

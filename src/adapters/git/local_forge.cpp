@@ -29,9 +29,10 @@ class LocalForge final : public Forge {
   }
 
   void admit(const Candidate& candidate, Done<Admission> done) override {
-    const Done<Admission> turn_down = [bundle = candidate.bundle, done](auto refusal) {
+    const Done<Admission> turn_down = [candidate, done](auto refusal) {
       std::error_code ignored;
-      std::filesystem::remove(bundle, ignored);
+      for (const auto& file : {candidate.bundle, candidate.lfs_objects})
+        std::filesystem::remove(file, ignored);
       done(std::move(refusal));
     };
     with_remote(candidate.repository, turn_down, [=, this](const Remote& remote) {

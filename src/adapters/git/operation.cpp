@@ -55,6 +55,7 @@ void Operation::start(std::function<void()> ended) {
     if (!alive) return;
     if (auto valid = check_branch_name(remote_.default_branch); !valid) return finish(valid);
     guarded([this] {
+      if (!std::filesystem::exists(mirror_.path)) mirror_.complete.clear();
       ensure_mirror(mirror_.path, remote_.default_branch);
       if (mirror_.needs_sweep) sweep(mirror_.path);
       mirror_.needs_sweep = false;
@@ -109,18 +110,7 @@ void Operation::run(const os::Command& command, std::string input, WithOutput ne
 }
 
 void Operation::fetch(const Arguments& refspecs, WithExit next) {
-  Arguments arguments{"fetch",
-                      "--quiet",
-                      "--prune",
-                      "--no-tags",
-                      "--no-write-fetch-head",
-                      "--no-auto-gc",
-                      "--no-write-commit-graph",
-                      "--no-recurse-submodules",
-                      "--",
-                      address_of(remote_)};
-  arguments.insert(arguments.end(), refspecs.begin(), refspecs.end());
-  attempt(remote_command(mirror_.path, remote_, std::move(arguments)),
+  attempt(remote_command(mirror_.path, remote_, fetch_arguments(remote_, refspecs)),
           {.timeout = count_packs(mirror_.path) == 0 ? clone_timeout : transfer_timeout},
           std::move(next));
 }

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 
 #include "commands.hpp"
 #include "rewrites.hpp"
@@ -29,11 +30,15 @@ struct Mirror {
   // By full name. Besides the remote's refs/heads/* and refs/tags/*:
   //   refs/forks/*, refs/pulls/*   heads of pull requests, from forks and from the remote itself
   //   refs/rewritten/*             each Rewrite that a fetch has seen
+  //   refs/modules/*               submodules, as LinkFetcher says
   std::map<std::string, std::string> refs;
   std::uint64_t fetches_begun = 0;
   Result<> last_fetch;
   bool needs_sweep = true;
   Guidance guidance;
+  // Commits that have no submodules, and whose LFS files are all here.
+  std::set<std::string> complete;
+  std::vector<std::string> unfetched;  // What the last checkout could not get, and why.
 
   bool has_refs(const std::string& prefix) const;
   // Empty if there is none.

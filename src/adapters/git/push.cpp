@@ -77,12 +77,40 @@ class Push final : public Inspection {
     const auto tip = mirror_.tip(branch_);
     if (!tip.empty() && tip == replaces_) {
       note_own_rewrite(tip, commit_);
-      return send();
+      return send_lfs_objects();
     }
     merge_base(quarantined({}), commit_, tip, [this, tip](const std::string& common) {
-      if (common == tip) return send();
+      if (common == tip) return send_lfs_objects();
       finish(replaces_.empty() ? behind_remote(branch_) : pushed_meanwhile(branch_, {tip}));
     });
+  }
+
+  // Before the commits, or the remote would refuse them or have pointers to nothing.
+  void send_lfs_objects() {
+    const auto held = find_held(mirror_.path, commit_);
+    if (!held || !std::filesystem::exists(held->lfs_objects)) return send();
+    const auto extract = [tar = held->lfs_objects](const std::filesystem::path& folder) {
+      return tar_command({"-xpf", tar, "--no-same-owner", "--skip-old-files", "-C", folder});
+    };
+    const auto store = quarantine_of(mirror_.path) / "lfs";
+    run(extract(store.parent_path()), "", [=, this](const auto&) {
+      Arguments arguments{"push", "--object-id", lfs_remote};
+      for (const auto& file : std::filesystem::recursive_directory_iterator{store}) {
+        if (file.is_regular_file()) arguments.push_back(file.path().filename());
+      }
+      attempt(lfs_command(mirror_.path, store, remote_, std::move(arguments)),
+              {.timeout = transfer_timeout}, [=, this](const os::Exit& exit) {
+                if (!exit.ok()) return finish(upload_error(exit));
+                run(extract(mirror_.path), "", [this](const auto&) { send(); });
+              });
+    });
+  }
+
+  // git-lfs has tried again by itself, and its words do not tell a full quota from an outage.
+  std::unexpected<Error> upload_error(const os::Exit& exit) const {
+    return refuse(fmt::format("Nothing was pushed, since the LFS files cannot be uploaded to {}: {}",
+                              remote_.repository, complaint(exit)),
+                  "Publish again if that may pass. Otherwise report `blocked`.");
   }
 
   // With the lease, the push goes through only if the branch is still where it was checked.

@@ -136,6 +136,7 @@ void ActiveWorkspace::ensure_mirror(bool built, std::function<void()> next) {
 
 void ActiveWorkspace::build() {
   const auto on_built = [this](const Result<std::string>& caveat) {
+    if (builder_) add_caveat(builder_->missing());
     builder_.reset();
     if (state_ != State::opening) return;
     if (!caveat) return give_up(environment_.explain(caveat.error()));

@@ -46,6 +46,10 @@ grep -za '^160000' "$out/staged" | cut -z -f 2- >>"$out/present"
 differing D >.git/superagent-paths
 cat "$out/present" >>.git/superagent-paths
 sort -zu -o "$out/present" "$out/present"
+# The mirror gives its own LFS files again.
+find .git/lfs/objects -type f 2>/dev/null | while IFS= read -r file; do
+  [ ! -e "$mirror/${file#.git/}" ] || rm "$file"
+done
 (ulimit -f $((max_bytes / 512))
   tar -czf "$out/tarball" --hard-dereference .git --null -T "$out/present") ||
   { echo "No archive of up to $max_bytes bytes can be made."; exit 1; }

@@ -75,13 +75,25 @@ Done<> Builder::then_next() {
   });
 }
 
-// git refuses an older snapshot whose commits the mirror no longer has.
+// git refuses an older snapshot whose commits the mirror no longer has. One that lacked a
+// submodule or an LFS file is refused once that has come.
 Done<> Builder::then_next_or_renew() {
   return lifetime_.guard([this](const Result<>& result) {
     if (result || result.error().kind != ErrorKind::permanent) return then_next()(result);
     renew_snapshot();
   });
 }
+
+Done<> Builder::then_fill_in(git::Filling filling, const Done<>& done) {
+  return lifetime_.guard(superagent::then(done, [this, filling, done] {
+    git::fill_in(runtime_, filling, lifetime_.guard([this, done](const Result<std::string>& said) {
+      missing_ = said.value_or("");
+      discarding(done)(said);
+    }));
+  }));
+}
+
+Done<> Builder::then_fill_in() { return then_fill_in(git::Filling::exactly, then_next()); }
 
 void Builder::on_snapshot(SnapshotAction action, std::function<void(const std::string&)> then) {
   backend_.snapshot(action, key_, lifetime_.guard([this, then](const Result<std::string>& said) {
@@ -102,6 +114,7 @@ void Builder::prepare(Run run, std::function<void(const Failure&, const Ending&)
     if (!refused->empty()) {
       failure += " It was refused " + join(*refused, ", ") + ", which `network` does not list.";
     }
+    if (!missing_.empty()) failure += " " + missing_;
     then(failure + log->keep(), *ending);
   };
   log_ = std::make_shared<PrepareLog>(options.prepare_logs, run == Run::for_snapshot);
@@ -157,7 +170,7 @@ void Builder::boot_with_listed_hosts() {
   runtime_.boot(WorkspaceRuntime::Reach::listed_hosts, then_next());
 }
 
-void Builder::clone_own() { git::clone(runtime_, workspace_.commit, then_next()); }
+void Builder::clone_own() { git::clone(runtime_, workspace_.commit, then_fill_in()); }
 
 void Builder::find_snapshot() {
   snapshots_seen_ = preparation_.made;
@@ -174,7 +187,7 @@ void Builder::check_snapshot() {
                        lifetime_.guard([this](const Result<bool>& same) {
                          if (!same) return then_next_or_renew()(std::unexpected{same.error()});
                          if (!*same) return renew_snapshot();
-                         git::enter_snapshot(runtime_, then_next_or_renew());
+                         git::enter_snapshot(runtime_, then_fill_in(git::Filling::as_before, then_next_or_renew()));
                        }));
 }
 
@@ -210,7 +223,7 @@ void Builder::seed_caches() {
   });
 }
 
-void Builder::clone_trusted() { git::clone(runtime_, workspace_.trusted_commit, then_next()); }
+void Builder::clone_trusted() { git::clone(runtime_, workspace_.trusted_commit, then_fill_in()); }
 
 void Builder::leave_branch() { git::leave_branch(runtime_, then_next()); }
 
@@ -242,7 +255,7 @@ void Builder::go_to_own() { plan({&Builder::move_to_own, &Builder::prepare_if_ne
 // A checkout would undo what `prepare` did to the commit's own files.
 void Builder::move_to_own() {
   if (workspace_.commit == snapshot_commit_) return next();
-  git::move_to(runtime_, workspace_.commit, then_next());
+  git::move_to(runtime_, workspace_.commit, then_fill_in());
 }
 
 void Builder::prepare_if_needed() {

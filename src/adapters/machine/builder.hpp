@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "linked.hpp"
 #include "workspace_runtime.hpp"
 
 namespace superagent::machine {
@@ -18,6 +19,9 @@ class Builder {
   Builder(WorkspaceRuntime& runtime, Strictness strictness, Done<std::string> done);
   ~Builder();
 
+  // The submodules and LFS files that could not be had, in words.
+  const std::string& missing() const { return missing_; }
+
  private:
   using Step = void (Builder::*)();
   // Why `prepare` failed, with the failing part of its output.
@@ -28,6 +32,8 @@ class Builder {
   void next();
   Done<> then_next();
   Done<> then_next_or_renew();
+  Done<> then_fill_in(git::Filling filling, const Done<>& done);
+  Done<> then_fill_in();
   void on_snapshot(SnapshotAction action, std::function<void(const std::string&)> then);
   void prepare(Run run, std::function<void(const Failure&, const Ending&)> then);
   void end_preparation(const Result<>& outcome);
@@ -79,6 +85,7 @@ class Builder {
   bool has_shown_progress_ = false;
   std::string own_failure_;
   std::string caveat_;
+  std::string missing_;
   Lifetime lifetime_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "linked.hpp"
 #include "script.hpp"
 #include "superagent/adapters/git/held.hpp"
 #include "superagent/base/text.hpp"
@@ -20,7 +21,7 @@ git clone -q --shared --no-checkout -c remote.origin.pushurl=/use-the-publish-to
 // A repository may have no commit yet.
 constexpr const char* checkout_script = R"(
 [ -n "$2" ] || { git symbolic-ref HEAD "refs/heads/$1"; exit; }
-git checkout -q -f -B "$1" "$2" --
+switch_to "$2" -B "$1"
 )";
 
 constexpr const char* unlock_script = R"(
@@ -59,7 +60,7 @@ done
 [ -z "$said" ] || printf '%s\n' "$said"
 )sh";
 
-// Prints HEAD, "packed" or "known" and Bundle::included, then the changes, then "= " and each
+// Prints HEAD, "known", "packed" or "packed+lfs", and Bundle::included, then the changes, then "= " and each
 // changed file. What the mirror has is asked of the mirror, since origin/* is the model's to
 // change. As for git's own --force-if-includes, the reflog tells what the branch has had.
 constexpr const char* pack_script = R"sh(
@@ -69,6 +70,13 @@ if ! git --git-dir="$mirror" cat-file -e "$commit" 2>/dev/null; then
   errors=$(git bundle create -q "$1" HEAD --not --alternate-refs 2>&1) || { echo "$errors"; exit 1; }
   commit=$(git bundle list-heads "$1" | cut -d ' ' -f 1)
   state=packed
+  objects=$([ ! -d .git/lfs ] ||
+    git log -p -m --text --no-textconv --format= -G'^oid sha256:' HEAD --not --alternate-refs |
+    sed -n 's,^+oid sha256:\(\([0-9a-f]\{2\}\)\([0-9a-f]\{2\}\)[0-9a-f]*\)$,lfs/objects/\2/\3/\1,p' |
+    sort -u | while read -r file; do
+      [ -e "$mirror/$file" ] || [ ! -f ".git/$file" ] || echo "$file"
+    done)
+  [ -z "$objects" ] || { echo "$objects" | tar -cf "$1.lfs" -C .git -T -; state=packed+lfs; }
 fi
 included=$(tip=$(git --git-dir="$mirror" rev-parse -q --verify "refs/heads/$2") &&
   git merge-base "$tip" HEAD $(git rev-list -g -n 500 --ignore-missing "refs/heads/$2" \
@@ -94,11 +102,11 @@ std::filesystem::path pack_of(const Workspace& workspace, const std::string& com
 
 // Runs `script` once the workspace has `commit`, which the mirror lacks while it is held.
 void run_with(WorkspaceRuntime& runtime, const std::string& commit, const char* purpose,
-              const char* script, const std::vector<std::string>& arguments, Done<> done) {
+              const std::string& script, const std::vector<std::string>& arguments, Done<> done) {
   if (!is_held(runtime.workspace(), commit)) {
     return run(runtime, purpose, script, arguments, without_output(std::move(done)));
   }
-  run_with_input(runtime, purpose, std::string{"git index-pack --stdin >/dev/null"} + script,
+  run_with_input(runtime, purpose, "git index-pack --stdin >/dev/null" + script,
                  arguments, pack_of(runtime.workspace(), commit), done);
 }
 
@@ -112,7 +120,7 @@ bool is_held(const Workspace& workspace, const std::string& commit) {
 void clone(WorkspaceRuntime& runtime, const std::string& commit, Done<> done) {
   const auto* purpose = "check out the workspace";
   if (!is_held(runtime.workspace(), commit)) {
-    return run(runtime, purpose, std::string{clone_script} + checkout_script,
+    return run(runtime, purpose, std::string{switch_function} + clone_script + checkout_script,
                {runtime.workspace().branch, commit}, without_output(std::move(done)));
   }
   run(runtime, purpose, clone_script, {},
@@ -122,8 +130,17 @@ void clone(WorkspaceRuntime& runtime, const std::string& commit, Done<> done) {
 }
 
 void move_to(WorkspaceRuntime& runtime, const std::string& commit, Done<> done) {
-  run_with(runtime, commit, "check out the workspace", checkout_script,
-           {runtime.workspace().branch, commit}, std::move(done));
+  const auto* purpose = "check out the workspace";
+  const Workspace& workspace = runtime.workspace();
+  const Done<> check_out = then(done, [=, weak = runtime.weak_from_this()] {
+    const auto alive = weak.lock();
+    if (!alive) return done(closed_meanwhile());
+    run_with(*alive, commit, purpose, std::string{switch_function} + checkout_script,
+             {alive->workspace().branch, commit}, done);
+  });
+  const auto tar = superagent::git::held_lfs_objects(workspace.mirror, workspace.ticket, commit);
+  if (std::error_code missing; !std::filesystem::exists(tar, missing)) return check_out({});
+  run_with_input(runtime, purpose, "tar -x -C .git", {}, tar, check_out);
 }
 
 void unlock(WorkspaceRuntime& runtime, Done<> done) {
@@ -135,6 +152,16 @@ void fetch(WorkspaceRuntime& runtime, Done<std::string> done) {
       then(done, [done](const std::string& changes) {
         done(changes.empty() ? "origin/* is already up to date." : head_and_tail(changes, 4000));
       }));
+}
+
+void fetch_and_fill_in(WorkspaceRuntime& runtime, Done<std::string> done) {
+  fetch(runtime, then(done, [weak = runtime.weak_from_this(), done](const std::string& changes) {
+          if (weak.expired()) return done(closed_meanwhile());
+          fill_in(*weak.lock(), Filling::only_missing, [=](const Result<std::string>& missing) {
+            const auto remark = missing ? *missing : missing.error().cause;
+            done(remark.empty() ? changes : changes + "\n" + remark);
+          });
+        }));
 }
 
 void inspect(WorkspaceRuntime& runtime, const std::string& published, Done<Unpublished> done) {
@@ -172,8 +199,14 @@ void bundle(WorkspaceRuntime& runtime, Done<Bundle> done) {
         if (words[1] == "known") return done(bundle);
         if (runtime.expired()) return done(closed_meanwhile());
         bundle.path = outside;
-        download(*runtime.lock(), inside, outside, max_bundle_bytes,
-                 then(done, [done, bundle] { done(bundle); }));
+        if (words[1] == "packed+lfs") bundle.lfs_objects = bundle.path + ".lfs";
+        const Done<> end = then(done, [done, bundle] { done(bundle); });
+        download(*runtime.lock(), inside, outside, max_bundle_bytes, then(done, [=] {
+                   if (bundle.lfs_objects.empty()) return end({});
+                   if (runtime.expired()) return end(closed_meanwhile());
+                   download(*runtime.lock(), inside + ".lfs", bundle.lfs_objects, max_bundle_bytes,
+                            end);
+                 }));
       });
 }
 

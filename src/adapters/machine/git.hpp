@@ -15,8 +15,11 @@ void move_to(WorkspaceRuntime& runtime, const std::string& commit, Done<> done);
 // Removes what a killed git has left. Only while nothing else runs.
 void unlock(WorkspaceRuntime& runtime, Done<> done);
 
-// As in Machine.
+// Only the repository's own branches and tags.
 void fetch(WorkspaceRuntime& runtime, Done<std::string> done);
+
+// As in Machine.
+void fetch_and_fill_in(WorkspaceRuntime& runtime, Done<std::string> done);
 void inspect(WorkspaceRuntime& runtime, const std::string& published, Done<Unpublished> done);
 void bundle(WorkspaceRuntime& runtime, Done<Bundle> done);
 void adopt(WorkspaceRuntime& runtime, const std::string& from, const std::string& to, Done<> done);

@@ -172,7 +172,7 @@ class Machines final : public Host {
   }
 
   void fetch(const Workspace& workspace, Done<std::string> done) override {
-    with_mirror<std::string>(workspace, {}, std::move(done), git::fetch);
+    with_mirror<std::string>(workspace, {}, std::move(done), git::fetch_and_fill_in);
   }
 
   void inspect(const Workspace& workspace, Done<Unpublished> done) override {

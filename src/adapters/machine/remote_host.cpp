@@ -15,6 +15,19 @@ namespace {
 constexpr Duration chore_timeout = 1h;
 constexpr std::size_t max_chore_output = std::size_t{1} << 20;
 
+// The other side of the chore `lfs`. What the machine has is listed twice, so that a name which only
+// it gives is never sent. The script stays until all that it wrote has been read.
+constexpr const char* send_lfs_script = R"sh(
+cd "$1/lfs/objects"
+has=$(sed '/^$/q')
+{ printf '%s\n' "$has" "$has"; find . -type f; } | sort | uniq -u | while read -r file; do
+  echo "${file##*/} $(stat -c %s "$file")"
+  cat "$file"
+done
+echo
+cat >/dev/null
+)sh";
+
 // A sandbox's hand on a pool machine. Its frames are tunnelled through the host's hand.
 class InnerHand final : public os::Child {
  public:
@@ -138,15 +151,23 @@ void RemoteHost::copy_mirror(const std::string& mirror, const Words& commits, Do
   Words words{"mirror", name_of_copy(mirror), default_branch_of(mirror)};
   std::ranges::copy_if(commits, std::back_inserter(words),
                        [](const auto& commit) { return !commit.empty(); });
+  const Done<> copy_lfs_files = then(done, [=, weak = weak_from_this()] {
+    if (std::error_code missing; !std::filesystem::exists(mirror + "/lfs", missing)) return done({});
+    const auto self = weak.lock();
+    if (!self) return done(closed_meanwhile());
+    self->feed({"lfs", self->name_of_copy(mirror)}, {"sh", "-ec", send_lfs_script, "sh", mirror}, done);
+  });
+  feed(words, {"git", "-c", "uploadpack.allowAnySHA1InWant=true", "upload-pack", "--strict", mirror},
+       copy_lfs_files);
+}
+
+void RemoteHost::feed(const Words& chore, const Words& program, const Done<>& done) {
   when_up(then(done, [=, this] {
-    auto child = os::Child::start(context_.loop,
-                                  bare_command({"git", "-c", "uploadpack.allowAnySHA1InWant=true",
-                                                "upload-pack", "--strict", mirror}),
-                                  [](const os::Exit&) {});
+    auto child = os::Child::start(context_.loop, bare_command(program), [](const os::Exit&) {});
     if (!child) return done(std::unexpected{child.error()});
     const std::shared_ptr<os::Child> sender = std::move(*child);
     Done<Ending> ended;
-    auto task = task_of("copy the repository", words, discarding(done), ended);
+    auto task = task_of("copy the repository", chore, discarding(done), ended);
     const auto stream =
         hand_
             ->attach(std::move(task),

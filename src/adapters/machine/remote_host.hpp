@@ -33,6 +33,8 @@ class RemoteHost : public std::enable_shared_from_this<RemoteHost> {
   void start(const std::string& folder);
   void on_started(const Result<>& started);
   Task task_of(const char* purpose, Words words, Done<std::string> done, Done<Ending>& ended) const;
+  // Runs a chore that speaks with a program here.
+  void feed(const Words& chore, const Words& program, const Done<>& done);
   std::string name_of_copy(const std::string& mirror) const;
   Error lost() const;
 

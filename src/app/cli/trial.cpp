@@ -8,6 +8,7 @@
 #include "superagent/app/api/client.hpp"
 #include "superagent/app/terminal/terminal.hpp"
 #include "superagent/base/text.hpp"
+#include "superagent/domain/audience.hpp"
 
 namespace superagent::app {
 
@@ -32,7 +33,8 @@ ScratchDirectory::~ScratchDirectory() {
 Trial::Trial(const Config& config)
     : directory{config.state_dir},
       options{machine_options(config, directory.path())},
-      adapters{loop, config, options} {
+      adapters{loop, config, options},
+      config_{config} {
   for (const int signal : {SIGINT, SIGTERM}) {
     loop.on_signal(signal, [this] {
       interrupted = true;
@@ -50,9 +52,19 @@ Result<Checkout> Trial::checkout(const std::string& repository) {
     timer.start(200ms, tick);
   };
   tick();
-  return wait_for<Checkout>(loop, [&](auto done) {
-    adapters.forge_of(repository).checkout({repository}, std::move(done));
+  // What is found is for the operator alone, so nobody asks which repositories are public.
+  const auto audience_of = [&](const std::string& name) {
+    const auto& named = config_.settings.of(name).audience;
+    return named.empty() ? std::string{team_audience} : named;
+  };
+  CheckoutRequest request{.repository = repository, .readable = all_repositories(config_)};
+  std::erase_if(request.readable, [&](const std::string& name) {
+    return !may_read(audience_of(repository), audience_of(name));
   });
+  auto checkout = wait_for<Checkout>(
+      loop, [&](auto done) { adapters.forge_of(repository).checkout(request, std::move(done)); });
+  for (const auto& warning : checkout.value_or(Checkout{}).warnings) print_note(warning);
+  return checkout;
 }
 
 }  // namespace superagent::app

@@ -32,6 +32,9 @@ struct Trial {
   machine::Options options;
   Adapters adapters;
   bool interrupted = false;
+
+ private:
+  const Config& config_;
 };
 
 }  // namespace superagent::app

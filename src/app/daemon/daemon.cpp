@@ -116,8 +116,13 @@ class Daemon {
       const auto ticket = reading_safely(
           [&]() -> Result<Ticket> { return context_.store.get<Ticket>(workspace.ticket); });
       if (!ticket) return done(std::unexpected{ticket.error()});
-      adapters_.forge_of(ticket->repository)
-          .checkout({ticket->repository, ticket->subject}, discarding(done));
+      CheckoutRequest request{
+          ticket->repository, ticket->subject, {workspace.commit, workspace.trusted_commit}};
+      for (const RecentWorkspace& recent : engine_->recent_workspaces()) {
+        if (recent.request.repository == request.repository)
+          request.readable = recent.request.readable;
+      }
+      adapters_.forge_of(ticket->repository).checkout(request, discarding(done));
     };
     return options;
   }

@@ -161,10 +161,11 @@ std::vector<RecentWorkspace> recent_workspaces(Context& context) {
   for (const Ticket& ticket : context.store.newest_tickets_by_place()) {
     const auto repository = context.store.repository(ticket.repository);
     if (!repository || !repository->listed || ticket.mirror.empty()) continue;
-    found.push_back({workspace_of(context, ticket),
-                     {ticket.repository},
-                     context.settings.of(ticket.repository).base_branch,
-                     ticket.updated_at});
+    const std::string& base = context.settings.of(ticket.repository).base_branch;
+    CheckoutRequest request{.repository = ticket.repository,
+                            .readable = later_checkout(context, ticket).readable};
+    if (!base.empty()) request.revisions = {base};
+    found.push_back({workspace_of(context, ticket), request, base, ticket.updated_at});
   }
   return found;
 }

@@ -49,12 +49,6 @@ TEST_F(Checkouts, ReadInstructionsAndTemplateAsPeopleSaveThem) {
   EXPECT_EQ(second.pull_template, "What\n");
 }
 
-TEST_F(Checkouts, WarnOfSubmodulesAndLfs) {
-  person(
-      "put .gitmodules '#'; put art/.gitattributes '*.png filter=lfs'; git push -q origin trunk");
-  EXPECT_THAT(checkout().value().warnings, ElementsAre(HasSubstr("submodules"), HasSubstr("LFS")));
-}
-
 TEST_F(Checkouts, NameTheCauseWhenThereIsNothingToStartFrom) {
   sh("git init -q --bare empty; (cd person; put more); git clone -q --depth 1 file://$PWD/person "
      "shallow");

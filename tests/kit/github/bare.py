@@ -7,6 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterator, Mapping
 
+
+class Gitlink(str):
+    """A submodule's commit."""
+
+
 # Contents by path; None deletes the file.
 Files = Mapping[str, str | bytes | None]
 
@@ -84,6 +89,8 @@ class BareRepository:
         for path, content in files.items():
             if content is None:
                 script += f"D {path}\n".encode()
+            elif isinstance(content, Gitlink):
+                script += f"M 160000 {content} {path}\n".encode()
             else:
                 mode = "100755" if content[:2] in ("#!", b"#!") else "100644"
                 script += f"M {mode} inline {path}\n".encode() + data(content)

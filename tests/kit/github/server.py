@@ -9,6 +9,7 @@ from kit.github import ci
 from kit.github.attachments import Attachments
 from kit.github.bare import Files
 from kit.github.gateway import serve_api
+from kit.github.lfs import BATCH_PATH, Lfs
 from kit.github.log_host import LogHost
 from kit.github.people import Person
 from kit.github.routing import Refusal
@@ -28,6 +29,7 @@ class FakeGitHub(Server):
         self.api_url = self.url + self._rest
         self.hub = Hub(self.url, self.api_url, directory)
         self.attachments = Attachments(self.hub)
+        self.lfs = Lfs(self.hub)
         self.log_host = LogHost(self.hub)
         self.hub.log_url = self.log_host.offer
         self._webhooks: list[Webhook] = []
@@ -98,6 +100,7 @@ class FakeGitHub(Server):
     def rest_path(self, request: Request) -> str | None:
         """The path below `api_url`; None for git, GraphQL and anything else."""
         if (GIT_PATH.fullmatch(request.path) or request.path.endswith("/graphql")
+                or BATCH_PATH.fullmatch(request.path)
                 or not request.path.startswith(f"{self._rest}/")):
             return None
         return request.path.removeprefix(self._rest)
@@ -105,6 +108,8 @@ class FakeGitHub(Server):
     def serve(self, request: Request) -> Response:
         if git := GIT_PATH.fullmatch(request.path):
             return serve_git(self.hub, request, git[1], git[2])
+        if batch := BATCH_PATH.fullmatch(request.path):
+            return self.lfs.batch(request, batch[1])
         if file := self.attachments.serve(request):
             return file
         path = "/graphql" if request.path == self._graphql else self.rest_path(request)
@@ -119,6 +124,7 @@ class FakeGitHub(Server):
 
     def close(self) -> None:
         super().close()
+        self.lfs.close()
         self.log_host.close()
         with self.hub.lock:
             self.hub.listeners.clear()

@@ -17,6 +17,7 @@ struct Remote {
   std::string author_name;
   std::string author_email;
   std::string signing_key;  // Optional: the path of an SSH private key.
+  bool is_anonymous = false;  // Not even the operator's own logins are offered.
 };
 
 // One bare mirror per repository. These calls keep the promises of their namesakes in Forge.
