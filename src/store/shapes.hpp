@@ -40,6 +40,7 @@ inline constexpr const char* table_of = nullptr;
   template <>                   \
   inline constexpr const char* table_of<type> = #table;
 
+// Boost describes at most 52 fields of a type.
 // clang-format off
 TABLE(threads, ThreadRecord, id, source, key, audience, repository, title, url)
 TABLE(triggers, TriggerRecord, id, thread, source, key, kind, sender, role, addressee, words, item,
@@ -55,7 +56,7 @@ TABLE(tickets, Ticket, id, name, repository, audience, origin, thread, requester
       base_branch, commit, start_commit, replaced_head,
       trusted_commit, author_name, author_email, subject,
       workspace_owner, kept, acknowledgement,
-      progress, progress_shown_at, red_commit, asked_for_proof, private_thread, held, red_pushes, bot_rounds, tidied,
+      progress, progress_shown_at, red_commit, private_thread, held, red_pushes, bot_rounds, tidied,
       created_at,
       updated_at, model, looks, reviewed_commit,
       second_look, reviewer_spend)

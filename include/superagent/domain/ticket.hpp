@@ -110,8 +110,7 @@ struct Ticket {
   PostId acknowledgement;
   std::string progress;
   Time progress_shown_at{};
-  std::string red_commit;        // The last that was refused because its tests failed.
-  bool asked_for_proof = false;  // Tests that pass without their change have gone back once.
+  std::string red_commit;  // The last that was refused because its tests failed.
   // Of a narrower audience than its repository, and read by its worker beyond what was asked there.
   ThreadId private_thread;
   std::optional<Publication> held;

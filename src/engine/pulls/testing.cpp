@@ -7,6 +7,7 @@
 
 #include "core/queries.hpp"
 #include "present/describe.hpp"
+#include "present/wording.hpp"
 #include "present/room.hpp"
 #include "pulls/second_look.hpp"
 #include "sessions/session.hpp"

@@ -62,6 +62,3 @@ END;
 ALTER TABLE tickets ADD COLUMN second_look TEXT;
 ALTER TABLE tickets ADD COLUMN reviewer_spend TEXT;
 ALTER TABLE sessions ADD COLUMN reviewing TEXT;
-
--- Proof.
-ALTER TABLE tickets ADD COLUMN asked_for_proof INT NOT NULL DEFAULT 0;
