@@ -112,6 +112,7 @@ class Init(Story):
         terminal.answer("The file with its private key", str(app.private_key))
         self.assertEqual(terminal.wait(), 0, terminal.output)
         self.assertIn("by mentioning @helper.", terminal.output)
+        self.assertIn("`github.label`", terminal.output)
         self.assertEqual(self.written()["github"]["app_id"], app.id)
 
     def test_by_flags_it_refuses_the_operators_login_and_writes_nothing(self):
