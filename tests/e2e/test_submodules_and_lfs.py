@@ -4,6 +4,7 @@ import subprocess
 
 from kit.github import FakeGitHub
 from kit.github.bare import ENVIRONMENT, Gitlink
+from kit.images import Image, busybox, require
 from kit.model import call, publish, report, run, steps
 from kit.rig import ROLES
 from kit.sshd import HAND, Sshd
@@ -11,7 +12,7 @@ from kit.story import Story
 
 ATTRIBUTES = {".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n"}
 PUBLISH = publish("A change", "Its reason.")
-END = report("ready", "That is all.")
+END = report("blocked", "That is all.")
 TOKEN = "ghp_" + "aB3dE5" * 6
 
 
@@ -46,7 +47,7 @@ class Linked(Story):
         issue = self.maya.open_issue(self.repository, "A request", "@agent do it")
         self.rig.wait_for_reply(issue, "That is all.")
         self.worker = self.model.conversations("worker")[-1]
-        return [job.get("output", "") for job in self.worker.jobs]
+        return [job["text"] for job in self.worker.jobs]
 
     def warnings(self):
         return "\n".join(self.worker.mandate["workspace"].get("warnings", []))
@@ -98,6 +99,11 @@ class Submodules(Linked):
         self.use_both()
         self.assertEqual(self.daemon.files_named("made"), [])
 
+    def test_an_image_without_git_gets_them_too(self):
+        require("skopeo", "umoci")
+        self.rig.set_recipe(image=Image(busybox()).save(self.rig.directory / "layout"))
+        self.use_both()
+
     def test_the_token_goes_only_where_the_audience_may_read(self):
         _, listed = self.add("acme/listed", {"secret": "1"}, private=True)
         _, unlisted = self.add("acme/unlisted", {"secret": "2"}, private=True)
@@ -114,8 +120,34 @@ class Submodules(Linked):
         self.assertRegex(self.warnings(), "Submodule listed .*No token was sent")
         self.assertRegex(self.warnings(), "Submodule unlisted .*No token was sent")
         self.assertIn(f"acme/open has no commit {'1' * 40}", self.warnings())
+        self.assertRegex(self.daemon.cli("doctor", "acme/widgets").stderr,
+                         "Submodule listed .*No token was sent")
         self.assertEqual(self.tokens_sent_to("acme/listed") + self.tokens_sent_to("acme/unlisted"),
                          [])
+
+    def test_nor_to_another_audience_of_the_same_owner_and_a_worker_cannot_add_it(self):
+        _, pinned = self.add("acme/payroll", {"secret": "1"}, private=True)
+        self.repository.private = True
+        self.rig.configure(github={"repositories": ["acme/*"]},
+                           repositories={"acme/payroll": {"audience": "finance"}})
+        self.maya.push(self.repository, "main", submodules(pay=("../payroll.git", pinned)))
+        [seen, _] = self.ask(
+            run("find pay -type f"),
+            run("git config -f .gitmodules submodule.more.path more && "
+                "git config -f .gitmodules submodule.more.url ../payroll && git add .gitmodules && "
+                f"git update-index --add --cacheinfo 160000,{pinned},more && git commit -qm More"),
+            PUBLISH)
+        self.assertNotIn("pay/secret", seen)
+        self.assertRegex(self.warnings(), "Submodule pay .*No token was sent")
+        self.assertRegex(self.daemon.cli("doctor", "acme/widgets").stderr,
+                         "Submodule pay .*No token was sent")
+        self.assertEqual(self.tokens_sent_to("acme/payroll"), [])
+
+    def test_a_gitmodules_that_does_not_parse_is_named(self):
+        self.maya.push(self.repository, "main",
+                       {".gitmodules": "<<<<<<< HEAD\n", "lib": Gitlink("1" * 40)})
+        self.ask(run("true"))
+        self.assertRegex(self.warnings(), r"\.gitmodules cannot be fetched: .*bad config line 1")
 
     def test_no_local_path_is_read_and_another_host_only_if_network_lists_it(self):
         elsewhere = self.enterContext(FakeGitHub(self.rig.directory / "elsewhere"))
@@ -137,7 +169,8 @@ class Submodules(Linked):
     def test_a_pointer_moves_only_to_a_pushed_commit_and_tests_see_it_moved_or_gone(self):
         lib, first = self.add("acme/lib", {"version": "1\n"})
         self.maya.push(self.repository, "main", submodules(lib=("../lib.git", first)))
-        self.rig.set_recipe(prepare="true", test="grep -x 2 lib/version")
+        self.rig.set_recipe(prepare="cat lib/version >~/made || true",
+                            test="grep -x 2 lib/version && grep -x 2 ~/made")
 
         def push_and_fetch(_):
             self.maya.push(lib, "main", {"version": "2\n"})
@@ -221,6 +254,17 @@ class Lfs(Linked):
         refused, published = self.results("publish")
         self.assertRegex(refused, "^error: .*cannot be uploaded.*Write access is needed")
         self.assertIn("**Tests passed:**", published)
+
+    def test_the_operators_rules_for_addresses_do_not_apply(self):
+        elsewhere = self.enterContext(FakeGitHub(self.rig.directory / "elsewhere"))
+        with (self.daemon.home / ".gitconfig").open("a") as config:
+            config.write(f'[url "{elsewhere.url}/"]\ninsteadOf = {self.github.url}/\n'
+                         f"pushInsteadOf = {self.github.url}/\n")
+        self.add_lfs_file(self.repository, "old.bin", b"old\n")
+        self.ask(commit("cat old.bin old.bin >new.bin"), PUBLISH)
+        self.assertEqual(elsewhere.log, [])
+        [pull] = self.repository.pulls
+        self.assertEqual(self.github.lfs.read(self.repository, pull.read("new.bin")), b"old\nold\n")
 
     def test_a_lost_file_is_named_and_lfsconfig_leads_the_daemon_nowhere(self):
         elsewhere = self.enterContext(FakeGitHub(self.rig.directory / "elsewhere"))

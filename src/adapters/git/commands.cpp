@@ -151,7 +151,7 @@ Arguments fetch_arguments(const Remote& remote, const Arguments& refspecs) {
 
 os::Command lfs_command(const std::filesystem::path& mirror, const std::filesystem::path& store,
                         const Remote& remote, Arguments arguments) {
-  arguments.insert(arguments.begin(), "lfs");
+  arguments.insert(arguments.begin(), {"-c", "lfs.storage=" + store.string(), "lfs"});
   auto command = git_command(std::move(arguments));
   command.directory = mirror;
   aim_at_mirror(command, mirror);
@@ -159,12 +159,21 @@ os::Command lfs_command(const std::filesystem::path& mirror, const std::filesyst
   const auto server = is_web ? remote.url + "/info/lfs" : "file://" + remote.url;
   for (const char* key : {"remote.superagent.url", "lfs.url", "lfs.pushurl"})
     configure(command, key, server);
-  configure(command, "lfs.storage", store);
   configure(command, "lfs.transfer.maxretries", "2");
   for (const char* key : {"lfs.allowincompletepush", "lfs.locksverify", "lfs.fetchrecentalways"})
     configure(command, key, "false");
-  if (!is_web) return command;
+  if (!is_web) {
+    // Its usual helper would inherit the `-c`, and take our store for the remote's.
+    configure(command, "lfs.standalonetransferagent", "local");
+    configure(command, "lfs.customtransfer.local.path", "env");
+    configure(command, "lfs.customtransfer.local.args",
+              "-u GIT_CONFIG_PARAMETERS git-lfs standalone-file");
+    return command;
+  }
   drop_logins(command, remote);
+  // The longest rule wins, so none of the operator's leads to ssh and its keys.
+  for (const char* rule : {".insteadOf", ".pushInsteadOf"})
+    configure(command, "url." + server + rule, server);
   configure(command, "lfs." + server + ".access", remote.token.empty() ? "none" : "basic");
   if (remote.token.empty()) return command;
   // git-lfs writes all GIT_ variables to its logs.

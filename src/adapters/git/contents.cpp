@@ -137,7 +137,8 @@ std::vector<NewObject> lfs_files(const std::vector<NewObject>& files, std::strin
   return found;
 }
 
-Result<std::vector<NewObject>> lfs_targets(const std::vector<NewObject>& files, std::string_view batch) {
+Result<std::vector<NewObject>> lfs_targets(const std::vector<NewObject>& files,
+                                           std::string_view batch) {
   std::vector<NewObject> targets;
   for (const auto& file : files) {
     const auto content = take_content(batch);

@@ -35,8 +35,9 @@ Result<> check_leaks(const std::vector<Leak>& leaks, const std::set<std::string>
 
 // Those of `files` that `attributes`, from `git check-attr -z filter`, gives to LFS.
 std::vector<NewObject> lfs_files(const std::vector<NewObject>& files, std::string_view attributes);
-// Those files, each with the id of the LFS object that it points to. Refuses one that is no pointer.
-// `batch` may be cut short within a large file.
-Result<std::vector<NewObject>> lfs_targets(const std::vector<NewObject>& files, std::string_view batch);
+// Those files, each with the id of the LFS object that it points to. Refuses one that is no
+// pointer. `batch` may be cut short within a large file.
+Result<std::vector<NewObject>> lfs_targets(const std::vector<NewObject>& files,
+                                           std::string_view batch);
 
 }  // namespace superagent::git

@@ -49,7 +49,7 @@ std::optional<Held> find_held(const fs::path& mirror, const std::string& commit)
   for (const auto& file : files_of(mirror, commit)) {
     if (file.extension() != ".pack") continue;
     return Held{file, read_whole(fs::path{file}.replace_extension(".base")),
- fs::path{file}.replace_extension(".lfs")};
+                fs::path{file}.replace_extension(".lfs")};
   }
   return std::nullopt;
 }

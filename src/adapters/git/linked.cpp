@@ -61,7 +61,8 @@ void LinkFetcher::fetch_lfs(const Tree& tree, const std::function<void(bool)>& n
                             ":(glob)**/.gitattributes"})),
           {}, [=, this](const os::Exit& exit) {
             if (!exit.ok()) return next(exit.code == 1);
-            if (!os::find_program("git-lfs")) return fetched({.errors = "git-lfs is not installed"});
+            if (!os::find_program("git-lfs"))
+              return fetched({.errors = "git-lfs is not installed"});
             attempt(seeing(tree, lfs_command(mirror_.path, lfs_store_of(mirror_.path), tree.remote,
                                              {"fetch", lfs_remote, tree.commit})),
                     {.timeout = transfer_timeout}, fetched);
@@ -79,7 +80,13 @@ void LinkFetcher::list_submodules(const Tree& tree, bool has_all_lfs) {
   attempt(seeing(tree, git(read_config(tree.commit + ":.gitmodules"))), {},
           [=, this](const os::Exit& exit) {
             if (exit.ok()) return list(exit.output);
-            if (has_all_lfs && exit.code) mirror_.complete.insert(tree.commit);
+            if (exit.errors.contains("bad config")) {
+              const auto file = tree.path + ".gitmodules";
+              failures_[file] = fmt::format("The submodules in {} cannot be fetched: {} Mend it.",
+                                            shown(file), complaint(exit));
+            } else if (has_all_lfs && exit.code) {
+              mirror_.complete.insert(tree.commit);
+            }
             visit_next();
           });
 }
@@ -132,8 +139,8 @@ void LinkFetcher::pin(const Tree& tree, const Step& next) {
     next();
   };
   if (!mirror_.commit_at(ref).empty()) return visit();
-  attempt(fetch_command(tree.remote, {tree.commit}),
-          {.timeout = transfer_timeout}, [=, this](const os::Exit& exit) {
+  attempt(fetch_command(tree.remote, {tree.commit}), {.timeout = transfer_timeout},
+          [=, this](const os::Exit& exit) {
             if (exit.ok()) return set_refs({{ref, tree.commit}}, visit);
             note_failure(tree, exit);
             next();
@@ -160,8 +167,8 @@ void LinkFetcher::note_failure(const Tree& tree, const os::Exit& exit) {
   } else if (tree.remote.is_anonymous && tree.remote.url.starts_with("http") &&
              error.kind == ErrorKind::needs_operator) {
     error.remedy = fmt::format(
-        "No token was sent. If it is private, the config must list it, with an audience that "
-        "includes all who can read {}.",
+        "No token was sent. If it is private, {} must be private too, and the config must list "
+        "both, with the same audience.",
         remote_.repository);
   }
   failures_[path] = fmt::format("Submodule {} cannot be fetched. {}", shown(path), error.message());

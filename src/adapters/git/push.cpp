@@ -108,9 +108,10 @@ class Push final : public Inspection {
 
   // git-lfs has tried again by itself, and its words do not tell a full quota from an outage.
   std::unexpected<Error> upload_error(const os::Exit& exit) const {
-    return refuse(fmt::format("Nothing was pushed, since the LFS files cannot be uploaded to {}: {}",
-                              remote_.repository, complaint(exit)),
-                  "Publish again if that may pass. Otherwise report `blocked`.");
+    return refuse(
+        fmt::format("Nothing was pushed, since the LFS files cannot be uploaded to {}: {}",
+                    remote_.repository, complaint(exit)),
+        "Publish again if that may pass. Otherwise report `blocked`.");
   }
 
   // With the lease, the push goes through only if the branch is still where it was checked.

@@ -97,8 +97,8 @@ Result<std::optional<Remote>> locate(const Remote& parent, const Submodule& subm
   }
   const auto name = join(parts, "/");
   return Remote{.repository = name,
-                .url = fmt::format("{}/{}.git",
-                                   parent.url.substr(0, parent.url.size() - own_name.size()), name)};
+                .url = fmt::format(
+                    "{}/{}.git", parent.url.substr(0, parent.url.size() - own_name.size()), name)};
 }
 
 }  // namespace superagent::git

@@ -1,5 +1,7 @@
 // The Forge port: clones and pushes through git, and pull requests through pulls.hpp.
 
+#include <functional>
+
 #include "items.hpp"
 #include "pulls.hpp"
 #include "services.hpp"
@@ -17,14 +19,14 @@ class GitHubForge final : public Forge {
 
   void checkout(const CheckoutRequest& request, Done<Checkout> done) override {
     with_remote(request.repository, done, [=, this](const git::Remote& remote, const auto& ended) {
-      mirrors_.checkout(remote, request, ended);
+      mirrors_.checkout(remote, narrowed(request), ended);
     });
   }
 
   void admit(const Candidate& candidate, Done<Admission> done) override {
     with_remote(candidate.repository, done,
                 [=, this](const git::Remote& remote, const auto& ended) {
-                  mirrors_.admit(remote, candidate, ended);
+                  mirrors_.admit(remote, narrowed(candidate), ended);
                 });
   }
 
@@ -93,6 +95,17 @@ class GitHubForge final : public Forge {
   }
 
  private:
+  // A public repository gets no private submodule. `doctor` cannot tell which is which.
+  template <class Wish>
+  Wish narrowed(Wish wish) const {
+    const auto is_public = [this](const std::string& name) {
+      const auto repo = services_.repositories.known(name);
+      return repo && repo->is_public;
+    };
+    if (is_public(wish.repository)) std::erase_if(wish.readable, std::not_fn(is_public));
+    return wish;
+  }
+
   template <class T, class Next>
   void with_remote(const std::string& repository, const Done<T>& done, Next next) {
     const auto opened = [=, this](const RepoPtr& repo) {

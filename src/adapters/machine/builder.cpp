@@ -187,7 +187,8 @@ void Builder::check_snapshot() {
                        lifetime_.guard([this](const Result<bool>& same) {
                          if (!same) return then_next_or_renew()(std::unexpected{same.error()});
                          if (!*same) return renew_snapshot();
-                         git::enter_snapshot(runtime_, then_fill_in(git::Filling::as_before, then_next_or_renew()));
+                         git::enter_snapshot(
+                             runtime_, then_fill_in(git::Filling::as_before, then_next_or_renew()));
                        }));
 }
 

@@ -60,9 +60,9 @@ done
 [ -z "$said" ] || printf '%s\n' "$said"
 )sh";
 
-// Prints HEAD, "known", "packed" or "packed+lfs", and Bundle::included, then the changes, then "= " and each
-// changed file. What the mirror has is asked of the mirror, since origin/* is the model's to
-// change. As for git's own --force-if-includes, the reflog tells what the branch has had.
+// Prints HEAD, "known", "packed" or "packed+lfs", and Bundle::included, then the changes, then "= "
+// and each changed file. What the mirror has is asked of the mirror, since origin/* is the model's
+// to change. As for git's own --force-if-includes, the reflog tells what the branch has had.
 constexpr const char* pack_script = R"sh(
 commit=$(git rev-parse -q --verify 'HEAD^{commit}' 2>/dev/null) || { echo 'HEAD is not a commit'; exit 1; }
 state=known
@@ -106,8 +106,8 @@ void run_with(WorkspaceRuntime& runtime, const std::string& commit, const char* 
   if (!is_held(runtime.workspace(), commit)) {
     return run(runtime, purpose, script, arguments, without_output(std::move(done)));
   }
-  run_with_input(runtime, purpose, "git index-pack --stdin >/dev/null" + script,
-                 arguments, pack_of(runtime.workspace(), commit), done);
+  run_with_input(runtime, purpose, "git index-pack --stdin >/dev/null" + script, arguments,
+                 pack_of(runtime.workspace(), commit), done);
 }
 
 }  // namespace
@@ -202,11 +202,10 @@ void bundle(WorkspaceRuntime& runtime, Done<Bundle> done) {
         if (words[1] == "packed+lfs") bundle.lfs_objects = bundle.path + ".lfs";
         const Done<> end = then(done, [done, bundle] { done(bundle); });
         download(*runtime.lock(), inside, outside, max_bundle_bytes, then(done, [=] {
-                   if (bundle.lfs_objects.empty()) return end({});
-                   if (runtime.expired()) return end(closed_meanwhile());
-                   download(*runtime.lock(), inside + ".lfs", bundle.lfs_objects, max_bundle_bytes,
-                            end);
-                 }));
+          if (bundle.lfs_objects.empty()) return end({});
+          if (runtime.expired()) return end(closed_meanwhile());
+          download(*runtime.lock(), inside + ".lfs", bundle.lfs_objects, max_bundle_bytes, end);
+        }));
       });
 }
 

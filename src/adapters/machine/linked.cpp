@@ -15,9 +15,13 @@ shift
 [ -f .gitmodules ] || [ -d .git/lfs ] || exit 0
 export GIT_ALLOW_PROTOCOL=file
 borrow() (
-  git init -q "$path"
+  # `git rm` would move it there, which an overlay refuses.
+  folder=$(git rev-parse --absolute-git-dir)/modules/$path
+  rm -rf -- "$path/.git" "$folder"
+  mkdir -p "$folder"
+  git init -q --separate-git-dir "$folder" "./$path"
   cd "./$path"
-  echo "$mirror/objects" >.git/objects/info/alternates
+  echo "$mirror/objects" >"$folder/objects/info/alternates"
   git config remote.origin.url "$mirror"
   git config remote.origin.pushurl /submodules-are-not-published
   git config remote.origin.tagOpt --no-tags
@@ -48,8 +52,7 @@ fill() (
     elif [ -z "$refs" ]; then
       clone_elsewhere "$@"
     else
-      [ "$(git -C "$path" config remote.origin.url)" = "$mirror" ] && [ -e "$path/.git" ] ||
-        { rm -rf -- "$path/.git"; borrow; }
+      [ "$(git -C "$path" config remote.origin.url)" = "$mirror" ] && [ -e "$path/.git" ] || borrow
       git --literal-pathspecs submodule init -q -- "./$path" 2>/dev/null || true
       (cd "./$path"; switch_to "$commit" --detach)
     fi

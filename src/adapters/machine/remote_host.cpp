@@ -15,8 +15,8 @@ namespace {
 constexpr Duration chore_timeout = 1h;
 constexpr std::size_t max_chore_output = std::size_t{1} << 20;
 
-// The other side of the chore `lfs`. What the machine has is listed twice, so that a name which only
-// it gives is never sent. The script stays until all that it wrote has been read.
+// The other side of the chore `lfs`. What the machine has is listed twice, so that a name which
+// only it gives is never sent. The script stays until all that it wrote has been read.
 constexpr const char* send_lfs_script = R"sh(
 cd "$1/lfs/objects"
 has=$(sed '/^$/q')
@@ -152,12 +152,15 @@ void RemoteHost::copy_mirror(const std::string& mirror, const Words& commits, Do
   std::ranges::copy_if(commits, std::back_inserter(words),
                        [](const auto& commit) { return !commit.empty(); });
   const Done<> copy_lfs_files = then(done, [=, weak = weak_from_this()] {
-    if (std::error_code missing; !std::filesystem::exists(mirror + "/lfs", missing)) return done({});
+    if (std::error_code missing; !std::filesystem::exists(mirror + "/lfs", missing))
+      return done({});
     const auto self = weak.lock();
     if (!self) return done(closed_meanwhile());
-    self->feed({"lfs", self->name_of_copy(mirror)}, {"sh", "-ec", send_lfs_script, "sh", mirror}, done);
+    self->feed({"lfs", self->name_of_copy(mirror)}, {"sh", "-ec", send_lfs_script, "sh", mirror},
+               done);
   });
-  feed(words, {"git", "-c", "uploadpack.allowAnySHA1InWant=true", "upload-pack", "--strict", mirror},
+  feed(words,
+       {"git", "-c", "uploadpack.allowAnySHA1InWant=true", "upload-pack", "--strict", mirror},
        copy_lfs_files);
 }
 

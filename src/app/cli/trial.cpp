@@ -11,8 +11,29 @@
 #include "superagent/domain/audience.hpp"
 
 namespace superagent::app {
+namespace {
 
 namespace fs = std::filesystem;
+
+// By the config alone: the forge knows which repositories are public. An "owner/*" is left out if
+// one of its repositories is closed.
+std::vector<std::string> open_to(const Config& config, const std::string& repository) {
+  const auto audience_of = [&](const std::string& name) {
+    const auto& named = config.settings.of(name).audience;
+    return named.empty() ? std::string{team_audience} : named;
+  };
+  auto names = all_repositories(config);
+  const auto is_closed = [&](const std::string& name) {
+    return !may_read(audience_of(repository), audience_of(name));
+  };
+  std::erase_if(names, is_closed);
+  for (const auto& [name, settings] : config.settings.repositories) {
+    if (is_closed(name)) std::erase(names, name.substr(0, name.find('/')) + "/*");
+  }
+  return names;
+}
+
+}  // namespace
 
 ScratchDirectory::ScratchDirectory(const fs::path& parent)
     : path_{parent / ("trial-" + random_hex(8))} {
@@ -52,15 +73,7 @@ Result<Checkout> Trial::checkout(const std::string& repository) {
     timer.start(200ms, tick);
   };
   tick();
-  // What is found is for the operator alone, so nobody asks which repositories are public.
-  const auto audience_of = [&](const std::string& name) {
-    const auto& named = config_.settings.of(name).audience;
-    return named.empty() ? std::string{team_audience} : named;
-  };
-  CheckoutRequest request{.repository = repository, .readable = all_repositories(config_)};
-  std::erase_if(request.readable, [&](const std::string& name) {
-    return !may_read(audience_of(repository), audience_of(name));
-  });
+  const CheckoutRequest request{.repository = repository, .readable = open_to(config_, repository)};
   auto checkout = wait_for<Checkout>(
       loop, [&](auto done) { adapters.forge_of(repository).checkout(request, std::move(done)); });
   for (const auto& warning : checkout.value_or(Checkout{}).warnings) print_note(warning);

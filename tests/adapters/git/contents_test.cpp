@@ -87,7 +87,7 @@ TEST_F(Contents, APlainFileAtAnLfsPathIsRefused) {
   EXPECT_THAT(after("put art/gone.psd; git rm -q art/gone.psd; put fix"), refusal("art/gone.psd"));
   EXPECT_EQ(after("put elsewhere.psd"), "ok");
   EXPECT_THAT(after("put art/p.psd $'version https://git-lfs.github.com/spec/v1\\noid sha256:0'"),
-            refusal("art/p.psd"));
+              refusal("art/p.psd"));
 }
 
 TEST_F(Contents, TheMirrorGetsNothingBeforeThePush) {

@@ -16,7 +16,7 @@ struct Remote {
   std::string token;  // Optional. Never written to disk or to a command line.
   std::string author_name;
   std::string author_email;
-  std::string signing_key;  // Optional: the path of an SSH private key.
+  std::string signing_key;    // Optional: the path of an SSH private key.
   bool is_anonymous = false;  // Not even the operator's own logins are offered.
 };
 
