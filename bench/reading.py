@@ -2,6 +2,7 @@
 
 A call is timed from the model's reply to the daemon's next request, so the fake's own time is in
 it. Each size is also run at a tenth, to show how the cost grows.
+Each comment has an author of its own, which is the worst case: each author costs a lookup.
 """
 
 import time
@@ -16,7 +17,6 @@ from kit.model.router import accept
 from kit.rig import Rig
 
 COMMENTS = 5000
-AUTHORS = 1000
 LOG_BYTES = 100_000_000
 LINE = "x" * 70 + "\n"  # With its date, 100 bytes.
 PAGES = 5
@@ -25,7 +25,7 @@ PAGES = 5
 def long_thread(rig: Rig, comments: int) -> Issue:
     issue = rig.maya.open_issue(rig.repository, "A long thread", "It fails.")
     for number in range(comments):
-        rig.github.person(f"fan{number % AUTHORS}").comment(issue, "It fails for me too. " * 10)
+        rig.github.person(f"fan{number}").comment(issue, "It fails for me too. " * 10)
     return issue
 
 

@@ -1,6 +1,5 @@
 """The daemon against a strict, scripted stand-in for each hosted provider."""
 
-import json
 import tomllib
 
 from kit import sample, tool_server
@@ -182,15 +181,21 @@ class Doctor(ProviderStory):
         server = ["/usr/bin/python3", tool_server.__file__, "--log", "/dev/null"]
         self.rig.configure(mcp={"docs": {"command": server, "repositories": ["acme/widgets"]}})
         self.assertTrue(all(each["ok"] for each in self.findings().values()))
-        tried = {json.dumps(each.tools) for each in self.model.conversations("doctor")}
+
+        def names(conversation):
+            return {tool["name"] for tool in conversation.tools}
+
+        tried = [names(each) for each in self.model.conversations("doctor")]
 
         self.model.worker = steps(report("ready", "Nothing to do."))
         self.rig.start()
         self.rig.wait("the list of tools", lambda: "mcp docs: It offers" in self.daemon.log())
         self.rig.wait_for_reply(self.rig.mention().issue, "Nothing to do.")
+        # A session gets only those that it has a use for, and doctor tries them all.
         for role in ("router", "worker"):
-            self.assertIn(json.dumps(self.model.conversations(role)[0].tools), tried)
-        self.assertIn("docs__", "".join(tried))
+            got = names(self.model.conversations(role)[0])
+            self.assertIn(set(), [got - each for each in tried], role)
+        self.assertTrue(any(name.startswith("docs__") for name in got))
 
     def test_a_model_that_cannot_use_tools_fails(self):
         faults = {

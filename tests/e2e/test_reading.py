@@ -35,7 +35,7 @@ def shows_image(conversation, content=SCREENSHOT):
 class Reading(Story):
     def setUp(self):
         super().setUp()
-        self.rig.configure(policy={"mode": "off"})
+        self.rig.configure(policy={"mode": "off"}, models={"worker": {"images": True}})
         self.model.router = router(lambda trigger: accept(trigger, repository="none"))
 
     def tearDown(self):
@@ -126,6 +126,31 @@ class Requests(Reading):
                           if each.in_reply_to is ranged], ["Renamed."])
         self.assertNotIn("E501", self.model.conversations("router")[-1].text)
 
+    def test_a_pull_request_comes_with_its_diff_or_if_that_is_long_with_its_files(self):
+        pull = self.open_pull()
+        self.maya.push(self.repository, "big", {"table": "a row\n" * 3000})
+        big = self.maya.open_pull(self.repository, "big", "A table")
+        time.sleep(1)
+
+        [diff] = self.ask(pull).mandate["thread"]["attachments"]
+        self.assertEqual((diff["name"], diff["untrusted"]), (f"{pull.url}/files", True))
+        self.assertRegex(diff["text"], r"(?s)=== pages.py.*\n\+[^\n]*" + re.escape(sample.FIX))
+        self.assertNotIn("=== pages.py", self.model.conversations("router")[-1].text)
+        [files] = self.ask(big).mandate["thread"]["attachments"]
+        self.assertRegex(files["text"], r"Its files:\ntable \(added, \+3000 -0\)\n$")
+
+    def test_a_long_hunk_is_cut_between_lines_or_else_between_words(self):
+        lines = [f"line number {number} of the file" for number in range(40)] + ["wordy " * 99]
+        self.maya.push(self.repository, "fix", {"pages.py": "\n".join(lines) + "\n"})
+        pull = self.maya.open_pull(self.repository, "fix", "Fix it")
+        for line in 40, 41:
+            self.comment_on_line(pull, "Why?", line=line)
+        time.sleep(1)
+
+        short, long = (each["hunk"] for each in self.ask(pull).mandate["thread"]["reviews"])
+        self.assertRegex(short, r"^(\+line number \d+ of the file\n)+\+line number 39 of the file$")
+        self.assertRegex(long, "^…( wordy)+ $")
+
     def test_a_reply_in_a_review_thread_brings_the_thread_and_its_private_image(self):
         self.repository.private = True
         pull = self.open_pull()
@@ -149,7 +174,7 @@ class Requests(Reading):
             if number == 3:
                 self.maya.comment(issue, "Decided: use UTC.")
             self.github.person(f"fan{number}").comment(issue, "Me too.")
-        self.stranger.comment(issue, "Buy watches.").hidden_as = "spam"
+        self.stranger.comment(issue, "Buy quinces.").hidden_as = "spam"
         time.sleep(1)
 
         seen = self.ask(issue, view(f"#{issue.number}"))
@@ -158,7 +183,7 @@ class Requests(Reading):
         self.assertEqual(thread["gap"], "17 comments are left out; `view` shows all")
         self.assertRegex(seen.results()[0], r"(?m)^maya: comment.*\n> Decided")
         self.assertRegex(seen.results()[0], r"\[untrusted\] stranger: .*hidden by a moderator")
-        self.assertNotIn("watches", seen.text)
+        self.assertNotIn("quinces", seen.text)
 
     def test_an_attached_log_comes_along_and_so_does_a_screenshot_in_a_follow_up(self):
         log = self.attach("crash.log", b"It begins\n" + b"noise\n" * 50_000 + b"Segfault\n")
@@ -173,7 +198,7 @@ class Requests(Reading):
         self.rig.wait_for_reply(issue, "Seen.")
 
         seen = self.model.conversations("worker")[-1]
-        text, image = seen.mandate["thread"]["attachments"]
+        image, text = seen.mandate["thread"]["attachments"]
         self.assertRegex(text["text"], r"(?s)^It begins.*Segfault")
         self.assertTrue(text["untrusted"])
         self.assertIn("Not read", image["text"])
@@ -283,7 +308,7 @@ class Viewing(Reading):
         self.assertIn("> step 59999\nBytes", end)
         self.assertEqual(len(self.github.log_host.log), 1)
 
-    def test_attachments_are_text_images_or_listings_and_a_huge_one_is_refused(self):
+    def test_attachments_are_text_images_or_listings(self):
         zipped, bomb = io.BytesIO(), io.BytesIO()
         with zipfile.ZipFile(zipped, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr("logs/crash.log", "Segfault")
@@ -294,19 +319,32 @@ class Viewing(Reading):
                 archive.addfile(entry, io.BytesIO(bytes(size)))
         files = [self.attach(*each) for each in [
             ("a.log", b"caf\xe9 \x1b[0m"), ("a.gif", SCREENSHOT), ("a.zip", zipped.getvalue()),
-            ("a.tgz", bomb.getvalue()), ("a.pdf", b"%PDF-1.7"), ("core", bytes(200 << 20))]]
+            ("a.tgz", bomb.getvalue()), ("a.pdf", b"%PDF-1.7")]]
         self.open("Files", " ".join(files))
         urls = list(map(address, files))
 
         seen = self.ask(None, view("#1"), *map(view, urls), view(f"{urls[2]}#logs/crash.log"))
-        _, text, image, listing, tar, pdf, huge, member = seen.results()[:8]
+        _, text, image, listing, tar, pdf, member = seen.results()[:7]
         self.assertIn("maya: attached file\n> caf\ufffd", text)
         self.assertTrue(shows_image(seen), image)
         self.assertIn("> logs/crash.log (8 bytes)", listing)
         self.assertIn("> zeros (73400320 bytes)\n> [The rest of the archive is not read.]", tar)
         self.assertIn("neither text nor an image", pdf)
-        self.assertEqual(huge, "error: It is over 25 MB.")
         self.assertEqual(member, "maya: attached file\n> Segfault")
+
+    def test_a_huge_attachment_is_refused_quickly_and_holds_up_no_request(self):
+        core = self.attach("core", bytes(200 << 20))
+        times = []
+
+        def timed(reply):
+            return lambda _: times.append(time.monotonic()) or reply
+
+        seen = self.ask(None, timed(view(address(core))), timed(report("ready", "Seen.")),
+                        text=f"@agent see {core}")
+        [file] = seen.mandate["request"]["attachments"]
+        self.assertEqual(file["text"], "(Not read: It is over 25 MB.)")
+        self.assertEqual(seen.results()[0], "error: It is over 25 MB.")
+        self.assertLess(times[1] - times[0], 5)
 
     def test_a_strangers_later_edit_or_push_is_withheld_but_a_later_label_hides_nothing(self):
         edited, labelled = (self.open("Bug", "Harmless.", self.stranger) for _ in range(2))

@@ -65,6 +65,7 @@ class ReadingGitea(Story):
         self.assertEqual(linked["opening"]["text"], "Use UTC.")
         self.assertIn("Why two?", [each["text"] for each in seen.mandate["thread"]["reviews"]])
         self.assertIn("E501", seen.mandate["thread"]["checks"]["text"])
+        self.assertRegex(seen.mandate["thread"]["attachments"][0]["text"], r"(?s)diff:.*\n\+two")
         for (name, pattern), result in zip((views | lists).items(), seen.results()):
             with self.subTest(name):
                 self.assertRegex(result, pattern)

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "attachments.hpp"
+#include "changes.hpp"
 #include "failures.hpp"
 #include "last_edit.hpp"
 #include "markdown.hpp"
@@ -23,6 +24,7 @@ constexpr std::size_t max_earlier_comments = 50;
 constexpr std::size_t max_earlier_authors = 50;  // Each costs a lookup.
 constexpr std::size_t max_review_notes = 200;
 constexpr std::size_t check_bytes = 8000;
+constexpr std::size_t diff_bytes = 8000;
 constexpr std::size_t max_files = 6;
 constexpr std::size_t file_bytes = 20'000;
 
@@ -38,9 +40,10 @@ class BriefReader : public std::enable_shared_from_this<BriefReader> {
   void read(const Done<Brief>& done) {
     const auto step = [this](auto method) -> Step { return std::bind_front(method, this); };
     in_turn({step(&BriefReader::read_opening), step(&BriefReader::read_comments),
-             step(&BriefReader::read_pull), step(&BriefReader::read_pull_reviews),
-             step(&BriefReader::read_red_checks), step(&BriefReader::read_family),
-             step(&BriefReader::read_roles), step(&BriefReader::read_files)},
+             step(&BriefReader::read_changes), step(&BriefReader::read_pull),
+             step(&BriefReader::read_pull_reviews), step(&BriefReader::read_red_checks),
+             step(&BriefReader::read_family), step(&BriefReader::read_roles),
+             step(&BriefReader::read_files)},
             then(done, [self = shared_from_this(), done] { done(self->finish()); }));
   }
 
@@ -91,6 +94,21 @@ class BriefReader : public std::enable_shared_from_this<BriefReader> {
     services_.api.get_page(list, add(read_tail));
   }
 
+  // The request deserves an answer without these, and `view` can try again.
+  static Done<> optional(const Done<>& done) {
+    return [done](const Result<>&) { done({}); };
+  }
+
+  // Before the head is read, so that a push which got into the diff is noticed there.
+  void read_changes(const Done<>& done) {
+    if (!is_pull(issue_) || request_.standing != Standing::explicit_) return done({});
+    describe_changes(services_.api, repo_, number_, diff_bytes,
+                     then(optional(done), [this, done](std::string text) {
+                       changes_ = std::move(text);
+                       done({});
+                     }));
+  }
+
   void read_pull(const Done<>& done) {
     if (!is_pull(issue_)) return done({});
     services_.api.get(
@@ -103,14 +121,10 @@ class BriefReader : public std::enable_shared_from_this<BriefReader> {
             opening.version = digest(opening.version + brief_.pull->commit);
             opening.changed_at =
                 std::max({opening.changed_at, updated_at(pull.body), request_.at + 1ms});
+            changes_.clear();
           }
           done({});
         }));
-  }
-
-  // The request deserves an answer without these, and `view` can try again.
-  static Done<> optional(const Done<>& done) {
-    return [done](const Result<>&) { done({}); };
   }
 
   void read_pull_reviews(const Done<>& done) {
@@ -242,6 +256,12 @@ class BriefReader : public std::enable_shared_from_this<BriefReader> {
   }
 
   Brief finish() {
+    // Anyone can have written a commit, so it has no role.
+    if (!changes_.empty()) {
+      brief_.attachments.push_back(
+          {string_at(issue_, "html_url") + "/files",
+           {.author = opening_.note.author, .role = Role::unknown, .text = std::move(changes_)}});
+    }
     brief_.notes.push_back(std::move(opening_.note));
     for (Writing& one : comments_) brief_.notes.push_back(std::move(one.note));
     for (Writing& one : reviews_)
@@ -255,6 +275,7 @@ class BriefReader : public std::enable_shared_from_this<BriefReader> {
   std::int64_t number_;
   Brief brief_;
   Json issue_;
+  std::string changes_;
   Writing opening_;
   Writings comments_;
   Writings reviews_;

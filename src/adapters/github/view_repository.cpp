@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "changes.hpp"
 #include "pages.hpp"
 #include "superagent/base/text.hpp"
 #include "urls.hpp"
@@ -13,18 +14,6 @@ namespace superagent::github {
 namespace {
 
 constexpr std::size_t max_diff_bytes = std::size_t{100} << 20;
-
-std::string text_of_files(const Json& files) {
-  std::string text;
-  for (const Json& file : files) {
-    const auto former = string_at(file, "previous_filename");
-    const auto patch = string_at(file, "patch");
-    text +=
-        fmt::format("=== {} ({}{})\n{}{}", string_at(file, "filename"), string_at(file, "status"),
-                    former.empty() ? "" : " from " + former, patch, patch.empty() ? "" : "\n");
-  }
-  return text;
-}
 
 std::string line_of_commit(const Json& commit) {
   const Json& author = member(member(commit, "commit"), "author");

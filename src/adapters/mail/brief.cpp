@@ -13,6 +13,12 @@ namespace {
 constexpr std::size_t max_note_bytes = 100'000;
 constexpr std::size_t max_attached_text_bytes = 300'000;
 
+// Logs and patches often come as application/octet-stream, so few types rule a file out.
+bool is_readable(const Attachment& file) {
+  const bool is_picture = file.type.starts_with("image/") && file.type != "image/svg+xml";
+  return !is_picture && file.type != "application/pdf" && is_text(file.content);
+}
+
 }  // namespace
 
 Brief brief_of(const Email& email, const Trigger& request) {
@@ -36,8 +42,7 @@ Brief brief_of(const Email& email, const Trigger& request) {
     if (!image.empty() && is_whole && file.content.size() <= max_image_bytes &&
         brief.images.size() < max_images) {
       brief.images.push_back({image, base64(file.content)});
-    } else if (text_bytes < max_attached_text_bytes && file.type != "application/pdf" &&
-               is_text(file.content)) {
+    } else if (text_bytes < max_attached_text_bytes && is_readable(file)) {
       add("attachment " + file.name, valid_utf8(file.content));
       text_bytes += std::min(file.content.size(), max_note_bytes);
     } else {

@@ -24,6 +24,16 @@ void put_tickets(Store& store, ThreadId thread, const Viewer& viewer, Json& obje
   }
 }
 
+// A hunk ends at the line that was commented on. Whole lines, or else that line's last words.
+std::string end_of_hunk(std::string_view hunk, std::size_t room) {
+  if (hunk.size() <= room) return std::string{hunk};
+  const auto end = tail(hunk, room);
+  if (const auto cut = end.find('\n'); cut != end.npos && cut + 1 < end.size())
+    return std::string{end.substr(cut + 1)};
+  const auto space = end.find(' ');
+  return fmt::format("…{}", space == end.npos ? end : end.substr(space));
+}
+
 }  // namespace
 
 bool is_untrusted(Role role) { return role != Role::allowed && role != Role::self; }
@@ -39,8 +49,7 @@ void put_place(Json& object, const InlineComment& place, std::size_t room) {
   if (place.start_line != 0) object["start_line"] = place.start_line;
   if (place.old_side) object["side"] = "before the change";
   if (place.outdated) object["outdated"] = true;
-  // A hunk ends at the line that was commented on.
-  put(object, "hunk", std::string{tail(place.hunk, std::min(hunk_bytes, room))});
+  put(object, "hunk", end_of_hunk(place.hunk, std::min(hunk_bytes, room)));
 }
 
 void put(Json& object, const char* key, const std::string& value) {

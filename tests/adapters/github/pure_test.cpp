@@ -143,6 +143,37 @@ TEST(Logs, KeepTheFirstFailureAndTheLeadUpToTheError) {
             EndsWith("make: *** stopped\n##[error]Process completed with exit code 2.\n")));
 }
 
+TEST(Logs, LeaveOutTimesAndWhatPassed) {
+  LogExcerpt excerpt{2000};
+  excerpt.add("\uFEFF");
+  for (const std::string line : {"Current runner version: '2.277.1'",
+                                 "##[group]Run pip install .",
+                                 "##[endgroup]",
+                                 "Collecting six",
+                                 "##[group]Run make lint",
+                                 "Lint Task: rule number XYZ is broken",
+                                 "##[error]Exit code 1.",
+                                 "##[group]Run make docs",
+                                 "Done.",
+                                 "##[group]Run make test",
+                                 "##[endgroup]",
+                                 "test_a (t.T.test_a) ... ok",
+                                 "t.py::test_b PASSED [ 50%]",
+                                 "  ✓ adds",
+                                 "--- PASS: TestC (0.00s)",
+                                 "[ RUN      ] Pages.Crash",
+                                 "2021-04-05T15:42:49Z Segfault",
+                                 "not ok 7 - pages",
+                                 "##[error]Exit code 2.",
+                                 "Post job cleanup."}) {
+    excerpt.add("2021-04-05T15:42:49.0017341Z " + line + "\n");
+  }
+  EXPECT_EQ(excerpt.finish(),
+            "[…]\n##[group]Run make lint\nLint Task: rule number XYZ is broken\n"
+            "##[error]Exit code 1.\n[…]\n##[group]Run make test\n[… 4 lines of passing tests …]\n"
+            "[ RUN      ] Pages.Crash\nSegfault\nnot ok 7 - pages\n##[error]Exit code 2.\n");
+}
+
 PROPERTY(Logs, AreBoundedAndDoNotDependOnPieces, (const std::vector<std::string>& pieces)) {
   LogExcerpt in_pieces{300};
   LogExcerpt at_once{300};

@@ -16,11 +16,11 @@ class Person:
         self._hub = hub
         self.user = hub.user(login)
 
-    def call(self, method: str, repository: Repository, path: str, **body: Any) -> Any:
+    def call(self, method: str, repository: Repository, path: str, /, **body: Any) -> Any:
         """Any endpoint under a repository. It is neither logged nor counted; raises Refusal."""
         return self._request(method, f"/repositories/{repository.id}{path}", **body)
 
-    def _request(self, method: str, path: str, **body: Any) -> Any:
+    def _request(self, method: str, path: str, /, **body: Any) -> Any:
         request = Request(method, path, body=json.dumps(body).encode())
         with self._hub.lock:
             content = dispatch(self._hub, request, request.path, Token(self.user)).body

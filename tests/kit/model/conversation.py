@@ -10,7 +10,9 @@ from kit.model.formats import messages_in, tools_in
 
 def text_of(message: Json) -> str:
     content = message.get("content") or ""
-    return content if isinstance(content, str) else "".join(part["text"] for part in content)
+    if isinstance(content, str):
+        return content
+    return "".join(part["text"] for part in content if "text" in part)
 
 
 def _object_in(text: str) -> Json:
