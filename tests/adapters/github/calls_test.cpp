@@ -271,7 +271,7 @@ TEST_F(Calls, GiveGitTheRepositoryAndAFreshToken) {
   ASSERT_TRUE(call(&Forge::push, "acme/widgets", Admission{"head1", "agent/fix"}));
   EXPECT_THAT(mirrors.remotes.back(), FieldsAre("acme/widgets", stub.url() + "/acme/widgets.git",
                                                 "trunk", "ghp_renewed0123456789", "Agent",
-                                                StartsWith("7+Agent@users.noreply."), ""));
+                                                StartsWith("7+Agent@users.noreply."), "", false));
   EXPECT_EQ(call(&Forge::push, "acme/other", Admission{"head1", "agent/fix"}).error().kind,
             ErrorKind::permanent);
 }
