@@ -65,6 +65,7 @@ def measure(sources: dict[str, bytes]) -> list[list[float]]:
     """For each request, the seconds to the first command's result and those of the publish."""
     with ScriptedModel() as model, Rig(model, sources | {"src/index.js": b""}) as rig:
         accepted_at = []
+        preparations = set()
 
         def accept_now(trigger: Json) -> Json:
             accepted_at.append(time.monotonic())
@@ -79,14 +80,16 @@ def measure(sources: dict[str, bytes]) -> list[list[float]]:
             assert "**Tests passed:**" in rig.repository.pulls[number].text
             _, looked, committed, published = model.conversations("worker")
             assert looked.jobs[0]["exit_code"] == 0, looked.jobs
+            preparations.add(looked.jobs[0]["text"])
+            assert len(preparations) == 1, "`prepare` ran again for a change to the sources."
             return [looked.request.arrived - accepted_at[-1],
                     published.request.arrived - committed.request.arrived]
 
         model.router = router(accept_now)
-        model.worker = steps(run(LOOK),
+        model.worker = steps(run(f"{LOOK} && cat ~/run"),
                              run("echo 1 >src/new.js && git add src && git commit -qm 'Add one'"),
                              publish("Add one", "It was missing."), report("ready", "Added."))
-        rig.set_recipe(prepare=f"{NPM} ci", test=LOOK)
+        rig.set_recipe(prepare=f"{NPM} ci && date +%s%N >~/run", test=LOOK)
         rig.start()
         return [ask(number) for number in range(1 + ROUNDS)]
 

@@ -41,6 +41,8 @@ std::string state_of(const std::string& path) {
   if (S_ISLNK(status.st_mode)) return "link to " + link_target(path);
   // Some files of /etc are written at each start, and the linker's cache at each installation.
   if (!S_ISREG(status.st_mode) || lies_in_any(path, {"/etc", "/var/cache"})) return "there";
+  // The sandbox covers some files with empty ones, which are new at each start.
+  if (status.st_size == 0) return "empty";
   return std::to_string(status.st_size) + " " + std::to_string(status.st_mtime);
 }
 

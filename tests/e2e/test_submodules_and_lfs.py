@@ -24,7 +24,7 @@ def submodules(**modules):
 
 
 def commit(change):
-    return run(f"git reset -q --hard origin/main && {change} && git add -A && git commit -qm Change")
+    return run(f"git reset -q --hard origin/main && {change} && git add -A && git commit -qm Edit")
 
 
 class Linked(Story):
@@ -192,6 +192,23 @@ class Submodules(Linked):
         lib.private = False
         self.assertEqual(self.ask(run("cat ~/made")), ["there\n"])
 
+    def test_work_inside_one_is_kept_and_comes_back(self):
+        _, pinned = self.add("acme/lib", {"file": "theirs\n"})
+        self.maya.push(self.repository, "main", submodules(lib=("../lib.git", pinned)))
+        self.rig.set_recipe(prepare="true")
+        self.model.worker = steps(
+            run("cd lib && git commit -q --allow-empty -m Mine && echo mine >file"),
+            report("failed", "I give up."),
+            run("cd lib && git log -1 --format=%s && git status --short && cat file"), END)
+        self.rig.start()
+        issue = self.rig.mention().issue
+        self.rig.wait("the kept work", lambda: self.daemon.tickets("failed")
+                      and self.daemon.json("show", "tk1").get("kept_work"))
+        self.daemon.cli("retry", "tk1")
+        self.rig.wait_for_reply(issue, "That is all.")
+        self.assertRegex(self.model.conversations("worker")[-1].jobs[-1]["text"],
+                         "Mine\n M file\nmine\n$")
+
     def test_a_failed_prepare_names_the_missing_one(self):
         self.maya.push(self.repository, "main", submodules(lib=("../lib.git", "1" * 40)))
         self.rig.set_recipe(prepare="cat lib/file", test="true")
@@ -264,7 +281,8 @@ class Lfs(Linked):
         self.ask(commit("cat old.bin old.bin >new.bin"), PUBLISH)
         self.assertEqual(elsewhere.log, [])
         [pull] = self.repository.pulls
-        self.assertEqual(self.github.lfs.read(self.repository, pull.read("new.bin")), b"old\nold\n")
+        uploaded = self.github.lfs.read(self.repository, pull.read("new.bin"))
+        self.assertEqual(uploaded, b"old\nold\n")
 
     def test_a_lost_file_is_named_and_lfsconfig_leads_the_daemon_nowhere(self):
         elsewhere = self.enterContext(FakeGitHub(self.rig.directory / "elsewhere"))

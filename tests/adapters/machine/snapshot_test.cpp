@@ -368,8 +368,12 @@ TEST_F(Inputs, IncludeTheToolchain) {
     GTEST_SKIP() << "The build folder cannot hold a toolchain.";
   host("mkdir " + tools.string() + "; echo 18 >" + (tools / "version").string());
   workspace.recipe.mounts = {tools};
-  prepare_with("cp " + (tools / "version").string() + " built");
+  const auto empty = (tools / "npmrc").string();
+  host("touch -d yesterday " + empty);
+  prepare_with("cat " + empty + " " + (tools / "version").string() + " >built");
   const auto first = next_tickets();
+  // Like the empty file with which each new sandbox covers the host's.
+  host("touch " + empty);
   EXPECT_EQ(next_tickets(), first);
   host("echo 22.1 >" + (tools / "version").string());
   EXPECT_EQ(next_tickets("cat built"), "22.1\n");
