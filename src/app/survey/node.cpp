@@ -121,10 +121,10 @@ std::string for_each_package(const Project& project, const Json& manifest, const
   return "npm run " + script + " --workspaces --if-present";
 }
 
-bool names_postgres(const Json& manifest) {
+bool depends_on_any(const Json& manifest, const Words& packages) {
   for (const char* section : {"dependencies", "devDependencies"}) {
-    for (const char* driver : {"pg", "postgres", "pg-promise", "slonik"}) {
-      if (member(manifest, section).contains(driver)) return true;
+    for (const auto& package : packages) {
+      if (member(manifest, section).contains(package)) return true;
     }
   }
   return false;
@@ -158,7 +158,12 @@ bool survey_node(const Project& project, Draft& draft) {
                {has_script(manifest, "build") ? manager.program + " run build && " + all : all});
   }
   if (has_script(manifest, "lint")) draft.lint(project, {manager.program + " run lint"});
-  draft.wants_postgres |= names_postgres(manifest);
+  // Karma looks only for Google's build, which is outside /usr.
+  if (!draft.in_image && depends_on_any(manifest, {"karma-chrome-launcher"})) {
+    draft.set("CHROME_BIN", "chromium");
+    draft.require("chromium");
+  }
+  draft.wants_postgres |= depends_on_any(manifest, {"pg", "postgres", "pg-promise", "slonik"});
   return true;
 }
 

@@ -165,6 +165,15 @@ TEST_F(Proposals, NameOnlyALinterThatIsInstalled) {
       "ruff check");
 }
 
+TEST_F(Proposals, PointKarmaAtTheHostsChromium) {
+  const std::string manifest = R"({"devDependencies": {"karma-chrome-launcher": "2"}})";
+  EXPECT_EQ(propose({{"package.json", manifest}}).env.at("CHROME_BIN"), "chromium");
+  EXPECT_THAT(notes, HasSubstr("It needs `chromium`"));
+  EXPECT_FALSE(propose({{"package.json", "{}"}}).env.contains("CHROME_BIN"));
+  has_images = true;
+  EXPECT_FALSE(propose({{"package.json", manifest}, {".nvmrc", "74"}}).env.contains("CHROME_BIN"));
+}
+
 std::string workflow(const std::string& versions) {
   return "jobs:\n  test:\n    strategy: {matrix: {node: " + versions +
          "}}\n    steps:\n"
