@@ -68,10 +68,11 @@ bool add_cached_index(Draft& draft) {
   return found;
 }
 
-// Given a proxy of no known kind, cargo names the address that it would have asked.
+// Given a proxy of no known kind, and no way round it, cargo names the address that it would ask.
 void add_default_index(Draft& draft) {
   const auto complaint = ask_all({"cargo", "--config", "http.proxy='none://none'", "--config",
-                                  "net.retry=0", "search", "absent"});
+                                  "net.retry=0", "search", "absent"},
+                                 {{"no_proxy", ""}, {"NO_PROXY", ""}});
   const auto url = find_first(complaint, R"(`(http\S+)/config\.json`)");
   if (!url.empty()) add_index("sparse+" + url, draft);
 }

@@ -34,8 +34,8 @@ std::string ask(Words arguments, std::map<std::string, std::string> env, std::st
   return exit.ok() ? std::string{trim(exit.output)} : "";
 }
 
-std::string ask_all(Words arguments) {
-  const auto exit = run({.arguments = std::move(arguments)}, {});
+std::string ask_all(Words arguments, std::map<std::string, std::string> env) {
+  const auto exit = run({.arguments = std::move(arguments), .env = std::move(env)}, {});
   return exit.output + exit.errors;
 }
 

@@ -17,7 +17,7 @@ std::string ask(Words arguments, std::map<std::string, std::string> env = {},
                 std::string input = {});
 
 // Both of its outputs, however it ends.
-std::string ask_all(Words arguments);
+std::string ask_all(Words arguments, std::map<std::string, std::string> env = {});
 
 // Where the file behind a program in PATH is. Empty if there is none.
 std::filesystem::path real_program(const std::string& name);
