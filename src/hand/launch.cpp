@@ -154,7 +154,8 @@ class CommandLine {
 
   void add_kernel() {
     add({"--proc", "/proc", "--dev", "/dev"});
-    if (::access("/proc/keys", F_OK) == 0) add({"--ro-bind-data", pass(""), "/proc/keys"});
+    // buildah covers it again, which it could not do to the deleted file of --ro-bind-data.
+    if (::access("/proc/keys", F_OK) == 0) add({"--dev-bind", "/dev/null", "/proc/keys"});
     add_tmpfs("/dev/shm", 512);
     add_tmpfs("/run", 16);
   }

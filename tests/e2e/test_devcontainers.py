@@ -1,10 +1,12 @@
 """A repository's devcontainer.json, with the real skopeo, umoci and buildah."""
 
+import hashlib
 import json
+import subprocess
 
 from e2e import test_images
 from e2e.test_images import COMMIT, marked
-from kit.images import Image, busybox, layer, require
+from kit.images import Image, busybox, host_layer, layer, require
 from kit.messages import Response
 from kit.model import publish, report_pull, run, steps
 from kit.server import Server
@@ -42,14 +44,16 @@ class Files(DevcontainerStory):
                    "onCreateCommand": "echo create > ~/log",
                    "postCreateCommand": ["sh", "-c", "echo post >> ~/log"],
                    "postStartCommand": "echo start >> ~/log; echo late; false"})
-        self.rig.set_recipe(prepare="echo prepare >> ~/log", env={"C": "operator"})
+        self.rig.set_recipe(prepare="echo prepare >> ~/log", env={"C": "operator"},
+                            test="grep -q def pages.py")
         first, second = self.outputs("true", "echo $(cat /etc/mark ~/log) $B $C $D; ls /host")
         self.assertIn("left out: the feature example/node:1; `mounts`; "
                       "the host's variable HOST_SECRET.", first)
         self.assertIn("postStartCommand failed: exited with code 1. Its output ends:\nlate", first)
         self.assertEqual(second, "basecreate post prepare start /workspace operator image\n"
                                  "ls: /host: No such file or directory\n")
-        self.assertIn("feature example/node:1", self.daemon.cli("doctor", "acme/widgets").stdout)
+        self.assertRegex(self.daemon.cli("doctor", "acme/widgets").stdout,
+                         r"ok +acme/widgets: .* passed on main.\s+These .* feature example/node:1")
 
     def test_without_the_key_the_file_has_no_effect(self):
         self.push({"image": self.base})
@@ -102,9 +106,9 @@ class Dockerfiles(DevcontainerStory):
 
     def test_it_is_built_again_only_when_what_it_copies_changes(self):
         self.push_dockerfile("ARG B\nCOPY .devcontainer/a* /opt/\nENV C=built\nUSER 1234\n"
-                             "RUN chown 99:99 /opt/a && echo $B > /b && "
-                             "cat /proc/sys/kernel/random/uuid > /id", a="one ")
-        look = "cat /opt/a /b; echo $C", "cat /id"
+                             "RUN chown 99:99 /opt/a && echo $B > /opt/b && "
+                             "cat /proc/sys/kernel/random/uuid > /opt/id", a="one ")
+        look = "cat /opt/a /opt/b; echo $C", "cat /opt/id"
         files, first = self.outputs(*look)
         self.assertEqual(files, "one given\nbuilt\n")
         self.maya.push(self.repository, "main", {"README.md": "Changed."})
@@ -122,6 +126,35 @@ class Dockerfiles(DevcontainerStory):
         self.assertEqual(self.outputs("cat /answers"), ["served\nserved\n"])
         self.assertEqual(unlisted.log, [])
         self.assertEqual(self.rig.places_holding(self.rig.token), [])
+
+    def test_apt_installs_a_package_that_gives_its_files_to_another_user(self):
+        require("apt-get", "dpkg-deb")
+        source = self.rig.directory / "package"
+        (source / "DEBIAN").mkdir(parents=True)
+        control = "Package: a\nVersion: 1\nArchitecture: all\nMaintainer: a\nDescription: a\n"
+        (source / "DEBIAN/control").write_text(control)
+        (source / "DEBIAN/postinst").write_text("#!/bin/sh\nchown 99:99 /installed\n")
+        (source / "DEBIAN/postinst").chmod(0o755)
+        (source / "installed").write_text("by apt")
+        subprocess.run(["dpkg-deb", "--build", source], check=True, capture_output=True)
+        package = source.with_suffix(".deb").read_bytes()
+        index = (f"{control}Filename: a.deb\nSize: {len(package)}\n"
+                 f"SHA256: {hashlib.sha256(package).hexdigest()}\n")
+        served = {"Packages": Response(200, index.encode()), "a.deb": Response(200, package)}
+        mirror = self.enterContext(Server())
+        mirror.serve = lambda it: served.get(it.path.rpartition("/")[2], Response(404))
+        self.rig.set_recipe(network=[self.registry.address, mirror.url.removeprefix("http://")])
+
+        apt = host_layer(*(f"/usr/bin/{name}" for name in "apt-get dpkg dpkg-deb tar".split()),
+                         "/usr/bin/dpkg-split", "/usr/lib/apt/methods/http",
+                         "/usr/lib/apt/methods/store", folders=("/usr/share/dpkg",))
+        self.base = self.registry.put("debian", Image(busybox(), apt, layer({
+            "etc/passwd": "root:x:0:0::/:/bin/sh\n_apt:x:42:42::/:/bin/false\n",
+            "etc/apt/sources.list": f"deb [trusted=yes] {mirror.url} ./", "bin/ldconfig": "",
+            "var/lib/dpkg/status": "", "var/lib/dpkg/updates/": "", "var/cache/apt/": "",
+            "var/lib/apt/": "", "var/log/apt/": "", "tmp/": ""})))
+        self.push_dockerfile("RUN apt-get update && apt-get install -y a")
+        self.assertEqual(self.outputs("cat /installed"), ["by apt"])
 
     def test_it_cannot_start_from_an_image_on_the_host(self):
         self.base = marked("local").save(self.rig.directory / "layout")

@@ -1,22 +1,26 @@
-"""OCI images made of the host's own files, and a fake registry for them."""
+"""OCI images made of the host's own files, and a fake and a real registry for them."""
 
 import base64
 import gzip
 import hashlib
 import io
 import json
+import os
 import platform
 import re
 import shutil
+import socket
 import subprocess
 import tarfile
 import unittest
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Mapping
+from typing import Iterator, Mapping
 
 from kit.messages import Json, Request, Response, json_response
-from kit.server import Server
+from kit.processes import serving
+from kit.server import Server, unused_address
 
 ARCHITECTURE = {"x86_64": "amd64", "aarch64": "arm64"}[platform.machine()]
 MEDIA_TYPE = "application/vnd.oci.image."
@@ -56,6 +60,20 @@ def busybox() -> bytes:
     names = subprocess.check_output(["busybox", "--list"], text=True).split()
     program = Path(str(shutil.which("busybox"))).read_bytes()
     return layer({f"bin/{name}": Link("busybox") for name in names} | {"bin/busybox": program})
+
+
+def host_layer(*programs: str | Path, folders: tuple[str | Path, ...] = ()) -> bytes:
+    """The host's programs with their libraries, and its folders, each at its own path."""
+    listed = subprocess.run(["ldd", *programs], capture_output=True, text=True).stdout
+    libraries = re.findall(r"(/\S+) \(0x", listed)
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w", dereference=True) as archive:
+        for path in sorted({*map(str, programs), *libraries}):
+            archive.add(path)
+        archive.dereference = False
+        for folder in folders:
+            archive.add(folder)
+    return gzip.compress(packed.getvalue(), compresslevel=1, mtime=0)
 
 
 def digest_of(data: bytes) -> str:
@@ -143,3 +161,27 @@ class FakeImageRegistry(Server):
     @staticmethod
     def _error(status: int, code: str, headers: dict[str, str]) -> Response:
         return json_response({"errors": [{"code": code, "message": code.lower()}]}, status, headers)
+
+
+@contextmanager
+def real_registry(folder: Path, images: Mapping[str, Image]) -> Iterator[str]:
+    """Runs the CNCF's registry on loopback with these images, and gives its address."""
+    require("docker-registry", "skopeo")
+    address = unused_address()
+    folder.mkdir()
+    (folder / "config.yml").write_text(json.dumps({
+        "version": "0.1", "http": {"addr": address},
+        "storage": {"filesystem": {"rootdirectory": str(folder / "store")}}}))
+
+    def listens() -> bool:
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", int(address.partition(":")[2]))) == 0
+
+    with serving([str(shutil.which("docker-registry")), "serve", folder / "config.yml"], {},
+                 folder / "log", listens):
+        for name, image in images.items():
+            subprocess.run(["skopeo", "copy", "--quiet", "--dest-tls-verify=false",
+                            image.save(folder / "layout"), f"docker://{address}/{name}"],
+                           env={"PATH": os.defpath, "HOME": str(folder),
+                                "XDG_RUNTIME_DIR": str(folder)}, check=True)
+        yield address

@@ -37,7 +37,8 @@ quietly skopeo copy --quiet --remove-signatures --retry-times 2 "$@" oci:layout:
 )sh";
 
 // Takes the arguments of `buildah build`. Its user namespace has one user, so apt is told not to
-// check that it has become another. Without overlays each layer is copied.
+// check that it has become another. That mount is writable, since to make it read-only buildah
+// would drop flags that the sandbox has locked. Without overlays each layer is copied.
 inline constexpr const char* build = R"sh(
 echo 'APT::Sandbox::User "root";' >apt.conf
 buildah() {
@@ -47,7 +48,7 @@ buildah() {
 driver=overlay
 buildah images >/dev/null 2>&1 || driver=vfs
 buildah build --isolation chroot --format docker --tag "oci:$PWD/layout:image" \
-  --volume "$PWD/apt.conf:/etc/apt/apt.conf.d/99superagent:ro" "$@" >log 2>&1 ||
+  --volume "$PWD/apt.conf:/etc/apt/apt.conf.d/99superagent" "$@" >log 2>&1 ||
   { tail -c 3000 log; exit 1; }
 )sh";
 

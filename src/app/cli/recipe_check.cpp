@@ -35,6 +35,18 @@ std::string take_step(std::string& output, const std::string& mark) {
   return step;
 }
 
+// What the machine said before the job began, such as which parts of a devcontainer it left out.
+std::string caveats_in(std::string_view output) {
+  constexpr std::string_view start = "[superagent: ";
+  std::string caveats;
+  while (output.starts_with(start) && output.contains("]\n")) {
+    const auto end = output.find("]\n");
+    caveats += fmt::format("\n{}", output.substr(start.size(), end - start.size()));
+    output.remove_prefix(end + 2);
+  }
+  return caveats;
+}
+
 RecipeCheck judge(JobOutcome outcome, const std::string& mark, const std::string& passed) {
   const auto step = take_step(outcome.output, mark);
   // The output then says why.
@@ -58,7 +70,7 @@ RecipeCheck judge(JobOutcome outcome, const std::string& mark, const std::string
             " But it also passes with a syntax error in every source file, so it tests nothing.",
         outcome};
   }
-  if (outcome.ending.empty()) return {passes, passed, outcome};
+  if (outcome.ending.empty()) return {passes, passed + caveats_in(outcome.output), outcome};
   return {
       prepares_once,
       fmt::format("{} But pull requests will be tested on that branch's dependencies, not on their "

@@ -213,8 +213,8 @@ std::string remedy_for(const std::string& repository, const JobOutcome& outcome)
   if (outcome.exit_code == 127 || outcome.output.contains(": not found") ||
       outcome.output.contains("command not found")) {
     remedies.push_back(fmt::format(
-        "A program is missing. The sandbox sees only /usr: install it there, or add its folder to "
-        "`mounts`, and to PATH in `env`, in {}.",
+        "A program is missing. The sandbox sees only /usr, or its image: install it there, or add "
+        "its folder to `mounts`, and to PATH in `env`, in {}.",
         section));
   }
   if (remedies.empty()) remedies.push_back(fmt::format("Correct the recipe in {}.", section));
