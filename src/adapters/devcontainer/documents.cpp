@@ -132,8 +132,8 @@ Result<Json> parse_jsonc(const std::string& text) {
   if (parsed.IsError()) {
     std::string cause = GetParseError_En(parsed.Code());
     cause.pop_back();
-    return refuse(fmt::format(
-        "line {}: {}", std::ranges::count(source.substr(0, parsed.Offset()), '\n') + 1, cause));
+    const auto before = source.substr(0, std::min(parsed.Offset(), source.size() - 1));
+    return refuse(fmt::format("line {}: {}", std::ranges::count(before, '\n') + 1, cause));
   }
   auto document = parse_json(plain.GetString());
   if (document.is_discarded()) return refuse("it is nested too deeply, or is not UTF-8");

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "superagent/adapters/machine/images.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/os/tcp.hpp"
@@ -43,6 +44,13 @@ std::vector<std::string> strings_in(const Json& list) {
 
 }  // namespace
 
+std::optional<std::string> loopback_registry(std::string_view image) {
+  const auto registry = image.substr(0, image.find('/'));
+  const auto host = os::parse_host(registry);
+  if (!image.contains('/') || !host || !os::is_loopback(host->name)) return {};
+  return std::string{registry};
+}
+
 ImageName::ImageName(std::string_view text) : is_local{text.starts_with("oci:")}, repository{text} {
   if (is_local) return;
   const auto at = text.find('@');
@@ -50,8 +58,7 @@ ImageName::ImageName(std::string_view text) : is_local{text.starts_with("oci:")}
   repository = text.substr(0, end);
   // A digest outranks a tag, and skopeo does not take both.
   if (end != text.npos) version = text.substr(at != text.npos ? at : end);
-  const auto host = os::parse_host(text.substr(0, text.find('/')));
-  is_on_loopback = text.contains('/') && host && os::is_loopback(host->name);
+  is_on_loopback = loopback_registry(text).has_value();
 }
 
 std::string ImageName::address(const std::string& digest) const {

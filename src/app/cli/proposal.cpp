@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <iomanip>
 #include <sstream>
 
+#include "superagent/adapters/machine/images.hpp"
 #include "superagent/app/terminal/terminal.hpp"
 #include "superagent/app/wiring/wait_for.hpp"
 #include "superagent/base/text.hpp"
@@ -24,7 +26,9 @@ std::string complaint_in(std::string errors) {
 
 // Asks for the manifest only.
 Result<> check_image(os::Loop& loop, const std::string& image) {
-  const os::Command command{.arguments = {"skopeo", "inspect", "--raw", "docker://" + image}};
+  os::Command command{.arguments = {"skopeo", "inspect", "--raw"}};
+  if (machine::loopback_registry(image)) command.arguments.emplace_back("--tls-verify=false");
+  command.arguments.push_back("docker://" + image);
   const auto exit =
       wait_for<os::Exit>(loop, [&](auto done) { os::run(loop, command, {.timeout = 30s}, done); });
   if (exit && exit->ok()) return {};
@@ -32,6 +36,14 @@ Result<> check_image(os::Loop& loop, const std::string& image) {
                    : exit->timed_out ? "It timed out."
                                      : complaint_in(exit->errors);
   return refuse(fmt::format("{} cannot be pulled: {}", image, why));
+}
+
+// A devcontainer's images are fetched in a sandbox, which reaches loopback only if that is listed.
+void allow_registries(const std::vector<std::string>& images, Recipe& recipe) {
+  for (const auto& image : images) {
+    const auto host = machine::loopback_registry(image);
+    if (host && std::ranges::count(recipe.network, *host) == 0) recipe.network.push_back(*host);
+  }
 }
 
 }  // namespace
@@ -47,8 +59,12 @@ Result<Recipe> propose_recipe(Trial& trial, const std::string& repository,
       trial.loop, [&](auto done) { os::run(trial.loop, command, {.timeout = 10min}, done); });
   if (!exit) return std::unexpected{exit.error()};
   if (!exit->ok()) return refuse(first_words(exit->errors, 300));
-  auto proposal = survey::propose_recipe(
-      files.path(), [&](const std::string& image) { return check_image(trial.loop, image); });
+  std::vector<std::string> images;
+  auto proposal = survey::propose_recipe(files.path(), [&](const std::string& image) {
+    images.push_back(image);
+    return check_image(trial.loop, image);
+  });
+  if (!proposal.recipe.devcontainer.empty()) allow_registries(images, proposal.recipe);
   for (const auto& note : proposal.notes)
     print(fmt::format("{}: {}", repository, note), Colour::yellow);
   return std::move(proposal.recipe);

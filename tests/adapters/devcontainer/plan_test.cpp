@@ -33,7 +33,7 @@ TEST(Devcontainer, AFileThatDoesNotParseIsNamedWithItsLineAndTheRemedy) {
             "repository's settings.");
   EXPECT_THAT(fault(compose("services:\n  app:\n    image: a\n   b: c\n")),
               HasSubstr(".devcontainer/compose.yml does not parse: line 4: "));
-  EXPECT_THAT(fault(plan("")), HasSubstr("does not parse: line 2: The document is empty."));
+  EXPECT_THAT(fault(plan("")), HasSubstr("does not parse: line 1: The document is empty."));
   EXPECT_THAT(fault(plan("[]")), HasSubstr("holds no table"));
   EXPECT_THAT(fault(plan("{}")), HasSubstr("names no image and no Dockerfile"));
   EXPECT_THAT(fault(compose("services: {web: {image: a}}")), HasSubstr("has no service \"app\""));
