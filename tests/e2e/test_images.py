@@ -1,13 +1,17 @@
 """Images as the sandbox's root, with the real skopeo and umoci. The registry is a fake."""
 
 import os
+import sysconfig
 import time
 
-from kit.images import FakeImageRegistry, Image, Link, busybox, layer, require
+from e2e import test_sandbox
+from kit.images import FakeImageRegistry, Image, Link, busybox, host_layer, layer, require
 from kit.model import by_request, call, once_told, publish, report, report_pull, run, steps
+from kit.rig import ROLES
 from kit.story import Story
 
 COMMIT = "echo more >> README.md && git commit -qam More"
+STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 
 
 def marked(mark, **config):
@@ -103,6 +107,16 @@ class Roots(ImageStory):
         self.assertEqual(self.outputs("cat /etc/mark; env > seen"), ["private"])
         self.daemon.stop()
         self.assertEqual(self.rig.places_holding(login), [])
+
+
+class Sandbox(ImageStory, test_sandbox.Sandbox):
+    """What a job cannot do, it cannot do in an image."""
+
+    def setUp(self):
+        super().setUp()
+        # The sample's tests need Python, and the search for secrets GNU's grep.
+        tools = host_layer("/usr/bin/grep", "/usr/bin/python3", folders=(STANDARD_LIBRARY,))
+        self.rig.set_recipe(image=self.registry.put("tools", Image(tools)))
 
 
 class Versions(ImageStory):
@@ -216,6 +230,34 @@ class BadInput(ImageStory):
                       in self.daemon.cli("status").stdout)
         hold.release()
         self.rig.wait_for_reply(slow, "Ran.")
+
+    def test_each_is_told_its_cause_and_remedy_and_another_repository_goes_on(self):
+        down = self.enterContext(FakeImageRegistry())
+        self.enterContext(down.faults.outage())
+        put, path = self.registry.put, ".devcontainer.json"
+        cases = {
+            "acme/foreign": ({"image": put("foreign", marked("a", architecture="s390x"))},
+                             "is for linux/s390x.*Name an image that is built for"),
+            "acme/large": ({"image": put("large", Image(layer({"zeros": bytes(9 << 20)})))},
+                           "larger than 8 MB.*raise `workers.image_mb`"),
+            "acme/outside": ({"image": put("outside", Image(layer({"../escaped": "x"})))},
+                             "leads outside.*name another image"),
+            "acme/down": ({"image": down.put("base", marked("a"))},
+                          "cannot be fetched.*that its registry is up"),
+            "acme/garbled": ({"devcontainer": path}, "does not parse: line 1.*Correct it")}
+        repositories = [self.github.add_repository(name, {path: "{"}, ROLES) for name in cases]
+        # With one place, a ticket that kept it would hold up all others.
+        self.rig.configure(workers={"image_mb": 8, "max": 1},
+                           github={"repositories": [*cases, "acme/widgets"]},
+                           repositories={name: recipe for name, (recipe, _) in cases.items()})
+        self.rig.set_recipe(image=put("good", marked("good")))
+        self.rig.start()
+        issues = [self.maya.open_issue(each, "Go", "@agent go") for each in repositories]
+        self.rig.wait("their tickets", lambda: len(self.daemon.tickets()) == len(cases))
+        self.assertEqual(self.outputs("cat /etc/mark"), ["good"])
+        for issue, (_, said) in zip(issues, cases.values()):
+            self.assertRegex(self.rig.wait_for_reply(issue, "could not be set up").text, said)
+        self.assertEqual(len(self.stored()), 1)
 
     def test_the_config_refuses_what_cannot_work(self):
         self.rig.configure(machines={"big": {"launch": ["true"], "slots": 1}})

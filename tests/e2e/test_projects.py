@@ -45,7 +45,7 @@ def needs(program):
     return unittest.skipUnless(shutil.which(program), f"{program} is absent")
 
 
-class Projects(Story):
+class ProjectStory(Story):
     def setUp(self):
         super().setUp()
         self.registry = self.enterContext(Registry())
@@ -58,7 +58,7 @@ class Projects(Story):
         (self.daemon.home / name).parent.mkdir(parents=True, exist_ok=True)
         (self.daemon.home / name).write_text(text)
 
-    def init(self, files):
+    def init(self, files, host=None):
         """Gives the proposed recipe. Only the daemon's intervals are changed afterwards."""
         self.maya.push(self.repository, "main", dict.fromkeys(sample.FILES) | files)
         self.daemon.config_file.unlink()
@@ -73,15 +73,15 @@ class Projects(Story):
         self.rig.config = tomllib.loads(self.daemon.config_file.read_text())
         self.rig.configure(**quick)
         recipe = self.rig.config["repositories"][self.repository.full_name]
-        self.assertEqual(recipe["network"], [self.registry.address])
+        self.assertEqual(recipe["network"], [host or self.registry.address])
         return recipe
 
     def assert_passes(self, request, said, test):
         self.rig.wait_for_reply(request.issue, said)
         pull = self.rig.wait_for_pull()
-        self.assertTrue(pull.text.endswith(
+        self.assertIn(
             f"**Tests passed:** `` {test} `` ended with exit code 0 on {pull.head_sha}, "
-            "run by superagent in a fresh sandbox."), pull.text)
+            "run by superagent in a fresh sandbox.", pull.text)
         self.assertFalse(pull.draft)
         self.rig.wait("the ticket to wait", lambda: self.daemon.tickets("waiting"))
         return pull
@@ -120,6 +120,8 @@ class Projects(Story):
         self.assertCountEqual([each.path for each in changes], [source, "woken", "rebuilt"])
         self.assertEqual(len(self.registry.downloads()), 1, "Later workspaces use the cache.")
 
+
+class Projects(ProjectStory):
     @needs("npm")
     def test_npm(self):
         self.write_in_home(".npmrc", f"registry={self.registry.npm_url}\n"

@@ -5,6 +5,7 @@
 #include "connection.hpp"
 #include "diagnosis.hpp"
 #include "rig.hpp"
+#include "superagent/adapters/machine/images.hpp"
 #include "superagent/wire/messages.hpp"
 #include "support/network.hpp"
 
@@ -18,9 +19,31 @@ using testing::run_until;
 using testing::ScopedVariable;
 using testing::write_file;
 
-class Isolation : public Rig {};
+// Each holds with the host's /usr, and with an image as the root.
+class Isolation : public Rig, public ::testing::WithParamInterface<std::string> {
+ protected:
+  void SetUp() override {
+    if (GetParam() == "host") return;
+    if (!check_image_programs(/*builds=*/false)) GTEST_SKIP() << "This needs skopeo and umoci.";
+    // Its files would give the sandbox's user all rights, if they were not read-only.
+    host(R"(cd ..; mkdir -p root/etc root/usr/bin; cp /etc/passwd root/etc
+      for program in /usr/bin/setsid /usr/bin/sleep /usr/bin/unshare; do
+        cp -L --parents $program $(ldd $program | grep -o '/[^ ]*') root
+      done
+      chmod -R a+rwX root; umoci init --layout layout; umoci new --image layout:test
+      umoci insert --rootless --image layout:test root /)");
+    workspace.recipe.image = "oci:" + (directory / "layout").string() + ":test";
+  }
+};
 
-TEST_F(Isolation, JobSeesNoSecretNoStateAndNoOtherWorkspace) {
+INSTANTIATE_TEST_SUITE_P(Roots, Isolation, ::testing::Values("host", "image"),
+                         [](const auto& each) { return each.param; });
+
+TEST_P(Isolation, OnlyAnImageHidesTheHostsUsr) {
+  EXPECT_EQ(run("[ -e /usr/bin/git ]").exit_code, GetParam() == "host" ? 0 : 1);
+}
+
+TEST_P(Isolation, JobSeesNoSecretNoStateAndNoOtherWorkspace) {
   const ScopedVariable key{"MODEL_KEY", "sk-in-the-daemon"};
   const ScopedVariable home{"HOME", directory / "home"};
   write_file(directory / "home/hosts.yml", "token");
@@ -33,7 +56,7 @@ TEST_F(Isolation, JobSeesNoSecretNoStateAndNoOtherWorkspace) {
   }
 }
 
-TEST_F(Isolation, JobHasNoPrivilegeInsideOrOutside) {
+TEST_P(Isolation, JobHasNoPrivilegeInsideOrOutside) {
   EXPECT_EQ(output_of("id -un; grep -E 'CapEff|CapBnd|NoNewPrivs' /proc/self/status; touch mine; "
                       "for p in / /usr /etc /etc/passwd /dev /proc/sys/kernel/core_pattern; do "
                       "[ ! -w $p ] || echo $p; done"),
@@ -43,14 +66,14 @@ TEST_F(Isolation, JobHasNoPrivilegeInsideOrOutside) {
   EXPECT_NE(status.st_uid, 0);
 }
 
-TEST_F(Isolation, JobCannotReachTheLinkToTheDaemon) {
+TEST_P(Isolation, JobCannotReachTheLinkToTheDaemon) {
   EXPECT_EQ(output_of("ls /proc/$$/fd; true"), "0\n1\n2\n");
   for (const char* path : {"/proc/1/fd/1", "/proc/1/mem", "/proc/$PPID/fd/3"}) {
     EXPECT_THAT(run(std::string{": <"} + path).output, HasSubstr("Permission denied")) << path;
   }
 }
 
-TEST_F(Isolation, AllDiesWithAKilledDaemon) {
+TEST_P(Isolation, AllDiesWithAKilledDaemon) {
   const auto marker = "sleeper-" + random_hex(12);
   const pid_t daemon = ::fork();
   if (daemon == 0) {
@@ -67,7 +90,7 @@ TEST_F(Isolation, AllDiesWithAKilledDaemon) {
   run_until(loop, [&] { return count_processes(marker) == 0; });
 }
 
-TEST_F(Isolation, MountsAreReadOnlyAndShowNothingBesideThem) {
+TEST_P(Isolation, MountsAreReadOnlyAndShowNothingBesideThem) {
   const auto tools = directory / "private/tools";
   write_file(tools / "hello", "#!/bin/sh\necho hello\n");
   write_file(directory / "private/credentials", "secret");
@@ -81,14 +104,14 @@ TEST_F(Isolation, MountsAreReadOnlyAndShowNothingBesideThem) {
   }
 }
 
-TEST_F(Isolation, NpmsSettingsBelowUsrAppearEmpty) {
+TEST_P(Isolation, NpmsSettingsBelowUsrAppearEmpty) {
   if (!std::filesystem::exists("/usr/etc/npmrc") &&
       !std::filesystem::exists("/usr/local/etc/npmrc"))
     GTEST_SKIP() << "This machine has no npmrc below /usr.";
   EXPECT_EQ(output_of("cat /usr/{,local/}etc/npmrc 2>/dev/null | wc -c"), "0\n");
 }
 
-TEST_F(Isolation, LinkLeftAtAMountPointIsNotFollowed) {
+TEST_P(Isolation, LinkLeftAtAMountPointIsNotFollowed) {
   if (directory.path().parent_path() != "/tmp") GTEST_SKIP() << "TMPDIR is not /tmp.";
   output_of("ln -s /workspace " + directory.path().string());
   close();
@@ -96,7 +119,7 @@ TEST_F(Isolation, LinkLeftAtAMountPointIsNotFollowed) {
   EXPECT_EQ(output_of("ls"), "file\n");
 }
 
-TEST_F(Isolation, BadMountsAreNamed) {
+TEST_P(Isolation, BadMountsAreNamed) {
   workspace.recipe.mounts = {directory / "missing"};
   EXPECT_THAT(verdict(open()),
               AllOf(StartsWith("needs_operator"), HasSubstr("missing"), HasSubstr("`mounts`")));
@@ -104,14 +127,14 @@ TEST_F(Isolation, BadMountsAreNamed) {
   EXPECT_THAT(verdict(open()), AllOf(StartsWith("needs_operator"), HasSubstr("would expose")));
 }
 
-TEST_F(Isolation, OperatorsCertificatesAreVisible) {
+TEST_P(Isolation, OperatorsCertificatesAreVisible) {
   host("echo certificate >../ca.pem");
   const ScopedVariable file{"SSL_CERT_FILE", directory / "ca.pem"};
   const ScopedVariable node{"NODE_EXTRA_CA_CERTS", directory / "ca.pem"};
   EXPECT_EQ(output_of("cat $SSL_CERT_FILE $NODE_EXTRA_CA_CERTS"), "certificate\ncertificate\n");
 }
 
-TEST_F(Isolation, EveryFolderOfCertificatesIsVisible) {
+TEST_P(Isolation, EveryFolderOfCertificatesIsVisible) {
   host("cd ..; mkdir a b; echo first >a/ca; echo second >b/ca");
   const ScopedVariable folders{"SSL_CERT_DIR",
                                (directory / "a:").string() + (directory / "b").string()};
@@ -119,7 +142,7 @@ TEST_F(Isolation, EveryFolderOfCertificatesIsVisible) {
             "first\nsecond\n");
 }
 
-TEST_F(Isolation, JobCannotMakeAUserNamespace) {
+TEST_P(Isolation, JobCannotMakeAUserNamespace) {
   EXPECT_THAT(run("unshare --user true").output, HasSubstr("unshare failed"));
 }
 
