@@ -21,7 +21,8 @@ set(sandbox_needs "bubblewrap (>= 0.8), ca-certificates, git, git-lfs, ripgrep")
 set(CPACK_DEBIAN_DAEMON_PACKAGE_NAME superagent)
 set(CPACK_DEBIAN_DAEMON_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_DAEMON_PACKAGE_DEPENDS "${sandbox_needs}, gh, tmux, tzdata")
-set(CPACK_DEBIAN_DAEMON_PACKAGE_RECOMMENDS openssh-client)
+set(CPACK_DEBIAN_DAEMON_PACKAGE_RECOMMENDS "openssh-client, skopeo, umoci")
+set(CPACK_DEBIAN_DAEMON_PACKAGE_SUGGESTS buildah)
 set(CPACK_DEBIAN_DAEMON_PACKAGE_CONTROL_EXTRA
     ${packaging}/postinst ${packaging}/prerm ${packaging}/postrm)
 set(CPACK_DEBIAN_DAEMON_DESCRIPTION [[
