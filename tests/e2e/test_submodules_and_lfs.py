@@ -231,7 +231,8 @@ class Submodules(Linked):
         self.rig.configure(github=None, local={"repositories": [project]})
         self.model.worker = steps(commit("cat lib/file old.bin >new.bin"), PUBLISH, END)
         self.rig.start()
-        self.assertIn("That is all.", self.daemon.cli("ask", "--repository", project, "Join").stdout)
+        asked = self.daemon.cli("ask", "--repository", project, "Join")
+        self.assertIn("That is all.", asked.stdout)
         self.assertEqual(sh("""cd project; git checkout -q $(git branch --list 'agent/*')
                                cat new.bin; git lfs ls-files -n"""), "lib\nold\nnew.bin\nold.bin\n")
 
