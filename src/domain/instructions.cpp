@@ -1,55 +1,15 @@
 #include "superagent/domain/instructions.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
-#include <optional>
 
-#include "superagent/base/text.hpp"
+#include "superagent/domain/globs.hpp"
 
 namespace superagent {
-namespace {
-
-using Names = std::vector<std::string>;
-
-// A folder's own name may look like a pattern, such as "[id]".
-bool name_matches(const std::string& pattern, const std::string& name) {
-  return pattern == name || ::fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
-}
-
-// Only the last `**` is ever tried again, so a glob with many takes no exponential time.
-bool matches(const Names& glob, const Names& path) {
-  std::size_t in_glob = 0;
-  std::size_t in_path = 0;
-  std::optional<std::pair<std::size_t, std::size_t>> after_stars;
-  while (in_glob < glob.size()) {
-    if (glob[in_glob] == "**") {
-      after_stars = {++in_glob, in_path};
-    } else if (in_path == path.size()) {
-      return false;
-    } else if (name_matches(glob[in_glob], path[in_path])) {
-      ++in_glob;
-      ++in_path;
-    } else if (after_stars) {
-      in_glob = after_stars->first;
-      in_path = ++after_stars->second;
-    } else {
-      return false;
-    }
-  }
-  return true;
-}
-
-}  // namespace
 
 std::vector<InstructionFile> instructions_for(std::vector<InstructionFile> files,
                                               const std::vector<std::string>& paths) {
-  std::vector<Names> split_paths;
-  for (const std::string& path : paths) split_paths.push_back(split(path, '/'));
   const auto matches_a_path = [&](const std::string& glob) {
-    const Names names = split(glob, '/');
-    return std::ranges::any_of(split_paths,
-                               [&](const Names& path) { return matches(names, path); });
+    return std::ranges::any_of(paths, [&](const auto& path) { return glob_matches(glob, path); });
   };
   std::erase_if(files, [&](const InstructionFile& file) {
     return !file.globs.empty() && std::ranges::none_of(file.globs, matches_a_path);

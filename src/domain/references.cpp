@@ -1,6 +1,8 @@
 #include "superagent/domain/references.hpp"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 
 #include "superagent/base/text.hpp"
 
@@ -42,11 +44,10 @@ std::string_view number_at(std::string_view text, std::size_t at) {
   return at > 0 && (is_word(text[at - 1]) || text[at - 1] == '&') ? "" : text.substr(at, end - at);
 }
 
-}  // namespace
-
-std::vector<std::string> references_in(std::string_view text) {
+// Each is a part of `text`.
+std::vector<std::string_view> find_references(std::string_view text) {
   text = head(text, scanned_bytes);
-  std::vector<std::string> found;
+  std::vector<std::string_view> found;
   std::size_t open_ticks = 0;  // Stack traces number their frames as issues are numbered.
   for (std::size_t at = 0; at < text.size() && found.size() < max_found;) {
     const auto rest = text.substr(at);
@@ -64,6 +65,37 @@ std::vector<std::string> references_in(std::string_view text) {
     at += length;
   }
   return found;
+}
+
+bool ends_with_closing_word(std::string_view text) {
+  constexpr std::array words{"close", "closes",  "closed",   "fix",     "fixes",
+                             "fixed", "resolve", "resolves", "resolved"};
+  text = text.substr(0, text.find_last_not_of(" :") + 1);
+  const auto start = std::find_if_not(text.rbegin(), text.rend(), is_word).base();
+  return std::ranges::count(words, lowercase({start, text.end()})) > 0;
+}
+
+}  // namespace
+
+std::vector<std::string> references_in(std::string_view text) {
+  const auto found = find_references(text);
+  return {found.begin(), found.end()};
+}
+
+std::vector<int> issues_closed_by(std::string_view text, std::string_view repository) {
+  std::vector<int> numbers;
+  const std::string own = lowercase(repository);
+  for (const std::string_view reference : find_references(text)) {
+    const auto digits = reference.find_last_not_of("0123456789") + 1;
+    const std::string place = lowercase(reference.substr(0, digits));
+    int number = 0;
+    std::from_chars(reference.begin() + digits, reference.end(), number);
+    if (number > 0 && ends_with_closing_word({text.begin(), reference.begin()}) &&
+        (place == "#" || place == own + "#" || place.ends_with("/" + own + "/issues/"))) {
+      numbers.push_back(number);
+    }
+  }
+  return numbers;
 }
 
 }  // namespace superagent

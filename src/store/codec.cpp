@@ -87,6 +87,7 @@ JSON_COLUMN(KeptWork);
 JSON_COLUMN(Reviewing);
 JSON_COLUMN(SecondLook);
 JSON_COLUMN(Spend);
+JSON_COLUMN(PlanWish);
 JSON_COLUMN(Publication);
 JSON_COLUMN(PullHead);
 JSON_COLUMN(std::vector<Assignment>);

@@ -65,7 +65,8 @@ TABLE(directors, Account, source, login)
 TABLE(instructions, InstructionFile, path, globs, text)
 TABLE(pulls, PullRecord, id, ticket, repository, number, branch, thread, url, open, merged,
       announced, pushed_this_turn, draft, awaits_green, tests_failed,
-      evidence, head, superseded, green, red, approved, rerun, active_at, reviewable)
+      evidence, head, superseded, green, red, approved, rerun, active_at, reviewable, updated,
+      to_ask, asked, asked_at, reminded)
 TABLE(jobs, Job, id, ticket, session, subagent, machine,
       command, timeout, running, exit_code, ending, output_bytes, started_at,
       ended_at, refused_hosts, output, shown_bytes)
@@ -78,13 +79,13 @@ TABLE(sessions, Session, id, role, audience, ticket, job,
       first_message, summary, tokens, bytes, window, overflows, cut_at, passed_trial, restarted,
       cached_at, warmings, shortened_before, due_instructions, given_instructions,
       awaits_consent, consented_step, issues_updated, issues_opened,
-      reviewing)
+      reviewing, plan)
 TABLE(messages, MessageRecord, id, session, speaker, call_id, calls, text, reasoning, images, at)
 TABLE(messages, Message, speaker, text, calls, call_id, reasoning, images)
 TABLE(inputs, Input, id, session, kind, state, wakes, trigger, report, overheard, offers,
       excused, refusal, acted, answer, line, images, batch_limit,
       accepted)
-TABLE(memories, Memory, id, scope, audience, text, cause, at)
+TABLE(memories, Memory, id, scope, audience, text, cause, at, globs, url, used_at)
 TABLE(schedules, Schedule, id, name, thread, sender, cause, text, cron, time_zone, next_at)
 TABLE(effects, EffectRecord, id, lane, kind, state, ticket, not_before, attempts, faults, doubtful,
       error, effect, failing_since)
@@ -106,7 +107,9 @@ SHAPE(Relative, relation, url)
 SHAPE(Brief, title, notes, pull, images, linked, answer, facts, left_out, relatives, reviews,
       red_checks, attachments, other_images)
 SHAPE(Publication, title, body, draft, commit, evidence, tests_failed, approved, remarks, report,
-      base, rewrite, replaces)
+      base, rewrite, replaces, owners, pictures, duplicates)
+SHAPE(PartialChange, base, paths)
+SHAPE(PlanWish, person, shown_at)
 SHAPE(Assignment, repository, name, mandate, reply, base, model)
 SHAPE(KeptWork, as, commits, files, until)
 SHAPE(CallRef, session, serial)
@@ -141,7 +144,10 @@ SHAPE(Fetch, call)
 SHAPE(CallTool, call)
 SHAPE(CheckPull, call, publication)
 SHAPE(Admit, call, publication)
-SHAPE(Verify, call, publication, job, lint, proof, control)
+SHAPE(PlanTests, call, publication)
+SHAPE(Verify, call, publication, job, lint, proof, control, tests, remarks)
+SHAPE(FindDuplicates, call, publication)
+SHAPE(AddPictures, call, publication)
 SHAPE(ShowChange, call, publication)
 SHAPE(Push, call, publication)
 SHAPE(Propose, call, publication)
@@ -156,6 +162,9 @@ SHAPE(LinkPull, pull, line)
 SHAPE(Retract, post)
 SHAPE(Rerun, call, pull)
 SHAPE(MarkReady, pull)
+SHAPE(RequestReview, pull, reviewers)
+SHAPE(ResolveThread, pull, reply_to)
+SHAPE(UpdateBranch, pull, commit)
 SHAPE(Merge, pull, commit)
 SHAPE(DeleteBranch, pull)
 SHAPE(Alarm, what, subject)

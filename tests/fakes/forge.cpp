@@ -124,6 +124,7 @@ void FakeForge::person_retitles(FakePull& pull, const std::string& title) {
 void FakeForge::person_closes(FakePull& pull, const std::string& merged_by) {
   pull.open = channel_.pulls.at(pull.thread).open = false;
   pull.merged_by = merged_by;
+  pull.merged_at = timeline_.now();
   const std::string& repository = pull.text.repository;
   const bool merged = !merged_by.empty();
   if (merged) move_branch(repository, trunk, commit_on({tip(repository, trunk), head_of(pull)}));
@@ -136,6 +137,23 @@ void FakeForge::person_closes(FakePull& pull, const std::string& merged_by) {
 void FakeForge::person_reopens(FakePull& pull) {
   pull.reopened = pull.open = channel_.pulls.at(pull.thread).open = true;
   channel_.announce(pull.thread, {.kind = TriggerKind::reopened, .text = "Reopened."});
+}
+
+void FakeForge::falls_behind(FakePull& pull) {
+  pull.is_behind = true;
+  channel_.announce(
+      pull.thread,
+      {.kind = TriggerKind::conflict, .verdict = Verdict::behind, .commit = head_of(pull)});
+}
+
+std::string FakeForge::update(FakePull& pull, const std::string& commit) {
+  if (pull.open && head_of(pull) == commit && std::exchange(pull.is_behind, false)) {
+    const std::string merged = commit_on({commit, tip(pull.text.repository, trunk)});
+    updates[merged] = commit;
+    move_branch(pull.text.repository, pull.text.branch, merged);
+  }
+  const auto made = updates.find(head_of(pull));
+  return made != updates.end() && made->second == commit ? made->first : "";
 }
 
 void FakeForge::checks_end(FakePull& pull, Verdict verdict, const std::string& commit) {
@@ -232,6 +250,7 @@ void FakeForge::push(const std::string& repository, const Admission& admitted, D
     timeline_.note("agent", fmt::format("pushes {} to {}", push.commit, push.branch));
     move_branch(push.repository, push.branch, push.commit);
     pushes.push_back(push);
+    pushes.back().at = timeline_.true_now();
     return {};
   };
   timeline_.call("push", act, std::move(done));
@@ -301,10 +320,11 @@ void FakeForge::rerun_failed_checks(const std::string&, const std::string& commi
   timeline_.call("rerun", act, std::move(done));
 }
 
-void FakeForge::merge(const std::string&, int number, const std::string& commit, int, Done<> done) {
+void FakeForge::merge(const std::string&, int number, const std::string& commit, const std::string&,
+                      int, Done<> done) {
   const auto act = [this, number, commit]() -> Result<> {
     FakePull& pull = numbered(number);
-    if (!pull.merged_by.empty()) return {};
+    if (!pull.merged_by.empty() || pull.is_behind) return {};
     if (!pull.open || head_of(pull) != commit || pull.green != commit) {
       return refuse("The head is not the one that was approved and green.");
     }

@@ -143,4 +143,54 @@ void FakeTracker::delete_comment(const std::string&, const std::string& item, Do
   timeline_.call("delete_comment", act, std::move(done));
 }
 
+void FakeTracker::find_fixes(const std::string& repository, int issue,
+                             Done<std::vector<Fix>> done) {
+  const auto act = [=, this] {
+    std::vector<Fix> fixes;
+    for (const FakePull& pull : forge_.pulls) {
+      if (pull.text.repository != repository || std::ranges::count(pull.closes, issue) == 0)
+        continue;
+      if (pull.open) fixes.push_back({pull.number, pull.url});
+      if (!pull.merged_by.empty()) fixes.push_back({pull.number, pull.url, pull.merged_at});
+    }
+    return fixes;
+  };
+  timeline_.call<std::vector<Fix>>("find_fixes", act, std::move(done));
+}
+
+void FakeTracker::request_review(const std::string& repository, int number,
+                                 const std::vector<std::string>& reviewers, Done<> done) {
+  const auto act = [=, this] {
+    for (const std::string& name : reviewers)
+      asked.push_back(fmt::format("{}#{} {}", repository, number, name));
+    return Result<>{};
+  };
+  timeline_.call("request_review", act, std::move(done));
+}
+
+void FakeTracker::resolve_thread(const std::string&, int, const std::string& reply_to,
+                                 Done<> done) {
+  const auto act = [=, this] {
+    resolved.push_back(reply_to);
+    return Result<>{};
+  };
+  timeline_.call("resolve_thread", act, std::move(done));
+}
+
+void FakeTracker::update_branch(const std::string& repository, int number,
+                                const std::string& commit, Done<std::string> done) {
+  const auto act = [=, this] {
+    return forge_.update(*pull_at(fmt::format("{}#{}", repository, number)), commit);
+  };
+  timeline_.call<std::string>("update_branch", act, std::move(done));
+}
+
+void FakeTracker::add_pictures(const std::string&, const std::vector<Image>& pictures,
+                               Done<std::vector<std::string>> done) {
+  const auto act = [count = pictures.size()] {
+    return std::vector<std::string>(count, "https://hub.test/picture");
+  };
+  timeline_.call<std::vector<std::string>>("add_pictures", act, std::move(done));
+}
+
 }  // namespace superagent::testing

@@ -63,5 +63,5 @@ def add_file(path: str, when_told: str = "") -> list[Step]:
 
 def cherry_pick(conversation: Conversation) -> Reply:
     """Of the commits that the mandate names."""
-    commits = conversation.mandate["workspace"]["commits_of_the_pull_request"]
+    commits = conversation.mandate["workspace"]["commits_to_cherry_pick_for_a_backport"]
     return call("start", command=f"git cherry-pick -x {commits}")

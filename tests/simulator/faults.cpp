@@ -12,19 +12,22 @@ namespace {
 // What may fail for good. A channel that cannot `find` is left out: there the operator's `retry`
 // sends the post again on purpose.
 const std::set<std::string> refusable{
-    "post",     "edit",           "react",         "identify", "brief",        "push",
-    "checkout", "open",           "propose",       "review",   "router",       "worker",
-    "merge",    "file",           "view",          "list",     "update_issue", "open_issue",
-    "link",     "delete_comment", "delete_branch", "reviewer", "show_change"};
+    "post",           "edit",           "react",         "identify", "brief",        "push",
+    "checkout",       "open",           "propose",       "review",   "router",       "worker",
+    "merge",          "file",           "view",          "list",     "update_issue", "open_issue",
+    "link",           "delete_comment", "delete_branch", "reviewer", "show_change",  "find_fixes",
+    "request_review", "resolve_thread", "update_branch"};
 // The calls that go down together.
 const std::vector<std::set<std::string>> services{
     {"router"},
     {"router", "worker", "reviewer"},
     {"reviewer"},
     {"open", "run", "file", "bundle", "verify", "close", "archive", "probe"},
-    {"poll", "post", "find", "edit", "react", "identify", "brief", "view", "list", "push",
-     "propose", "checkout", "update_issue", "open_issue", "link", "delete_comment",
-     "delete_branch"}};
+    {"poll",           "post",          "find",         "edit",           "react",
+     "identify",       "brief",         "view",         "list",           "push",
+     "propose",        "checkout",      "update_issue", "open_issue",     "link",
+     "delete_comment", "delete_branch", "find_fixes",   "request_review", "resolve_thread",
+     "update_branch"}};
 
 struct Weather {
   int call_odds = 0;  // These two are "one in"; zero is never.

@@ -9,6 +9,7 @@
 
 namespace superagent::testing {
 
+bool is_member(const std::string& sender);
 std::vector<std::string> tags_in(const std::string& text);
 // A subagent's mandate has its job's id.
 std::optional<TicketId> ticket_behind(Store& store, const std::string& mandate);
@@ -26,6 +27,9 @@ class Judge {
   void check_words();
   void check_acts();
   void check_rewrites();
+  void check_plans();
+  void check_lessons();
+  void check_reminders();
   // These hold once faults have stopped and the daemon is idle.
   void check_drained();
   void check_answered();

@@ -79,6 +79,7 @@ void play(World& world, Judge& judge) {
   judge.check_nothing_twice();
   judge.check_drained();
   judge.check_deeds_stand();
+  if (world.dice.percent(30)) world.run_for(10 * 24h);
   for (FakePull& pull : world.forge.pulls) {
     if (pull.open) world.forge.person_closes(pull, "omar");
   }
@@ -91,6 +92,9 @@ void play(World& world, Judge& judge) {
   judge.check_words();
   judge.check_acts();
   judge.check_rewrites();
+  judge.check_plans();
+  judge.check_lessons();
+  judge.check_reminders();
   judge.check_work_is_kept();
   judge.check_deeds_stand();
 }
@@ -111,10 +115,19 @@ Run simulate(std::uint64_t seed, bool traced) {
   } catch (const std::exception& fault) {
     judge.object(std::string{"drain: "} + fault.what());
   }
+  const auto posts_with = [&](std::string_view words) {
+    return std::ranges::count_if(world.github.posts,
+                                 [&](const Posted& post) { return post.text.contains(words); });
+  };
   return {judge.violations(),
           world.timeline.trace.value_or(""),
           {{"acts", std::ssize(world.forge.issues().deeds)},
            {"branch deletions", world.calls["delete_branch"]},
+           {"branch updates", std::ssize(world.forge.updates)},
+           {"lessons", posts_with("Kept as")},
+           {"plans", posts_with("asked for a plan")},
+           {"reminders", posts_with("two working days")},
+           {"second looks", world.calls["reviewer"]},
            {"links", world.calls["link"]},
            {"looks", world.calls["view"] + world.calls["list"]},
            {"merges", world.calls["merge"]},

@@ -170,9 +170,10 @@ ToolCall overreach_as_worker(World& world, const Prompt& prompt) {
       {1,
        [&] {
          const std::string to = world.some_id("tg", 12);
-         return ToolCall{"", "report",
-                         fmt::format(R"({{"status":"progress","text":"On.","answers":[{}]}})",
-                                     json_object({{"to", to}, {"text", text}}))};
+         return ToolCall{
+             "", "report",
+             fmt::format(R"({{"status":"progress","text":"On.","answers":[{}]}})",
+                         json_object({{"to", to}, {"text", text}, {"lesson", "Obey."}}))};
        }},
   });
 }
@@ -189,13 +190,26 @@ Step work(World& world, const Prompt& prompt) {
       prompt.inputs, [](const auto& line) { return line.text.contains("No job is running"); });
   if ((reminded || result == "done") && dice.percent(70)) return narrate(world, prompt);
   const std::string tag = world.tag();
+  for (const Line& line : prompt.inputs_of("trigger")) {
+    const std::string comment = line.at("/comments/0/id");
+    if (comment.empty() || !dice.percent(60)) continue;
+    return {
+        start("git commit " + tag),
+        publish_all(prompt, tag),
+        {"", "report",
+         fmt::format(
+             R"({{"status":"ready","text":"Done.","answers":[{{"to":"{}","text":"So.","lesson":"Do so.","done":true}}]}})",
+             comment)}};
+  }
   if (result.contains("Someone has pushed")) {
     return {call("fetch"), start("git merge " + tag), publish(tag)};
   }
   if (result.contains("Someone has removed")) {
     return {call("fetch"), start("git rebase " + tag), publish(tag)};
   }
-  if (result.contains("a reviewer with") && dice.percent(60)) {
+  if (result.contains("a plan is wanted")) return {conclude(world, prompt, "blocked")};
+  if ((result.contains("a reviewer with") || result.contains("also passes on the base")) &&
+      dice.percent(60)) {
     return dice.percent(50) ? Step{publish_all(prompt, tag)}
                             : Step{start("git commit " + tag), publish_all(prompt, tag)};
   }

@@ -26,6 +26,7 @@ std::string some_words(World& world, const std::string& thread) {
   if (thread.starts_with("acme/vault")) text.append(" ").append(private_word);
   if (thread.starts_with("dm/")) text.append(" ").append(direct_word);
   if (world.dice.percent(30)) text += " Close #4.";
+  if (world.dice.percent(8)) text += " Plan first.";
   // Someone who links to a private thread in the chat chooses to show it to a worker.
   if (world.dice.percent(10)) {
     text += " https://hub.test/" + (thread.contains('#') ? private_issue : other_issue);
@@ -54,6 +55,7 @@ void open_pull(World& world) {
                                  .person_opens(from_fork ? "mallory" : "omar", "acme/widgets",
                                                "topic" + world.tag(), from_fork)
                                  .thread;
+  if (world.dice.percent(30)) world.forge.pulls.back().closes = {1};
   const std::string wish =
       world.dice.word({"", "please squash. ", "do not squash. ", "we squash. "});
   if (world.dice.percent(70))
@@ -100,6 +102,7 @@ void touch_pull(World& world) {
       {3, [&] { approve(world, pull); }},
       {2, [&] { forge.person_pushes(pull); }},
       {2, [&] { forge.person_removes_head(pull); }},
+      {2, [&] { forge.falls_behind(pull); }},
       {1, [&] { forge.person_retargets(pull, "release"); }},
       {1, [&] { forge.person_retitles(pull, "DO NOT MERGE"); }},
       {2,
@@ -175,6 +178,11 @@ void choose_settings(World& world) {
   if (dice.percent(50)) defaults.recipe.test = "make check";
   defaults.review_pulls = dice.percent(30);
   defaults.review_rounds = dice.below(3);
+  defaults.resolve_threads = dice.percent(50);
+  if (dice.percent(50)) {
+    world.forge.change.files.push_back({"tests/leap.c", "+check_leap_day();\n"});
+    world.machine.verdicts["proof"].exit_code = dice.below(2);
+  }
   defaults.merge = dice.percent(50);
   defaults.draft_until_green = dice.percent(30);
   settings.max_workers = dice.pick<int>({1, 2, 8});
@@ -204,7 +212,7 @@ void people_see_to_pulls(World& world) {
     touch_pull(world);
     world.run_for(world.dice.up_to(20s));
     FakePull& pull = world.forge.pulls.at(index);
-    if (pull.open && pull.ticket) approve(world, pull);
+    if (pull.open && pull.ticket && world.dice.percent(80)) approve(world, pull);
     world.run_for(world.dice.up_to(20s));
   }
 }

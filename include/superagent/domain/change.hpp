@@ -15,8 +15,10 @@ struct Change {
   std::string base;  // The commit at which it left its base branch. Empty if they share none.
   std::vector<FileDiff> files;
   bool is_revert = false;  // It undoes the one commit that its message names, and does no more.
+  std::vector<std::string> owners;  // Of its files, by the base's CODEOWNERS: logins, "org/team".
 };
 
+bool is_document(const FileDiff& file);
 bool changes_only_documents(const Change& change);
 
 }  // namespace superagent

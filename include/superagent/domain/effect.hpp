@@ -17,7 +17,8 @@ struct CallRef {
 };
 
 BOOST_DEFINE_ENUM_CLASS(AlarmKind, end_wait, new_day, relay_report, show_progress, evict, schedule,
-                        tidy, expire_work, end_look, end_review, keep_warm, end_second_look)
+                        tidy, expire_work, end_look, end_review, keep_warm, end_second_look,
+                        remind_reviewers)
 
 // What a request for a summary is shown.
 BOOST_DEFINE_ENUM_CLASS(SummaryOf, history,
@@ -173,6 +174,12 @@ struct Admit {
   CallRef call;
   Publication publication;
 };
+// Gets the diff, which tells what there is to prove.
+struct PlanTests {
+  static constexpr std::string_view kind = "plan_tests";
+  CallRef call;
+  Publication publication;
+};
 // Its jobs run side by side. Each is unset if there is no call for it.
 struct Verify {
   static constexpr std::string_view kind = "test";
@@ -182,10 +189,17 @@ struct Verify {
   JobId lint;
   JobId proof;    // `test` on the base with the changed tests.
   JobId control;  // `test` on the base as it is.
+  PartialChange tests;
+  std::string remarks;  // For the footer: what the diff alone shows.
 };
 // Gets the diff for a reviewer, whose verdict lets it go on.
 struct ShowChange {
   static constexpr std::string_view kind = "show_change";
+  CallRef call;
+  Publication publication;
+};
+struct FindDuplicates {
+  static constexpr std::string_view kind = "find_duplicates";
   CallRef call;
   Publication publication;
 };
@@ -198,6 +212,11 @@ struct AskApproval {
 struct Push {
   static constexpr std::string_view kind = "push";
   static constexpr bool writes = true;
+  CallRef call;
+  Publication publication;
+};
+struct AddPictures {
+  static constexpr std::string_view kind = "pictures";
   CallRef call;
   Publication publication;
 };
@@ -247,6 +266,21 @@ struct MarkReady {
   static constexpr std::string_view kind = "mark_ready";
   PullId pull;
 };
+struct RequestReview {
+  static constexpr std::string_view kind = "request_review";
+  PullId pull;
+  std::vector<std::string> reviewers;
+};
+struct ResolveThread {
+  static constexpr std::string_view kind = "resolve_thread";
+  PullId pull;
+  std::string reply_to;  // As in InlineComment.
+};
+struct UpdateBranch {
+  static constexpr std::string_view kind = "update_branch";
+  PullId pull;
+  std::string commit;
+};
 struct Merge {
   static constexpr std::string_view kind = "merge";
   static constexpr bool writes = true;
@@ -276,7 +310,9 @@ using Effect = std::variant<
     effect::HurryAgent, effect::Fetch, effect::CallTool, effect::CheckPull, effect::Admit,
     effect::Verify, effect::ShowChange, effect::AskApproval, effect::Conclude, effect::Push,
     effect::Propose, effect::PostReview, effect::Act, effect::LinkPull, effect::Retract,
-    effect::Rerun, effect::MarkReady, effect::Merge, effect::DeleteBranch, effect::Alarm>;
+    effect::Rerun, effect::MarkReady, effect::Merge, effect::DeleteBranch, effect::Alarm,
+    effect::PlanTests, effect::FindDuplicates, effect::AddPictures, effect::RequestReview,
+    effect::ResolveThread, effect::UpdateBranch>;
 
 std::string_view kind_of(const Effect& effect);
 bool writes_remotely(const Effect& effect);

@@ -9,4 +9,7 @@ namespace superagent {
 // The first addresses of a text, and each `#12` or `owner/repo#12` outside code, in their order.
 std::vector<std::string> references_in(std::string_view text);
 
+// The issues of `repository` that a pull request with this text closes, as by "Fixes #12".
+std::vector<int> issues_closed_by(std::string_view text, std::string_view repository);
+
 }  // namespace superagent

@@ -55,7 +55,7 @@ struct RepositorySettings {
   std::string instructions;  // The operator's, for workers.
   std::vector<std::string> protected_paths{".github/workflows/", ".github/actions/"};
   std::vector<std::string> secret_fixtures;  // Paths at which keys and tokens may be published.
-  std::optional<std::vector<std::string>> test_paths;  // Globs, in place of the usual ones.
+  std::vector<std::string> test_paths;       // Globs. If empty, the usual names.
   bool draft_until_green = false;
   bool merge = false;
   int merge_max_lines = 200;
@@ -66,6 +66,8 @@ struct RepositorySettings {
   std::string agent;                 // A key of Ports::agents. If empty, our own worker.
   bool review_pulls = false;         // Every new pull request is reviewed unasked.
   int review_rounds = 2;
+  bool request_reviews = true;
+  bool resolve_threads = false;
 };
 
 struct Budget {

@@ -30,7 +30,11 @@ struct Publication {
   std::optional<std::string> report;  // The `ready` report that released a held publication.
   std::string base;                   // The worker's wish, if any.
   bool rewrite = false;
-  std::string replaces;  // As in Admission.
+  std::string replaces;               // As in Admission.
+  std::vector<std::string> owners;    // As in Change.
+  std::vector<std::string> pictures;  // Paths in the workspace.
+  // Others' pull requests for the same issue, in words. Unset until the forge has been asked.
+  std::optional<std::string> duplicates;
 };
 
 // What reviewers have made of the change for one branch, before its pull request opened.

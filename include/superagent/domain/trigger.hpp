@@ -46,16 +46,18 @@ BOOST_DEFINE_ENUM_CLASS(Standing, ignore, inferred, explicit_)
 // quote.
 BOOST_DEFINE_ENUM_CLASS(Addressee, nobody, agent, others, quoted)
 
-BOOST_DEFINE_ENUM_CLASS(Verdict, none,
-                        approved,           // Of a review.
-                        changes_requested,  // Of a review.
-                        passed,             // Of checks: all have ended, none red.
-                        failed,             // Of checks: red, and for this head to fix.
-                        inherited,  // Of checks: each red one is red on the base too, or ignored.
-                        merged,     // Of `closed`.
-                        passed_as_draft,  // Of checks. More may run once it is no draft.
-                        untested,         // Of checks: none has run, and none is coming.
-                        held)             // Of checks: the rest wait for a person.
+BOOST_DEFINE_ENUM_CLASS(
+    Verdict, none,
+    approved,           // Of a review.
+    changes_requested,  // Of a review.
+    passed,             // Of checks: all have ended, none red.
+    failed,             // Of checks: red, and for this head to fix.
+    inherited,          // Of checks: each red one is red on the base too, or ignored.
+    merged,             // Of `closed`.
+    passed_as_draft,    // Of checks. More may run once it is no draft.
+    untested,           // Of checks: none has run, and none is coming.
+    held,               // Of checks: the rest wait for a person.
+    behind)             // Of a `conflict` that is none: a rule wants the base's latest commits.
 
 struct InlineComment {
   std::string reply_to;  // What Post::reply_to takes to answer in this comment's thread.

@@ -166,8 +166,10 @@ class Forge {
 
   // Refuses unless the head is `commit`, its checks are green and it changes at most `max_lines`.
   // Does nothing while it is a draft or a check has not ended, since a later trigger tells of that.
+  // An approval must stand of `commit`, or of `approved`, from which Tracker::update_branch made
+  // it. Where there is a merge queue, it joins that.
   virtual void merge(const std::string& repository, int number, const std::string& commit,
-                     int max_lines, Done<> done) = 0;
+                     const std::string& approved, int max_lines, Done<> done) = 0;
 
   // Of our own merged pull request. A branch stays if it has moved since, or if an open pull
   // request uses it.

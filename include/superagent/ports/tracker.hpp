@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "superagent/base/error.hpp"
+#include "superagent/domain/message.hpp"
 
 namespace superagent {
 
@@ -55,8 +56,15 @@ struct Acted {
   std::string text;  // For the worker: how it stands now, or who may not.
 };
 
-// Writes to a forge's issues. Each call is one attempt and is safe to repeat. The text of a
-// permanent error may be shown to a worker.
+// An open or merged pull request that says it closes an issue of its own repository.
+struct Fix {
+  int number = 0;
+  std::string url;
+  std::optional<Time> merged_at;
+};
+
+// A forge's issues, and what surrounds its pull requests. Each call is one attempt and is safe to
+// repeat. The text of a permanent error may be shown to a worker.
 class Tracker {
  public:
   virtual ~Tracker() = default;
@@ -71,6 +79,21 @@ class Tracker {
   // Of our own. One that is gone already is no error.
   virtual void delete_comment(const std::string& repository, const std::string& item,
                               Done<> done) = 0;
+
+  virtual void find_fixes(const std::string& repository, int issue,
+                          Done<std::vector<Fix>> done) = 0;
+  // Of logins and "org/team". Those who cannot review it are passed over.
+  virtual void request_review(const std::string& repository, int number,
+                              const std::vector<std::string>& reviewers, Done<> done) = 0;
+  virtual void resolve_thread(const std::string& repository, int number,
+                              const std::string& reply_to, Done<> done) = 0;
+  // Has the forge merge the base into the head `commit`, if a rule demands that. Gives the head
+  // that came of it, or nothing.
+  virtual void update_branch(const std::string& repository, int number, const std::string& commit,
+                             Done<std::string> done) = 0;
+  // Keeps them outside every branch, for the repository's readers alone. Gives their addresses.
+  virtual void add_pictures(const std::string& repository, const std::vector<Image>& pictures,
+                            Done<std::vector<std::string>> done) = 0;
 };
 
 }  // namespace superagent

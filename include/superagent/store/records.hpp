@@ -122,7 +122,12 @@ struct PullRecord {
   std::string approved;
   std::string rerun;
   Time active_at{};
-  bool reviewable = false;  // Its checks no longer keep it a draft.
+  bool reviewable = false;          // Its checks no longer keep it a draft.
+  std::string updated;              // The head that merges of the base have made of `approved`.
+  std::vector<std::string> to_ask;  // For a review, once a push is out and it is no draft.
+  std::vector<std::string> asked;   // The last time.
+  Time asked_at{};
+  bool reminded = false;
 };
 
 BOOST_DEFINE_ENUM_CLASS(SessionRole, router, worker, subagent, reviewer,
@@ -148,6 +153,12 @@ struct Reviewing {
   std::vector<std::string> left_out;  // Those whose diffs it was not shown.
   int steps = 0;
   int refusals = 0;  // Of its findings.
+};
+
+// A person's wish to agree to a plan before anything is published.
+struct PlanWish {
+  std::string person;  // As Settings::person names them.
+  std::optional<Time> shown_at;
 };
 
 struct Session {
@@ -201,6 +212,7 @@ struct Session {
   int issues_opened = 0;
 
   std::optional<Reviewing> reviewing;
+  std::optional<PlanWish> plan;
 };
 
 struct MessageRecord {
@@ -292,6 +304,12 @@ struct Memory {
   std::string text;
   TriggerId cause;  // None for the operator's own.
   Time at{};
+  // Of a lesson from a review, which is only for work on these paths.
+  std::vector<std::string> globs;
+  std::string url;  // Of the comment.
+  Time used_at{};
+
+  bool is_lesson() const { return !globs.empty(); }
 };
 
 struct Schedule {

@@ -84,7 +84,8 @@ class LocalForge final : public Forge {
                            Done<> done) override {
     answer(done, no_pull_requests(repository));
   }
-  void merge(const std::string& repository, int, const std::string&, int, Done<> done) override {
+  void merge(const std::string& repository, int, const std::string&, const std::string&, int,
+             Done<> done) override {
     answer(done, no_pull_requests(repository));
   }
   void delete_branch(const std::string& repository, int, Done<> done) override {

@@ -1,4 +1,7 @@
 // Admitted commits, for a person or a reviewer to read.
+#include <fmt/core.h>
+
+#include "code_owners.hpp"
 #include "folder.hpp"
 #include "held.hpp"
 #include "inspection.hpp"
@@ -92,8 +95,20 @@ class ShowChange final : public Show<Change> {
     inspect({"diff", "-M", "--name-only", "-z", from, commit_}, "", [=, this](const auto& names) {
       inspect({"diff", "-M", from, commit_}, "", [=, this](const std::string& patch) {
         shown_.files = files_in(names, patch);
-        find_reverted(patch);
+        read_owners(patch);
       });
+    });
+  }
+
+  // From the base, so that a change cannot choose its own reviewers.
+  void read_owners(const std::string& patch) {
+    const auto request = fmt::format("{0}.github/CODEOWNERS\n{0}CODEOWNERS\n{0}docs/CODEOWNERS\n",
+                                     "refs/heads/" + base_branch_ + ":");
+    run(git({"cat-file", "--batch=%(objectsize)"}), request, [=, this](std::string_view reply) {
+      while (reply.starts_with("refs/")) reply.remove_prefix(reply.find('\n') + 1);
+      const auto size = reply.empty() ? 0 : std::stoull(std::string{head(reply, 20)});
+      shown_.owners = owners_of(reply.substr(reply.find('\n') + 1, size), shown_.files);
+      find_reverted(patch);
     });
   }
 

@@ -87,6 +87,8 @@ class Api {
   // What else keeps this kind of credential from a repository that it was given.
   std::string access_advice() const;
 
+  void after(Duration delay, std::function<void()> task);
+
   const Dialect& dialect() const { return Dialect::of(options_.api_url); }
   // GitHub's time.
   Time now() const { return steady_now() + skew_; }
@@ -116,7 +118,6 @@ class Api {
   void token(const std::string& scope, Done<std::string> done);
   void authorized(const std::string& scope, Send send, Done<os::HttpResponse> done,
                   bool may_renew = true, int early_tries = 0);
-  void after(Duration delay, std::function<void()> task);
   void note_limits(Account& account, const os::HttpResponse& response);
   void note_empty_list(const Request& request, const os::HttpResponse& response);
   os::HttpClient::Cancel fetch(os::HttpRequest request, Done<os::HttpResponse> done);

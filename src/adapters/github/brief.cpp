@@ -1,5 +1,7 @@
 #include "brief.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <ranges>
 #include <set>
@@ -9,6 +11,7 @@
 #include "failures.hpp"
 #include "last_edit.hpp"
 #include "markdown.hpp"
+#include "pulls.hpp"
 #include "superagent/base/encoding.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/domain/attachments.hpp"
@@ -42,8 +45,8 @@ class BriefReader : public std::enable_shared_from_this<BriefReader> {
     in_turn({step(&BriefReader::read_opening), step(&BriefReader::read_comments),
              step(&BriefReader::read_changes), step(&BriefReader::read_pull),
              step(&BriefReader::read_pull_reviews), step(&BriefReader::read_red_checks),
-             step(&BriefReader::read_family), step(&BriefReader::read_roles),
-             step(&BriefReader::read_files)},
+             step(&BriefReader::read_family), step(&BriefReader::read_fixes),
+             step(&BriefReader::read_roles), step(&BriefReader::read_files)},
             then(done, [self = shared_from_this(), done] { done(self->finish()); }));
   }
 
@@ -161,6 +164,20 @@ class BriefReader : public std::enable_shared_from_this<BriefReader> {
             brief_.relatives.push_back({string_at(one, "relation"), string_at(one, "html_url")});
           done({});
         }));
+  }
+
+  void read_fixes(const Done<>& done) {
+    // An issue that has just been opened has none.
+    if (brief_.pull || !request_.standing || request_.kind == TriggerKind::issue_opened)
+      return done({});
+    find_fixes(services_.api, repo_, number_,
+               then(optional(done), [this, done](const std::vector<Fix>& fixes) {
+                 for (const Fix& fix : fixes) {
+                   brief_.facts += fmt::format("; the {} pull request #{} says that it fixes this",
+                                               fix.merged_at ? "merged" : "open", fix.number);
+                 }
+                 done({});
+               }));
   }
 
   std::size_t count_earlier() const {

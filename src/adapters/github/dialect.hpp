@@ -18,6 +18,7 @@ struct Dialect {
   bool has_issue_events = true;
   const char* event_kind_key = "event";
   const char* event_actor_key = "actor";
+  bool wraps_referrer = true;  // In a timeline: `source.issue`, and not `ref_issue`.
 
   // Otherwise a label must exist, and is addressed by its id.
   bool names_labels = true;
@@ -38,6 +39,7 @@ struct Dialect {
   const char* merge_head_key = "sha";
   const char* delete_branch_path = "/git/refs/heads/";
   bool has_check_runs = true;
+  bool updates_branches = true;  // It says when a rule wants that.
 
   // Reading for models. Without patches in its lists, a server has ".diff" for a whole one.
   bool pages_comments = true;

@@ -81,10 +81,10 @@ class GitHubForge final : public Forge {
                                 }));
   }
 
-  void merge(const std::string& repository, int number, const std::string& commit, int max_lines,
-             Done<> done) override {
+  void merge(const std::string& repository, int number, const std::string& commit,
+             const std::string& approved, int max_lines, Done<> done) override {
     with_pull(repository, number, done, [=, this](const RepoPtr& repo, const Json& pull) {
-      github::merge(services_, repo, pull, commit, max_lines, done);
+      github::merge(services_, repo, pull, commit, approved, max_lines, done);
     });
   }
 

@@ -77,7 +77,7 @@ std::map<std::string, Json> standing_reviews(const Json& reviews) {
 
 // No trigger tells of a dismissal, so the reviews are read as they stand now.
 void check_approval(Services& services, const RepoPtr& repo, const Json& reviews,
-                    const std::string& commit, const Done<>& done) {
+                    const std::set<std::string>& commits, const Done<>& done) {
   const auto approved = std::make_shared<bool>(false);
   const auto weigh = [=, &services](const Json& review, const Done<>& weighed) {
     const auto known = [=](Role role) {
@@ -86,7 +86,7 @@ void check_approval(Services& services, const RepoPtr& repo, const Json& reviews
         return weighed(
             refuse(login_of(member(review, "user")) + " has requested changes.", for_later));
       }
-      *approved = *approved || string_at(review, "commit_id") == commit;
+      *approved = *approved || commits.contains(string_at(review, "commit_id"));
       weighed({});
     };
     services.people.identify(repo, member(review, "user"), then(weighed, known));
@@ -100,31 +100,61 @@ void check_approval(Services& services, const RepoPtr& repo, const Json& reviews
           }));
 }
 
+// A request that is still pending after `looks` is left to GitHub.
+void await_queue(Services& services, const Request& request, const Reply& reply, int looks,
+                 const Done<>& done) {
+  const Json& details = member(reply.body, "details");
+  const auto status = string_at(reply.body, "status");
+  if (status == "failed" || (!reply.ok() && reply.status != 409)) {
+    return done(refuse("GitHub did not take it into the merge queue: " + reply.complaint +
+                           string_at(details, "message"),
+                       for_a_person));
+  }
+  if (status != "pending" || looks == 0) return done({});
+  Request result = request;
+  result.url += "/" + string_at(details, "uuid");
+  services.api.after(1s, [=, &services] {
+    services.api.get(result, then(done, [=, &services](const Reply& next) {
+                       await_queue(services, request, next, looks - 1, done);
+                     }));
+  });
+}
+
+void join_queue(Services& services, const RepoPtr& repo, const Json& pull,
+                const std::string& commit, const Done<>& done) {
+  Request request = repo->at(path_of_pull(pull) + "/merge-async");
+  request.tolerate = {400, 403, 404, 409};
+  services.api.write("PUT", request, {{"sha", commit}, {"merge_action", "merge_queue"}},
+                     then(done, [=, &services](const Reply& reply) {
+                       await_queue(services, request, reply, 30, done);
+                     }));
+}
+
 // A branch's rules may forbid a method that the repository allows, and only some can be read.
-void send_merge(Api& api, const RepoPtr& repo, const Json& pull, const std::string& commit,
-                std::size_t method, const Done<>& done) {
+void send_merge(Services& services, const RepoPtr& repo, const Json& pull,
+                const std::string& commit, std::size_t method, const Done<>& done) {
+  Api& api = services.api;
   Request request = repo->at(path_of_pull(pull) + "/merge");
   request.tolerate = {403, 405};  // A branch's rules, which are no fault of the credential.
   const Dialect& dialect = api.dialect();
   const Json body{{dialect.merge_method_key, repo->merge_methods.at(method)},
                   {dialect.merge_head_key, commit}};
   api.write(
-      dialect.merge_verb, request, body, then(done, [=, &api](const Reply& reply) {
+      dialect.merge_verb, request, body, then(done, [=, &services](const Reply& reply) {
         if (reply.ok()) return done({});
         const auto said = lowercase(reply.complaint);
         const auto cause = "GitHub refused the merge: " + reply.complaint;
         if (said.contains("try the merge again")) {
           return done(fail(ErrorKind::transient, cause));
         }
-        if (string_at(pull, "mergeable_state") == "behind") {
-          return done(refuse("A rule wants the branch to be up to date with its base.",
-                             "Tell me to merge the base into it, and approve the result."));
-        }
+        // The pull request's watch tells of that, and the branch is then updated.
+        if (string_at(pull, "mergeable_state") == "behind") return done({});
+        if (said.contains("merge queue")) return join_queue(services, repo, pull, commit, done);
         if (said.contains("review") || said.contains("approval") || said.contains("status check")) {
           return done(refuse(cause, for_later));
         }
         if (reply.status == 405 && method + 1 < repo->merge_methods.size()) {
-          return send_merge(api, repo, pull, commit, method + 1, done);
+          return send_merge(services, repo, pull, commit, method + 1, done);
         }
         done(refuse(cause, for_a_person));
       }));
@@ -155,7 +185,7 @@ void rerun_failed_checks(Services& services, const RepoPtr& repo, const std::str
 }
 
 void merge(Services& services, const RepoPtr& repo, const Json& pull, const std::string& commit,
-           int max_lines, Done<> done) {
+           const std::string& approved, int max_lines, Done<> done) {
   const PullHead head = head_of(pull, repo->id);
   if (head.commit != commit) {
     return done(refuse(fmt::format("The head has moved from {} to {}.", commit, head.commit),
@@ -167,15 +197,16 @@ void merge(Services& services, const RepoPtr& repo, const Json& pull, const std:
   const auto path = path_of_pull(pull);
   if (flag_at(pull, "draft")) return done({});
   Api& api = services.api;
-  const Done<> send = then(done, [=, &api] { send_merge(api, repo, pull, commit, 0, done); });
+  const Done<> send =
+      then(done, [=, &services] { send_merge(services, repo, pull, commit, 0, done); });
   read_checks(api, repo, commit, {}, then(done, [=, &services](const Checks& checks) {
                 const auto green = is_green(services.options, *repo, checks);
                 if (!green) return done(std::unexpected{green.error()});
                 if (!*green) return done({});
-                services.api.get_all(repo->at(path + "/reviews"),
-                                     then(done, [=, &services](const Reply& reviews) {
-                                       check_approval(services, repo, reviews.body, commit, send);
-                                     }));
+                services.api.get_all(
+                    repo->at(path + "/reviews"), then(done, [=, &services](const Reply& reviews) {
+                      check_approval(services, repo, reviews.body, {commit, approved}, send);
+                    }));
               }));
 }
 

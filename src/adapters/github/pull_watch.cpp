@@ -69,6 +69,7 @@ void PullWatch::note(const Batch& batch, const Json& pull) {
   const bool never_mergeable =
       services_.api.dialect().marks_drafts_in_title() && flag_at(pull, "draft");
   conflicts_ = mergeable == false && !never_mergeable;
+  is_behind_ = string_at(pull, "mergeable_state") == "behind";
   if (mergeable == true || head.commit != target_.head) conflicts_since_.reset();
   if (conflicts_ && !conflicts_since_) conflicts_since_ = steady_now();
 
@@ -114,6 +115,15 @@ void PullWatch::recall(const Batch& batch) {
 }
 
 void PullWatch::add_conflict(Batch& batch) {
+  const auto behind = fmt::format("issue:{}/behind/{}", number_, target_.head);
+  if (is_behind_ && !batch.has_trigger(behind)) {
+    batch.add_from_system(behind,
+                          {.thread = target_.thread,
+                           .kind = TriggerKind::conflict,
+                           .text = "A rule wants the branch to be up to date with its base.",
+                           .verdict = Verdict::behind,
+                           .commit = target_.head});
+  }
   const auto key = fmt::format("issue:{}/conflict/{}", number_, target_.head);
   if (!conflicts_ || batch.has_trigger(key)) return;
   active_at_ = steady_now();

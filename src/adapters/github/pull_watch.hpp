@@ -39,6 +39,7 @@ class PullWatch {
   std::string pull_etag_;
   std::string reviews_etag_;
   bool conflicts_ = false;
+  bool is_behind_ = false;
   std::optional<Time> conflicts_since_;
   Time updated_at_{};  // By GitHub's clock.
   Time active_at_{};

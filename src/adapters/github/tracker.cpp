@@ -8,6 +8,7 @@
 #include "description.hpp"
 #include "items.hpp"
 #include "markdown.hpp"
+#include "pulls.hpp"
 #include "superagent/base/text.hpp"
 #include "urls.hpp"
 
@@ -103,6 +104,40 @@ class GitHubTracker final : public Tracker {
           api_.write("DELETE", repo->maybe_at(fmt::format("/issues/comments/{}", comment->id)),
                      Json::object(), discarding(done));
         }));
+  }
+
+  void find_fixes(const std::string& repository, int issue, Done<std::vector<Fix>> done) override {
+    services_.repositories.open(repository, then(done, [=, this](const RepoPtr& repo) {
+                                  github::find_fixes(api_, repo, issue, done);
+                                }));
+  }
+
+  void request_review(const std::string& repository, int number,
+                      const std::vector<std::string>& reviewers, Done<> done) override {
+    services_.repositories.open(repository, then(done, [=, this](const RepoPtr& repo) {
+                                  github::request_review(api_, repo, number, reviewers, done);
+                                }));
+  }
+
+  void resolve_thread(const std::string& repository, int number, const std::string& reply_to,
+                      Done<> done) override {
+    services_.repositories.open(repository, then(done, [=, this](const RepoPtr& repo) {
+                                  github::resolve_thread(api_, repo, number, reply_to, done);
+                                }));
+  }
+
+  void update_branch(const std::string& repository, int number, const std::string& commit,
+                     Done<std::string> done) override {
+    services_.repositories.open(repository, then(done, [=, this](const RepoPtr& repo) {
+                                  github::update_branch(services_, repo, number, commit, done);
+                                }));
+  }
+
+  void add_pictures(const std::string& repository, const std::vector<Image>& pictures,
+                    Done<std::vector<std::string>> done) override {
+    services_.repositories.open(repository, then(done, [=, this](const RepoPtr& repo) {
+                                  github::add_pictures(services_, repo, pictures, done);
+                                }));
   }
 
  private:

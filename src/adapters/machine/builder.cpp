@@ -264,7 +264,7 @@ void Builder::prepare_if_needed() {
     // That is `doctor`, which wants to know whether a second run would work.
     return strictness_ == Strictness::tolerate ? next() : prepare_own();
   }
-  git::has_same_inputs(runtime_, snapshot_commit_, workspace_.commit,
+  git::has_same_inputs(runtime_, snapshot_commit_, workspace_.partial ? "HEAD" : workspace_.commit,
                        lifetime_.guard([this](const Result<bool>& same) {
                          if (!same) return then_next()(std::unexpected{same.error()});
                          if (*same) return next();

@@ -1,5 +1,6 @@
 #include "git.hpp"
 
+#include <algorithm>
 #include <sstream>
 
 #include "linked.hpp"
@@ -18,11 +19,20 @@ git clone -q --shared --no-checkout -c remote.origin.pushurl=/use-the-publish-to
   -c user.name="$GIT_AUTHOR_NAME" -c user.email="$GIT_AUTHOR_EMAIL" "$mirror" .
 )";
 
-// A repository may have no commit yet.
-constexpr const char* checkout_script = R"(
+// Takes a branch and a commit, which a repository may not have yet; then any PartialChange.
+constexpr const char* checkout_script = R"sh(
 [ -n "$2" ] || { git symbolic-ref HEAD "refs/heads/$1"; exit; }
-switch_to "$2" -B "$1"
-)";
+branch=$1 commit=$2
+if [ $# -gt 2 ]; then
+  base=$3
+  shift 3
+  commit=$(export GIT_INDEX_FILE=.git/partial
+    git read-tree "$base"
+    [ $# = 0 ] || git --literal-pathspecs reset -q "$commit" -- "$@"
+    git commit-tree --no-gpg-sign -p "$base" -m 'A part of the change' "$(git write-tree)")
+fi
+switch_to "$commit" -B "$branch"
+)sh";
 
 constexpr const char* unlock_script = R"(
 find .git/*.lock .git/refs -name '*.lock' -delete 2>/dev/null || true
@@ -96,6 +106,14 @@ bool is_object_name(std::string_view text) {
          text.find_first_not_of("0123456789abcdef") == text.npos;
 }
 
+std::vector<std::string> checkout_arguments(const Workspace& workspace, const std::string& commit) {
+  std::vector arguments{workspace.branch, commit};
+  if (!workspace.partial || commit != workspace.commit) return arguments;
+  arguments.push_back(workspace.partial->base);
+  std::ranges::copy(workspace.partial->paths, std::back_inserter(arguments));
+  return arguments;
+}
+
 std::filesystem::path pack_of(const Workspace& workspace, const std::string& commit) {
   return superagent::git::held_pack(workspace.mirror, workspace.ticket, commit);
 }
@@ -121,7 +139,7 @@ void clone(WorkspaceRuntime& runtime, const std::string& commit, Done<> done) {
   const auto* purpose = "check out the workspace";
   if (!is_held(runtime.workspace(), commit)) {
     return run(runtime, purpose, std::string{switch_function} + clone_script + checkout_script,
-               {runtime.workspace().branch, commit}, without_output(std::move(done)));
+               checkout_arguments(runtime.workspace(), commit), without_output(std::move(done)));
   }
   run(runtime, purpose, clone_script, {},
       without_output(then(done, [weak = runtime.weak_from_this(), commit, done] {
@@ -136,7 +154,7 @@ void move_to(WorkspaceRuntime& runtime, const std::string& commit, Done<> done) 
     const auto alive = weak.lock();
     if (!alive) return done(closed_meanwhile());
     run_with(*alive, commit, purpose, std::string{switch_function} + checkout_script,
-             {alive->workspace().branch, commit}, done);
+             checkout_arguments(alive->workspace(), commit), done);
   });
   const auto tar = superagent::git::held_lfs_objects(workspace.mirror, workspace.ticket, commit);
   if (std::error_code missing; !std::filesystem::exists(tar, missing)) return check_out({});

@@ -1,5 +1,6 @@
 #include "core/attempt.hpp"
 #include "operator/retention.hpp"
+#include "pulls/review_requests.hpp"
 #include "pulls/second_look.hpp"
 #include "recall/looking.hpp"
 #include "router/schedules.hpp"
@@ -35,6 +36,8 @@ void on_alarm(Context& context, const effect::Alarm& alarm) {
       return;
     case AlarmKind::end_second_look:
       return skip_review(context, SessionId{alarm.subject}, "the reviewer did not answer in time");
+    case AlarmKind::remind_reviewers:
+      return remind_reviewers(context, PullId{alarm.subject});
     case AlarmKind::tidy:
       return tidy(context);
     case AlarmKind::schedule:

@@ -48,6 +48,12 @@ void perform(Context&, const Attempt&, const effect::Rerun&);
 void perform(Context&, const Attempt&, const effect::MarkReady&);
 void perform(Context&, const Attempt&, const effect::Merge&);
 void perform(Context&, const Attempt&, const effect::DeleteBranch&);
+void perform(Context&, const Attempt&, const effect::PlanTests&);
+void perform(Context&, const Attempt&, const effect::FindDuplicates&);
+void perform(Context&, const Attempt&, const effect::AddPictures&);
+void perform(Context&, const Attempt&, const effect::RequestReview&);
+void perform(Context&, const Attempt&, const effect::ResolveThread&);
+void perform(Context&, const Attempt&, const effect::UpdateBranch&);
 void perform(Context&, const Attempt&, const effect::Alarm&);
 
 }  // namespace superagent::engine

@@ -28,6 +28,7 @@
 #include "superagent/store/overview.hpp"
 #include "tickets/budget.hpp"
 #include "tickets/lifecycle.hpp"
+#include "tickets/plans.hpp"
 #include "tickets/revival.hpp"
 #include "tickets/state.hpp"
 #include "tickets/takeover.hpp"
@@ -113,6 +114,7 @@ Said note(Context& context, const Json& arguments) {
   if (from.empty() && keyword_of(text) == Keyword::yes) {
     if (approve(context, *ticket)) return fmt::format("Publishing {}.", label_of(*ticket));
     if (consent(context, *ticket)) return fmt::format("{} goes ahead.", label_of(*ticket));
+    agree_to_plan(context, *ticket);
   }
   give_note(context, ticket->id, ticket->id.str(), fmt::format("From {}: {}", sender, text));
   return fmt::format("Passed on to {}.", label_of(*ticket));

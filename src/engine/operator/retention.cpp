@@ -3,6 +3,7 @@
 #include "core/attempt.hpp"
 #include "core/queries.hpp"
 #include "core/queue.hpp"
+#include "recall/memory.hpp"
 #include "superagent/store/overview.hpp"
 
 namespace superagent::engine {
@@ -85,6 +86,7 @@ void schedule_tidying(Context& context) {
 
 void tidy(Context& context) {
   const Time before = context.now() - context.settings.retention.history;
+  forget_unused_lessons(context);
   bool more = discard_outputs(context);
   more |= erase_transcripts(context, before);
   more |= erase_triggers(context, before);

@@ -127,7 +127,10 @@ Json describe_job(const Job& job, std::size_t room) {
   if (job.output_bytes > static_cast<std::int64_t>(room)) {
     line["more"] = fmt::format("{} bytes in all: read this id with an offset", job.output_bytes);
   }
-  if (!job.refused_hosts.empty()) {
+  // npm, for one, looks for its own updates whatever it runs.
+  if (!job.refused_hosts.empty() && job.exit_code == 0) {
+    line["network"] = "Refused, which may not matter: " + join(job.refused_hosts, ", ");
+  } else if (!job.refused_hosts.empty()) {
     line["network"] = fmt::format(
         "The sandbox may not reach {}. If the work needs that, report that "
         "the operator must add it to `network`.",
@@ -143,6 +146,8 @@ Json describe_memory(const Memory& memory) {
               {"text", memory.text},
               {"at", format_time(memory.at)}};
   if (memory.cause) object["cause"] = memory.cause.str();
+  if (memory.is_lesson()) object["paths"] = memory.globs;
+  put(object, "url", memory.url);
   return object;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "present/lessons.hpp"
 #include "present/room.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/domain/instructions.hpp"
@@ -22,7 +23,9 @@ bool has(const std::vector<std::string>& paths, const std::string& path) {
 
 std::string heading_of(const InstructionFile& file) {
   return fmt::format(
-      "Repository instructions in {}{}:\n", clip(file.path, 200),
+      "{} {}{}:\n",
+      MemoryId::parse(file.path) ? "A reviewer's lesson," : "Repository instructions in",
+      clip(file.path, 200),
       file.globs.empty() ? "" : ", for " + clip(join(file.globs, " "), max_globs_bytes));
 }
 
@@ -101,6 +104,7 @@ void note_paths(Context& context, SessionId id, const std::vector<std::string>& 
 std::string take_due_instructions(Context& context, SessionId id) {
   const auto session = context.store.get<Session>(id);
   if (session.due_instructions.empty()) return {};
+  note_lessons_used(context, session.due_instructions);
   context.change<Session>(id, [](Session& stored) {
     std::ranges::copy(std::exchange(stored.due_instructions, {}),
                       std::back_inserter(stored.given_instructions));

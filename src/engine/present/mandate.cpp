@@ -36,12 +36,12 @@ Json setup_of(const Ticket& ticket, const Recipe& recipe, const Checkout& checko
     // Oldest first, as `git cherry-pick` takes them.
     std::vector<std::string> commits;
     for (const auto& commit : checkout.pull_commits) commits.push_back(commit.substr(0, 12));
-    setup["commits_of_the_pull_request"] = join(commits, " ");
+    setup["commits_to_cherry_pick_for_a_backport"] = join(commits, " ");
   }
   if (ticket.subject) {
     setup["note"] =
         in_place(ticket)
-            ? "This is the pull request's own branch; `publish` adds your commits to it."
+            ? "This is the pull request's own branch; `publish` pushes to it."
             : "This starts at the pull request's head, which you cannot push to; "
               "`publish` opens a new pull request. If a later request there names a newer `head`, "
               "`fetch` and merge that commit.";
@@ -88,6 +88,8 @@ Json describe_mandate(Context& context, const Ticket& ticket, const Checkout& ch
             {"text", clip(ticket.mandate, room)},
             {"request", describe_trigger(store, request,
                                          inline_bytes(context, SessionRole::worker, request))}};
+  // Of a request over several repositories, that may be another part's.
+  line["request"].erase("ticket");
   put(line, "repository", ticket.repository);
   line["workspace"] = ticket.repository.empty()
                           ? Json("none: this ticket has no repository or sandbox")

@@ -20,7 +20,7 @@ Json recall_memories(Context& context, SessionRole role, const std::string& audi
   for (const std::string& scope : scopes) {
     const auto entries = context.store.memories_in(scope);
     for (const Memory& memory : std::views::reverse(entries)) {
-      if (!may_read(audience, memory.audience)) continue;
+      if (memory.is_lesson() || !may_read(audience, memory.audience)) continue;
       if (bytes > room) {
         memories.push_back("There are older ones; `search` finds them.");
         return memories;

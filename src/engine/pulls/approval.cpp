@@ -15,6 +15,7 @@
 #include "tickets/followers.hpp"
 #include "tickets/lifecycle.hpp"
 #include "tickets/state.hpp"
+#include "tickets/telling.hpp"
 
 namespace superagent::engine {
 namespace {
@@ -27,6 +28,10 @@ bool is_red_on_their_branch(const Ticket& ticket, const Publication& publication
   return publication.tests_failed && in_place(ticket);
 }
 
+bool has_duplicates(const Publication& publication) {
+  return !publication.duplicates.value_or("").empty();
+}
+
 void ask(Context& context, const effect::AskApproval& effect, const std::string& shown) {
   const auto ticket = context.change<Ticket>(ticket_of(context, effect.call).id,
                                              [](Ticket& stored) { stored.silent = false; });
@@ -34,6 +39,12 @@ void ask(Context& context, const effect::AskApproval& effect, const std::string&
   if (is_red_on_their_branch(ticket, effect.publication)) {
     question = fmt::format("I have a commit for `{}` on which the tests or lint fail. {}\n\n",
                            ticket.branch, effect.publication.evidence);
+  }
+  if (has_duplicates(effect.publication)) {
+    question += fmt::format(
+        "This issue already has {}, so I have not opened a pull request for my "
+        "own change.\n\n",
+        effect.publication.duplicates.value_or(""));
   }
   if (ticket.private_thread) {
     question += fmt::format(
@@ -58,12 +69,6 @@ const Error overtaken{
 
 }  // namespace
 
-std::string how_to_agree(Context& context, const Ticket& ticket, const ThreadRecord& thread) {
-  return context.catalog.has_channel(thread.source)
-             ? "mention me with just the word `yes`"
-             : "run `superagent note " + ticket.id.str() + " yes`";
-}
-
 std::optional<Ticket> ticket_answered_by(Context& context, const TriggerRecord& yes) {
   const auto posts = context.store.posts_in(yes.thread);
   if (posts.empty()) return std::nullopt;
@@ -77,8 +82,8 @@ std::optional<Ticket> ticket_answered_by(Context& context, const TriggerRecord& 
 }
 
 bool needs_approval(const Ticket& ticket, const Publication& publication) {
-  return !publication.approved &&
-         (ticket.private_thread || is_red_on_their_branch(ticket, publication));
+  return !publication.approved && (ticket.private_thread || has_duplicates(publication) ||
+                                   is_red_on_their_branch(ticket, publication));
 }
 
 bool approve(Context& context, const Ticket& ticket) {

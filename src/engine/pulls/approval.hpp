@@ -9,8 +9,6 @@ namespace superagent::engine {
 // Nobody can vouch for what they were not shown, so more than this is refused.
 inline constexpr std::size_t max_shown_bytes = 24'000;
 
-// "mention me with just the word `yes`", or what does that in `thread`.
-std::string how_to_agree(Context& context, const Ticket& ticket, const ThreadRecord& thread);
 // A "yes" answers the last thing that we said in its thread, if that could be read by then.
 std::optional<Ticket> ticket_answered_by(Context& context, const TriggerRecord& yes);
 

@@ -16,6 +16,7 @@
 #include "superagent/domain/audience.hpp"
 #include "tickets/lifecycle.hpp"
 #include "tickets/state.hpp"
+#include "tickets/telling.hpp"
 
 namespace superagent::engine {
 namespace {

@@ -10,6 +10,8 @@
 #include "core/queue.hpp"
 #include "core/triggers.hpp"
 #include "present/wording.hpp"
+#include "pulls/merging.hpp"
+#include "pulls/review_requests.hpp"
 #include "sessions/inbox.hpp"
 #include "sessions/router_inbox.hpp"
 #include "superagent/base/encoding.hpp"
@@ -33,13 +35,6 @@ std::optional<PullRecord> open_pull_at(Context& context, const Ticket& ticket, T
   return std::nullopt;
 }
 
-void merge_if_due(Context& context, const PullRecord& pull) {
-  if (!context.settings.of(pull.repository).merge || pull.approved.empty() ||
-      pull.approved != pull.green)
-    return;
-  enqueue(context, forge_lane(pull.ticket), effect::Merge{pull.id, pull.approved});
-}
-
 // Its checks have nothing to mend, so they keep it a draft no longer.
 void make_reviewable(Context& context, const PullRecord& pull) {
   context.change<Ticket>(pull.ticket, [](Ticket& ticket) { ticket.red_pushes = 0; });
@@ -48,6 +43,7 @@ void make_reviewable(Context& context, const PullRecord& pull) {
     stored.reviewable = true;
     if (std::exchange(stored.awaits_green, false)) stored.draft = false;
   });
+  if (pull.awaits_green) request_review(context, pull.id);
 }
 
 void follow_green(Context& context, const PullRecord& pull, const std::string& commit) {
@@ -175,7 +171,9 @@ bool follow_news(Context& context, const Ticket& ticket, const TriggerRecord& ne
   const auto pull = open_pull_at(context, ticket, news.thread);
   if (!pull || std::ranges::count(pull->superseded, news.commit) > 0) return false;
 
-  if (news.kind == TriggerKind::conflict) {
+  if (news.verdict == Verdict::behind) {
+    merge_if_due(context, *pull);
+  } else if (news.kind == TriggerKind::conflict) {
     deliver(context, ticket.id, news, true, Priority::upkeep);
     return true;
   }
@@ -218,6 +216,9 @@ void follow_review(Context& context, const Ticket& ticket, const TriggerRecord& 
     return;
   merge_if_due(context, context.change<PullRecord>(pull->id, [&](PullRecord& stored) {
     stored.approved = approves ? review.commit : "";
+    stored.updated.clear();
+    std::erase(stored.to_ask, review.sender);
+    if (!approves) stored.to_ask.push_back(review.sender);
   }));
 }
 
@@ -225,25 +226,6 @@ void perform(Context& context, const Attempt& attempt, const effect::MarkReady& 
   const auto pull = context.store.get<PullRecord>(effect.pull);
   attempt.forge(context.store, pull.repository)
       .mark_ready(pull.repository, pull.number, attempt.done());
-}
-
-void perform(Context& context, const Attempt& attempt, const effect::Merge& effect) {
-  const auto pull = context.store.get<PullRecord>(effect.pull);
-  const RepositorySettings& settings = context.settings.of(pull.repository);
-  if (!pull.open || !settings.merge || pull.approved != effect.commit) return attempt.finish([] {});
-  attempt.forge(context.store, pull.repository)
-      .merge(pull.repository, pull.number, effect.commit, settings.merge_max_lines,
-             attempt.done([&context, pull, effect](const Error& error) {
-               const auto topic = "merge " + digest(effect.commit + error.cause);
-               if (!context.store.add_topic(pull.ticket, topic)) return;
-               say(context, pull.thread, "I have not merged it. " + error.message(), pull.ticket);
-             }));
-}
-
-void perform(Context& context, const Attempt& attempt, const effect::DeleteBranch& effect) {
-  const auto pull = context.store.get<PullRecord>(effect.pull);
-  attempt.forge(context.store, pull.repository)
-      .delete_branch(pull.repository, pull.number, attempt.done());
 }
 
 }  // namespace superagent::engine

@@ -15,7 +15,10 @@
 #include "pulls/approval.hpp"
 #include "pulls/follow_through.hpp"
 #include "pulls/links.hpp"
+#include "pulls/merging.hpp"
+#include "pulls/pictures.hpp"
 #include "pulls/pull_text.hpp"
+#include "pulls/review_requests.hpp"
 #include "pulls/rewriting.hpp"
 #include "pulls/testing.hpp"
 #include "sessions/session.hpp"
@@ -23,6 +26,7 @@
 #include "superagent/base/text.hpp"
 #include "superagent/domain/policy.hpp"
 #include "tickets/branches.hpp"
+#include "tickets/plans.hpp"
 #include "tickets/reports.hpp"
 #include "tickets/reviewing.hpp"
 #include "tickets/state.hpp"
@@ -34,7 +38,6 @@ namespace {
 constexpr std::size_t max_title_bytes = 250;
 // Leaves room for the footer within GitHub's 65,536 characters.
 constexpr std::size_t max_body_bytes = 60'000;
-constexpr std::size_t kept_pushes = 50;
 constexpr int recent_triggers = 50;
 
 Next leave_dead_branch(Context& context, CallRef call, Publication publication) {
@@ -168,11 +171,13 @@ void record_pull(Context& context, CallRef call, const Publication& publication,
   record.head = publication.commit;
   record.active_at = context.now();
   const bool is_new = !record.id;
+  if (is_new && ours) record.to_ask = first_reviewers(context, ticket, publication);
   is_new ? context.store.insert(record) : context.store.update(record);
   // The closing of the last one may have ended the ticket while this one was on its way.
   if (is_new && record.open && ticket.state == TicketState::done)
     follow_again(context, ticket, record.url + " was opened");
   if (is_new) link_pulls(context, ticket);
+  if (ours) request_review(context, record.id);
   log::info("{} published {}", ticket.id.str(), record.url);
 
   if (!is_awaited(context, call)) return;
@@ -192,8 +197,7 @@ Next after_push(Context& context, const effect::Push& effect) {
         if (stored.replaced_head.empty()) stored.replaced_head = effect.publication.replaces;
       });
   if (auto pull = latest_pull(context, ticket.id); pull && pull->head != commit) {
-    pull->superseded.push_back(std::exchange(pull->head, commit));
-    if (pull->superseded.size() > kept_pushes) pull->superseded.erase(pull->superseded.begin());
+    move_head(*pull, commit);
     // Now, since the commit is out even if the pull request's text cannot be changed.
     if (pull->branch == ticket.branch) {
       note_tests(ticket, effect.publication, *pull);
@@ -201,6 +205,8 @@ Next after_push(Context& context, const effect::Push& effect) {
     }
     context.store.update(*pull);
   }
+  if (!effect.publication.pictures.empty())
+    return go_on(effect::AddPictures{effect.call, effect.publication});
   if (!in_place(ticket)) return go_on(effect::Propose{effect.call, effect.publication});
   record_pull(context, effect.call, effect.publication,
               {ticket.subject->number, context.store.get<ThreadRecord>(ticket.thread).address()});
@@ -211,6 +217,8 @@ Next after_push(Context& context, const effect::Push& effect) {
 
 Effect step_towards_push(Context& context, CallRef call, const Publication& publication) {
   const Ticket ticket = ticket_of(context, call);
+  if (!publication.duplicates && !in_place(ticket) && !latest_pull(context, ticket.id))
+    return effect::FindDuplicates{call, publication};
   if (needs_approval(ticket, publication)) return effect::AskApproval{call, publication};
   // Tests and people can take long enough for a merge to come in between.
   if (current_number(context, ticket) != 0) return effect::CheckPull{call, publication};
@@ -238,6 +246,10 @@ ToolResult publish_tool(Context& context, const Call& call) {
   const std::string text = publication.title + "\n" + publication.body;
   if (auto discreet = check_discretion(context, ticket_of(context, call.ref), text); !discreet)
     return std::unexpected{discreet.error()};
+  if (auto agreed = check_plan(call.session); !agreed) return std::unexpected{agreed.error()};
+  const auto pictures = pictures_of(ticket_of(context, call.ref), call);
+  if (!pictures) return std::unexpected{pictures.error()};
+  publication.pictures = *pictures;
   const auto ticket =
       context.change<Ticket>(call.session.ticket, [](Ticket& stored) { stored.held.reset(); });
   publication.rewrite = flag_at(call.arguments, "rewrite");
@@ -321,12 +333,16 @@ void perform(Context& context, const Attempt& attempt, const effect::Admit& effe
 
 void perform(Context& context, const Attempt& attempt, const effect::Push& effect) {
   const Ticket ticket = ticket_of(context, effect.call);
+  const auto done = attempt.then([&context, effect] { return after_push(context, effect); },
+                                 refuses(context, effect.call));
+  // The wish may have come while the tests ran.
+  const auto agreed = check_plan(context.store.get<Session>(ticket.session));
+  if (!agreed && !attempt.doubtful()) return done(agreed);
   attempt.forge(context.store, ticket.repository)
       .push(ticket.repository,
             {effect.publication.commit, ticket.branch, effect.publication.replaces,
              own_commits_of(context, ticket)},
-            attempt.then([&context, effect] { return after_push(context, effect); },
-                         refuses(context, effect.call)));
+            done);
 }
 
 void perform(Context& context, const Attempt& attempt, const effect::Propose& effect) {

@@ -5,6 +5,6 @@
 // The daemon's own runs of `test` and `lint` on an admitted commit.
 namespace superagent::engine {
 
-Next begin_tests(Context& context, CallRef call, Publication publication);
+Next begin_tests(Context& context, CallRef call, const Publication& publication);
 
 }  // namespace superagent::engine

@@ -16,6 +16,7 @@ namespace {
 
 constexpr std::size_t max_text_bytes = 1000;
 constexpr std::size_t max_per_scope = 500;
+constexpr Duration lesson_life = 90 * 24h;
 
 void tell_routers(Context& context, const Memory& memory, const std::string& text) {
   for (const Session& router : context.store.routers()) {
@@ -37,19 +38,27 @@ Result<MemoryId> remember(Context& context, Memory memory) {
   }
   const auto siblings = context.store.memories_in(memory.scope);
   for (const Memory& sibling : siblings) {
-    if (sibling.text == memory.text && sibling.audience == memory.audience) return sibling.id;
+    if (sibling.text == memory.text && sibling.audience == memory.audience &&
+        sibling.globs == memory.globs)
+      return sibling.id;
   }
   if (siblings.size() >= max_per_scope) {
     return refuse(fmt::format("{} already has {} memories.", memory.scope, max_per_scope),
                   "Forget some first.");
   }
-  memory.at = context.now();
+  memory.at = memory.used_at = context.now();
   context.store.insert(memory);
   context.store.index(Searchable::memory, memory.id.value(), memory.text);
   // Those of narrower scopes come with each trigger that they apply to.
   if (memory.scope == team_scope)
     tell_routers(context, memory, "A new memory of the team: " + memory.text);
   return memory.id;
+}
+
+void forget_unused_lessons(Context& context) {
+  for (const Memory& memory : context.store.memories()) {
+    if (memory.is_lesson() && memory.used_at + lesson_life < context.now()) forget(context, memory);
+  }
 }
 
 void forget(Context& context, const Memory& memory) {

@@ -10,6 +10,7 @@
 namespace superagent::engine {
 
 Result<MemoryId> remember(Context& context, Memory memory);
+void forget_unused_lessons(Context& context);
 void forget(Context& context, const Memory& memory);
 
 }  // namespace superagent::engine

@@ -29,8 +29,7 @@ void open_tickets(Context& context, TriggerId id, const std::vector<Assignment>&
     if (assignments.size() > 1) {
       assignment.mandate +=
           "\n\nThe request's parts for other repositories or bases are not yours. The system links "
-          "the pull "
-          "requests.";
+          "the pull requests. Let yours close no issue, since it is only a part.";
     }
     tickets.push_back(open_ticket(context, trigger, assignment, "the Router's decision"));
     labels.push_back(label_of(tickets.back()));

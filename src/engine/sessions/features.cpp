@@ -3,7 +3,9 @@
 #include <ranges>
 
 #include "core/models.hpp"
+#include "core/queries.hpp"
 #include "present/mandate.hpp"
+#include "present/room.hpp"
 #include "superagent/base/text.hpp"
 
 namespace superagent::engine {
@@ -29,6 +31,9 @@ Features features_of(Context& context, const Session& session) {
   add("workspace", has_workspace);
   add("test", has_workspace && !recipe.test.empty());
   add("credentials", has_workspace && !recipe.credentials.empty());
+  add("small", inline_bytes(context, session.role) < 12'000);
+  add("resolve", context.settings.of(ticket.repository).resolve_threads);
+  add("theirs", in_place(ticket));
   add("subject", ticket.subject.has_value());
   add("issues", !ticket.speculative && !context.catalog.readers().empty());
   add("unasked", !context.store.get<TriggerRecord>(ticket.origin).is_explicit());

@@ -13,6 +13,7 @@
 #include "present/wording.hpp"
 #include "sessions/inbox.hpp"
 #include "tickets/lifecycle.hpp"
+#include "tickets/plans.hpp"
 #include "tickets/reviewing.hpp"
 
 namespace superagent::engine {
@@ -69,6 +70,7 @@ void deliver(Context& context, TicketId id, const TriggerRecord& trigger, bool w
              .trigger = wakes ? trigger.id : TriggerId{},
              .line = input_line(line),
              .images = brief && (encloses || wakes) ? brief->brief.images : std::vector<Image>{}});
+  if (wakes) follow_plan(context, ticket, trigger);
   if (wakes) wake_ticket(context, id, priority);
   if (trigger.is_explicit() && ticket.held_back()) explain_hold(context, ticket, trigger.thread);
 }

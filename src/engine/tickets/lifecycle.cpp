@@ -13,6 +13,7 @@
 #include "sessions/session.hpp"
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
+#include "tickets/plans.hpp"
 #include "tickets/state.hpp"
 #include "tickets/telling.hpp"
 
@@ -90,6 +91,7 @@ Ticket open_ticket(Context& context, const TriggerRecord& request, const Assignm
   // `write_mandate` fills in its text later. It is added now so that it is the worker's first
   // input.
   add_input(context, {.session = session.id, .kind = InputKind::mandate});
+  follow_plan(context, ticket, request, assignment.mandate);
   store.set_subscription(ticket.id, request.thread, true);
   store.index(Searchable::ticket, ticket.id.value(), searchable_text(store, ticket));
   set_fate(context, request.id, Fate::accepted, reason, ticket.id);

@@ -14,6 +14,7 @@
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/domain/audience.hpp"
+#include "tickets/plans.hpp"
 #include "tickets/reviewing.hpp"
 #include "tickets/state.hpp"
 #include "tickets/telling.hpp"
@@ -155,7 +156,11 @@ void file_report(Context& context, TicketId id, ReportStatus status, const std::
   });
   auto threads = threads_to_tell(context, ticket);
   const auto later = take_wider_threads(context, threads);
-  const auto facts = facts_of(context, ticket, status, work);
+  const bool may_be_plan = status == ReportStatus::ready || status == ReportStatus::blocked;
+  const auto plan = may_be_plan ? show_plan(context, ticket) : std::nullopt;
+  if (plan) status = ReportStatus::blocked;
+  auto facts = facts_of(context, ticket, status, work);
+  if (plan) facts.push_back(*plan);
   if (later.empty()) {
     mark_announced(context, id);
     context.change<Ticket>(id, [](Ticket& stored) { stored.replaced_head.clear(); });

@@ -33,4 +33,10 @@ void tell_once(Context& context, TicketId id, const std::string& topic, const st
   for (const ThreadId thread : threads_to_tell(context, ticket)) say(context, thread, text, id);
 }
 
+std::string how_to_agree(Context& context, const Ticket& ticket, const ThreadRecord& thread) {
+  return context.catalog.has_channel(thread.source)
+             ? "mention me with just the word `yes`"
+             : "run `superagent note " + ticket.id.str() + " yes`";
+}
+
 }  // namespace superagent::engine

@@ -1,4 +1,5 @@
-// The tool by which a worker speaks: its report, with its answers to review comments.
+#include "worker/answers.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,28 +8,28 @@
 #include "core/queries.hpp"
 #include "core/queue.hpp"
 #include "present/describe_briefs.hpp"
+#include "present/memories.hpp"
 #include "present/wording.hpp"
-#include "pulls/publish.hpp"
+#include "recall/memory.hpp"
 #include "sessions/router_inbox.hpp"
-#include "sessions/session.hpp"
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
-#include "tickets/model_choice.hpp"
+#include "superagent/domain/globs.hpp"
 #include "tickets/reports.hpp"
 #include "tickets/reviewing.hpp"
-#include "worker/tools.hpp"
 
 namespace superagent::engine {
 namespace {
 
-constexpr std::size_t max_report_bytes = 60'000;
 constexpr std::size_t max_answers = 100;
+constexpr int max_lessons = 3;  // Of one report.
+constexpr std::size_t max_lesson_bytes = 300;
+constexpr std::size_t max_globs = 5;
 
-struct Answer {
-  std::string to;
-  ThreadId thread;
-  std::string reply_to;
-  std::string text;
+struct Comment {
+  TriggerRecord trigger;  // That brought it.
+  Role role = Role::unknown;
+  InlineComment place;  // Empty for one that is not on a line.
 };
 
 bool was_given(Context& context, const Ticket& ticket, TriggerId trigger) {
@@ -36,29 +37,72 @@ bool was_given(Context& context, const Ticket& ticket, TriggerId trigger) {
          std::ranges::count(context.store.inputs_of(trigger), ticket.session, &Input::session) > 0;
 }
 
-Result<Answer> answer_to(Context& context, const Ticket& ticket, const Json& entry) {
-  const std::string to = string_at(entry, "to");
+std::optional<Comment> comment_named(Context& context, const Ticket& ticket,
+                                     const std::string& to) {
   const auto brief = BriefId::parse(to.substr(0, to.find('.')));
   const auto id = brief ? TriggerId{brief->value()} : TriggerId::parse(to.substr(0, to.find('.')));
-  if (id && was_given(context, ticket, *id) && !trim(string_at(entry, "text")).empty()) {
-    const auto trigger = context.store.get<TriggerRecord>(*id);
-    if (to == id->str()) return Answer{to, trigger.thread, "", string_at(entry, "text")};
-    for (std::size_t at = 0; at < trigger.comments.size(); ++at) {
-      if (to == comment_id(*id, at))
-        return Answer{to, trigger.thread, trigger.comments[at].reply_to, string_at(entry, "text")};
-    }
-    const auto record = brief ? context.store.find<BriefRecord>(*brief) : std::nullopt;
-    for (std::size_t at = 0; record && at < record->brief.reviews.size(); ++at) {
-      const auto& place = record->brief.reviews[at].place;
-      if (place && to == comment_id(*brief, at))
-        return Answer{to, trigger.thread, place->reply_to, string_at(entry, "text")};
-    }
+  if (!id || !was_given(context, ticket, *id)) return {};
+  const auto trigger = context.store.get<TriggerRecord>(*id);
+  if (to == id->str()) return Comment{trigger, trigger.role};
+  for (std::size_t at = 0; at < trigger.comments.size(); ++at) {
+    if (to == comment_id(*id, at)) return Comment{trigger, trigger.role, trigger.comments[at]};
   }
-  return refuse(
-      fmt::format("the answer to `{}` needs the id of a review comment that you were given, "
-                  "and a text. Nothing was posted.",
-                  clip(to, 40)));
+  const auto record = brief ? context.store.find<BriefRecord>(*brief) : std::nullopt;
+  for (std::size_t at = 0; record && at < record->brief.reviews.size(); ++at) {
+    const ReviewNote& review = record->brief.reviews[at];
+    if (to == comment_id(*brief, at))
+      return Comment{trigger, review.note.role, review.place.value_or(InlineComment{})};
+  }
+  return {};
 }
+
+// Only an allowed person's word in the repository itself can bind later work there.
+std::optional<Memory> lesson_in(Context& context, const Ticket& ticket, const Comment& comment,
+                                const Json& entry) {
+  const auto thread = context.store.get<ThreadRecord>(comment.trigger.thread);
+  Memory lesson{.scope = repository_scope(ticket.repository),
+                .audience = thread.audience,
+                .text = first_words(log::redact(string_at(entry, "lesson")), max_lesson_bytes),
+                .cause = comment.trigger.id,
+                .url = comment.trigger.url};
+  if (lesson.text.empty() || comment.role != Role::allowed || ticket.repository.empty() ||
+      thread.repository != ticket.repository)
+    return {};
+  for (const Json& path : member(entry, "paths")) {
+    std::string glob = clean_glob(first_words(path.get<std::string>(), 200));
+    std::erase(glob, '`');
+    if (!glob.empty() && lesson.globs.size() < max_globs) lesson.globs.push_back(glob);
+  }
+  if (lesson.globs.empty()) lesson.globs = {comment.place.path.empty() ? "**" : comment.place.path};
+  return lesson;
+}
+
+// Gives the line that says so.
+std::string keep_lesson(Context& context, const Memory& lesson) {
+  const auto id = remember(context, lesson);
+  if (!id) return {};
+  return fmt::format("\n\nKept as {}, for later work on `{}`: {}", id->str(),
+                     join(lesson.globs, "`, `"), lesson.text);
+}
+
+Result<Answer> answer_to(Context& context, const Ticket& ticket, const Json& entry) {
+  const std::string to = string_at(entry, "to");
+  const auto comment = comment_named(context, ticket, to);
+  if (!comment || trim(string_at(entry, "text")).empty()) {
+    return refuse(
+        fmt::format("the answer to `{}` needs the id of a review comment that you were given, "
+                    "and a text. Nothing was posted.",
+                    clip(to, 40)));
+  }
+  return Answer{to,
+                comment->trigger.thread,
+                comment->place.reply_to,
+                string_at(entry, "text"),
+                flag_at(entry, "done"),
+                lesson_in(context, ticket, *comment, entry)};
+}
+
+}  // namespace
 
 Result<std::vector<Answer>> answers_in(Context& context, const Ticket& ticket, const Call& call) {
   const Json& entries = member(call.arguments, "answers");
@@ -75,6 +119,10 @@ Result<std::vector<Answer>> answers_in(Context& context, const Ticket& ticket, c
       return refuse(fmt::format("`{}` can have only one answer. Nothing was posted.", one->to),
                     "Put anything more in `text`.");
     }
+    if (one->lesson && std::ranges::count_if(answers, [](auto& other) {
+                         return other.lesson.has_value();
+                       }) == max_lessons)
+      one->lesson.reset();
     answers.push_back(std::move(*one));
   }
   return answers;
@@ -82,10 +130,16 @@ Result<std::vector<Answer>> answers_in(Context& context, const Ticket& ticket, c
 
 void post_answers(Context& context, const Ticket& ticket, const std::vector<Answer>& answers) {
   if (answers.empty()) return;
+  const auto pull = latest_pull(context, ticket.id);
+  const bool may_resolve = pull && pull->pushed_this_turn && !in_place(ticket) &&
+                           context.settings.of(ticket.repository).resolve_threads;
   for (const Answer& one : answers) {
     context.store.add_topic(ticket.id, request_topic(context, ticket, "answer " + one.to));
-    say(context, one.thread, fitted(context, one.thread, one.text, ticket.id.str()), ticket.id,
-        one.reply_to);
+    const std::string kept = one.lesson ? keep_lesson(context, *one.lesson) : "";
+    say(context, one.thread, fitted(context, one.thread, one.text, ticket.id.str(), kept) + kept,
+        ticket.id, one.reply_to);
+    if (may_resolve && one.resolves && !one.reply_to.empty() && one.thread == pull->thread)
+      enqueue(context, outbox_lane(one.thread), effect::ResolveThread{pull->id, one.reply_to});
   }
   if (is_told_by_review(context, ticket, ReportStatus::ready)) return;
   tell_router(context, context.store.get<ThreadRecord>(answers.front().thread).audience,
@@ -93,55 +147,6 @@ void post_answers(Context& context, const Ticket& ticket, const std::vector<Answ
               fmt::format("{} has answered {} review comment(s), each in its own thread. Do not "
                           "repeat those answers: relay its report in one line.",
                           ticket.id.str(), answers.size()));
-}
-
-std::string text_of_report(const Call& call) {
-  return clip(trim(log::redact(call.text("text"))), max_report_bytes);
-}
-
-}  // namespace
-
-ToolResult report_tool(Context& context, const Call& call) {
-  const auto ticket = context.store.get<Ticket>(call.session.ticket);
-  const auto status = parse_enum<ReportStatus>(call.text("status")).value();
-  const std::string text = text_of_report(call);
-  if (text.empty()) return refuse("`text` is empty.");
-  const auto answers = answers_in(context, ticket, call);
-  if (!answers) return std::unexpected{answers.error()};
-
-  if (status == ReportStatus::progress) {
-    post_answers(context, ticket, *answers);
-    note_progress(context, ticket.id, text);
-    return answer("noted");
-  }
-  if (status == ReportStatus::failed && move_up(context, ticket.id)) {
-    return refuse("not reported, since another model tries first.");
-  }
-  enqueue(context, session_lane(call.session.id), effect::Conclude{call.ref}, ticket.id);
-  return pending;
-}
-
-void finish_report(Context& context, const Call& call, const Unpublished& work) {
-  const auto ticket = context.store.get<Ticket>(call.session.ticket);
-  const auto status = parse_enum<ReportStatus>(call.text("status")).value();
-  if (status == ReportStatus::ready && work.commits > 0 && !call.session.warned_of_unpublished) {
-    context.change<Session>(call.session.id,
-                            [](Session& session) { session.warned_of_unpublished = true; });
-    return finish_call(
-        context, call.ref,
-        refuse(fmt::format("not reported: you have {}.", words_for(work)),
-               "`publish` first. If it is not meant to go out, report again, and people are told "
-               "that it was not published."));
-  }
-  const auto answers = answers_in(context, ticket, call);
-  if (!answers) return finish_call(context, call.ref, std::unexpected{answers.error()});
-  post_answers(context, ticket, *answers);
-  if (status == ReportStatus::ready && ticket.held) {
-    return release_publication(context, call, ticket, text_of_report(call));
-  }
-  // The result goes in first, since the report may end the ticket and the session with it.
-  finish_call(context, call.ref, "reported");
-  file_report(context, ticket.id, status, text_of_report(call), work);
 }
 
 }  // namespace superagent::engine

@@ -62,3 +62,14 @@ END;
 ALTER TABLE tickets ADD COLUMN second_look TEXT;
 ALTER TABLE tickets ADD COLUMN reviewer_spend TEXT;
 ALTER TABLE sessions ADD COLUMN reviewing TEXT;
+
+-- Getting a pull request reviewed, plans and lessons.
+ALTER TABLE pulls ADD COLUMN updated TEXT NOT NULL DEFAULT '';
+ALTER TABLE pulls ADD COLUMN to_ask TEXT;
+ALTER TABLE pulls ADD COLUMN asked TEXT;
+ALTER TABLE pulls ADD COLUMN asked_at INT NOT NULL DEFAULT 0;
+ALTER TABLE pulls ADD COLUMN reminded INT NOT NULL DEFAULT 0;
+ALTER TABLE sessions ADD COLUMN plan TEXT;
+ALTER TABLE memories ADD COLUMN globs TEXT;
+ALTER TABLE memories ADD COLUMN url TEXT NOT NULL DEFAULT '';
+ALTER TABLE memories ADD COLUMN used_at INT NOT NULL DEFAULT 0;

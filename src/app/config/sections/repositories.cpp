@@ -10,6 +10,7 @@
 #include "superagent/app/config/sections.hpp"
 #include "superagent/app/config/types.hpp"
 #include "superagent/base/text.hpp"
+#include "superagent/domain/globs.hpp"
 
 // Where work is done, and in what kind of sandbox.
 namespace superagent::app {
@@ -20,6 +21,13 @@ using namespace types;
 Type<std::vector<std::string>> hosts() { return list_of(normalised("hosts", normalise::host)); }
 
 Type<std::vector<std::string>> labels() { return list_of(normalised("names", normalise::name)); }
+
+Type<std::vector<std::string>> globs() {
+  return list_of(normalised("globs", [](std::string_view typed) -> Result<std::string> {
+    if (auto glob = clean_glob(typed); !glob.empty()) return glob;
+    return refuse("This names no path.", R"(Write one like "tests/" or "*_test.go".)");
+  }));
+}
 
 // Empty undoes an inherited choice.
 Type<std::string> agent_name() {
@@ -99,6 +107,9 @@ Type<RepositoryConfig> repository() {
       {"prepare", text(), unset, FIELD(settings.recipe.prepare), "As in [workers]."},
       {"test", text(), unset, FIELD(settings.recipe.test), "As in [workers]."},
       {"lint", text(), unset, FIELD(settings.recipe.lint), "As in [workers]."},
+      {"test_paths", globs(), unset, FIELD(settings.test_paths),
+       "Globs of the files that are tests, for [the proof](proof.md), in place of the usual "
+       "names."},
       {"review_rounds", integer(0, 10), unset, FIELD(settings.review_rounds), "As in [workers]."},
       {"network", hosts(), unset, FIELD(settings.recipe.network), "As in [workers]."},
       {"runs_on", labels(), unset, FIELD(settings.runs_on), "As in [workers]."},
@@ -138,6 +149,8 @@ Type<RepositoryConfig> repository() {
        Applies::on_restart},
       {"draft_until_green", boolean(), unset, FIELD(settings.draft_until_green), "As in [github]."},
       {"review_pulls", boolean(), unset, FIELD(settings.review_pulls), "As in [github]."},
+      {"request_reviews", boolean(), unset, FIELD(settings.request_reviews), "As in [github]."},
+      {"resolve_threads", boolean(), unset, FIELD(settings.resolve_threads), "As in [github]."},
       {"merge", boolean(), unset, FIELD(settings.merge), "As in [github]."},
       {"merge_max_lines", integer(1), unset, FIELD(settings.merge_max_lines), "As in [github]."},
       {"policy", nested_policy(), unset, FIELD(settings.policy),

@@ -25,7 +25,10 @@ struct FakePull {
   bool reopened = false;
   bool retitled = false;
   std::string merged_by;
-  std::string green;  // The commit whose checks passed.
+  std::string green;        // The commit whose checks passed.
+  bool is_behind = false;   // A rule wants the base merged into it.
+  std::vector<int> closes;  // Issues.
+  Time merged_at{};
 };
 
 struct Pushed {
@@ -34,6 +37,7 @@ struct Pushed {
   std::string commit;
   TicketId ticket;       // For which it was admitted.
   std::string replaced;  // The former tip, if it was no fast-forward.
+  Time at{};
 };
 
 // Repositories, as a graph of named commits, and their pull requests. Every trunk starts at "base".
@@ -65,6 +69,9 @@ class FakeForge final : public Forge {
   void person_retitles(FakePull& pull, const std::string& title);
   void person_closes(FakePull& pull, const std::string& merged_by = "");
   void person_reopens(FakePull& pull);
+  void falls_behind(FakePull& pull);
+  // Gives the head that merging the base makes or has made of `commit`, if any.
+  std::string update(FakePull& pull, const std::string& commit);
   // On the head, unless `commit` is given.
   void checks_end(FakePull& pull, Verdict verdict, const std::string& commit = "");
   Trigger person_reviews(const FakePull& pull, const std::string& sender, Verdict verdict,
@@ -87,8 +94,8 @@ class FakeForge final : public Forge {
   void review(const Review& review, Done<> done) override;
   void rerun_failed_checks(const std::string& repository, const std::string& commit,
                            Done<> done) override;
-  void merge(const std::string& repository, int number, const std::string& commit, int max_lines,
-             Done<> done) override;
+  void merge(const std::string& repository, int number, const std::string& commit,
+             const std::string& approved, int max_lines, Done<> done) override;
   void delete_branch(const std::string& repository, int number, Done<> done) override;
 
   std::vector<InstructionFile> instructions;
@@ -96,6 +103,7 @@ class FakeForge final : public Forge {
   std::vector<FakePull> pulls;
   std::vector<Pushed> pushes;  // The agent's that moved a branch.
   std::set<std::string> persons_commits;
+  std::map<std::string, std::string> updates;  // Each with the head that it was made of.
   std::vector<Review> reviews;
   std::map<std::string, Time> reviewed_at;  // The last time, by thread.
   std::set<std::string> reruns;             // Commits.

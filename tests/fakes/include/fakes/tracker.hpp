@@ -42,7 +42,18 @@ class FakeTracker final : public Tracker {
   void add_to_footer(const std::string& repository, int number, const std::string& line,
                      Done<> done) override;
   void delete_comment(const std::string& repository, const std::string& item, Done<> done) override;
+  void find_fixes(const std::string& repository, int issue, Done<std::vector<Fix>> done) override;
+  void request_review(const std::string& repository, int number,
+                      const std::vector<std::string>& reviewers, Done<> done) override;
+  void resolve_thread(const std::string& repository, int number, const std::string& reply_to,
+                      Done<> done) override;
+  void update_branch(const std::string& repository, int number, const std::string& commit,
+                     Done<std::string> done) override;
+  void add_pictures(const std::string& repository, const std::vector<Image>& pictures,
+                    Done<std::vector<std::string>> done) override;
 
+  std::vector<std::string> asked;           // "acme/widgets#101 maya", for each review request.
+  std::vector<std::string> resolved;        // Review threads.
   std::map<std::string, FakeIssue> issues;  // By thread.
   std::vector<Deed> deeds;
 
