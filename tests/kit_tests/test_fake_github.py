@@ -171,6 +171,61 @@ class Behaviour(FakeGitHubCase):
         self.maya.merge(pull)
         self.assertIn(sample.FIX, self.repository.git.read("main", "pages.py"))
 
+    def test_a_branch_that_is_behind_is_updated_later_by_a_commit_that_github_signs(self):
+        self.repository.requires_up_to_date = True
+        old = self.open_pull().head_sha
+        news = self.maya.push(self.repository, "main", {"news": "new\n"})
+        self.assertEqual([self.get("~/pulls/2")["mergeable_state"] for _ in range(2)],
+                         ["unknown", "behind"])
+        self.assertEqual(self.send("PUT", "~/pulls/2/merge").status, 405)
+        self.assertEqual([self.send("PUT", "~/pulls/2/update-branch", {"expected_head_sha": sha})
+                          .status for sha in (news, old)], [422, 202])
+        before, after = (self.get(f"~/commits/{self.get('~/pulls/2')['head']['sha']}")
+                         for _ in range(2))
+        self.assertEqual([each["sha"] for each in after["parents"]], [before["sha"], news])
+        self.assertEqual((after["author"]["login"], after["committer"]["login"]),
+                         ("agent", "web-flow"))
+        self.assertEqual([each["commit"]["verification"]["verified"] for each in (before, after)],
+                         [False, True])
+        self.assertEqual(self.send("PUT", "~/pulls/2/update-branch").status, 422)
+
+    def test_a_merge_queue_checks_the_rules_only_after_it_has_answered(self):
+        self.repository.has_merge_queue, self.repository.required_approvals = True, 1
+        pull = self.open_pull()
+
+        def join():
+            first, second = (self.send("PUT", "~/pulls/2/merge-async") for _ in range(2))
+            self.assertEqual((first.status, second.status, second.json), (202, 409, first.json))
+            result = f"~/pulls/2/merge-async/{first.json['details']['uuid']}"
+            return [self.get(result)["status"] for _ in range(2)]
+
+        self.assertEqual(join(), ["pending", "failed"])
+        self.maya.review(pull, "APPROVE")
+        self.assertIn("merge queue", self.send("PUT", "~/pulls/2/merge").json["message"])
+        self.assertEqual((join(), pull.state), (["pending", "enqueued"], "open"))
+        self.github.merge_from_queue(pull)
+        self.assertEqual(pull.merged_by.login, "agent")
+
+    def test_a_timeline_has_references_only_from_what_the_caller_may_read(self):
+        secret = self.github.add_repository("acme/secret", {}, {"maya": "admin"}, private=True)
+        self.maya.open_issue(secret, "Ours", "Not #1, nor acme/widgets#12.")
+        self.maya.open_issue(secret, "Theirs", f"Like {self.issue.url}.")
+        pull = self.open_pull()
+        self.maya.edit(pull, "Fixes #1.")
+        self.maya.merge(pull)
+        [event] = self.get("~/issues/1/timeline")
+        self.assertEqual(event["source"]["issue"]["pull_request"]["merged_at"],
+                         shapes.stamp(pull.closed))
+        self.assertCountEqual([each["source"]["issue"]["title"] for each in self.maya.call(
+            "GET", self.repository, "/issues/1/timeline")], ["Fix it", "Theirs"])
+
+    def test_one_who_is_no_collaborator_spoils_a_request_for_reviews(self):
+        pull = self.open_pull()
+        for body in ({"reviewers": ["agent", "stranger"]},
+                     {"reviewers": ["agent"], "team_reviewers": ["nobody"]}):
+            self.assertEqual(self.send("POST", "~/pulls/2/requested_reviewers", body).status, 422)
+        self.assertEqual(pull.requested_reviewers, [])
+
     def test_a_forks_commit_is_reachable_in_the_base_repository(self):
         stranger = self.github.person("stranger")
         sha = stranger.push(stranger.fork(self.repository), "main", FIXED)
@@ -309,7 +364,11 @@ class AgainstOpenApi(FakeGitHubCase):
         self.maya.retitle(self.issue, "A worse bug")
         self.maya.close(self.issue)
         assigned, labeled, renamed, closed = self.get("~/issues/1/events")
+        self.maya.edit(pull, "Fixes #1.")
+        timeline = {each["event"]: each for each in self.get("~/issues/1/timeline")}
         replies = [
+            ("timeline-cross-referenced-event", timeline["cross-referenced"]),
+            ("timeline-comment-event", timeline["commented"]),
             ("timeline-assigned-issue-event", assigned), ("labeled-issue-event", labeled),
             ("renamed-issue-event", renamed), ("state-change-issue-event", closed),
             ("commit", self.get("~/commits")[0]), ("commit", self.get("~/commits/fix")),
@@ -358,7 +417,18 @@ class AgainstOpenApi(FakeGitHubCase):
         self.send("PATCH", f"~/issues/comments/{comment.id}", {"body": "x"})
         self.send("POST", f"~/pulls/2/comments/{inline.id}/replies", {"body": "x"})
         self.send("PATCH", "~/pulls/2", {"title": "Better"})
+        self.maya.edit(pull, "Fixes #1.")
+        self.maya.label(self.issue, "bug")
+        self.send("GET", "~/issues/1/timeline")
+        self.repository.has_merge_queue = True
+        joined = self.send("PUT", "~/pulls/2/merge-async", {"merge_action": "merge_queue"}).json
+        for _ in ("pending", "enqueued"):
+            self.send("GET", f"~/pulls/2/merge-async/{joined['details']['uuid']}")
+        self.repository.has_merge_queue = False
+        self.maya.push(self.repository, "main", {"news": "new\n"})
+        self.send("PUT", "~/pulls/2/update-branch", {"expected_head_sha": pull.head_sha})
         self.send("PUT", "~/pulls/2/merge", {"sha": pull.head_sha})
+        self.send("PUT", "~/pulls/2/merge-async", {"sha": pull.head_sha})
         for _ in ("made", "refused as a duplicate"):
             self.send("POST", "~/pulls", {"title": "x", "head": "other", "base": "main"})
 

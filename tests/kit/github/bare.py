@@ -53,9 +53,13 @@ class BareRepository:
             raise RuntimeError(f"git {' '.join(arguments)}: {done.stderr.decode()}")
         return done.stdout.decode(errors="replace")
 
-    def _try(self, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    def _try(self, *arguments: str, stdin: bytes = b"",
+             **variables: str) -> subprocess.CompletedProcess[bytes]:
         return subprocess.run(["git", f"--git-dir={self.path}", *arguments], input=stdin,
-                              env=ENVIRONMENT, capture_output=True)
+                              env=ENVIRONMENT | variables, capture_output=True)
+
+    def has(self, kind: str, sha: str) -> bool:
+        return self._try("cat-file", "-t", sha).stdout.decode().strip() == kind
 
     def resolve(self, revision: str) -> str | None:
         done = self._try("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
@@ -96,6 +100,17 @@ class BareRepository:
                 script += f"M {mode} inline {path}\n".encode() + data(content)
         return self.run("fast-import", "--quiet", "--force", "--date-format=now",
                         stdin=bytes(script) + b"\nget-mark :1\n").strip()
+
+    def commit_tree(self, tree: str, parents: list[str], message: str, author: Mapping[str, str],
+                    committer: Mapping[str, str] | None = None) -> str:
+        """A person has a `name`, an `email` and maybe a `date`. By default GitHub commits."""
+        variables = {f"GIT_{role}_{key.upper()}": value
+                     for role, person in (("AUTHOR", author), ("COMMITTER", committer or {}))
+                     for key, value in person.items()}
+        done = self._try("commit-tree", tree, *(f"-p{each}" for each in parents),
+                         stdin=message.encode(), **variables)
+        done.check_returncode()
+        return done.stdout.decode().strip()
 
     def fetch(self, other: "BareRepository", refspec: str) -> None:
         self.run("fetch", "--quiet", "--force", str(other.path), refspec)

@@ -12,6 +12,7 @@ def follow_head(pull: Pull) -> None:
     pull.head_sha = git.resolve(f"refs/pull/{pull.number}/head") or pull.head_sha
     pull.base_sha = git.branches().get(pull.base, pull.base_sha)
     pull.mergeable_is_known = False
+    pull.merge_from_queue = None
 
 
 def branches_moved(repository: Repository, pusher: User, before: dict[str, str]) -> None:

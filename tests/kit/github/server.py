@@ -14,7 +14,7 @@ from kit.github.log_host import LogHost
 from kit.github.people import Person
 from kit.github.routing import Refusal
 from kit.github.smart_http import GIT_PATH, serve_git
-from kit.github.state import App, Check, Hub, Repository, Run, Team, Token
+from kit.github.state import App, Check, Hub, Pull, Repository, Run, Team, Token
 from kit.github.webhooks import Webhook
 from kit.messages import Request, Response
 from kit.server import Server
@@ -77,6 +77,11 @@ class FakeGitHub(Server):
             if actions and not run:
                 run = ci.run_for(repository, sha, name)
             return ci.set_check(repository, sha, name, conclusion, log, summary, run)
+
+    def merge_from_queue(self, pull: Pull) -> None:
+        with self.hub.lock:
+            assert pull.merge_from_queue, "It is not in the merge queue."
+            pull.merge_from_queue()
 
     def add_webhook(self, url: str, secret: str) -> Webhook:
         self._webhooks.append(Webhook(url, secret))

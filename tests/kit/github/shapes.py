@@ -46,6 +46,10 @@ def user(hub: Hub, of: User | None) -> Json | None:
             "gravatar_id": "", **{f"{link}_url": f"{url}/{link}" for link in _USER_LINKS}}
 
 
+def git_identity(of: User) -> dict[str, str]:
+    return {"name": of.login, "email": f"{of.id}+{of.login}@users.noreply.github.com"}
+
+
 def profile(hub: Hub, of: User) -> Json:
     return {**(user(hub, of) or {}), "created_at": stamp(0), "updated_at": stamp(0),
             **dict.fromkeys(["bio", "blog", "company", "email", "hireable", "location", "name"]),
@@ -192,9 +196,10 @@ def pull(of: Pull) -> Json:
     mergeable = None
     if of.mergeable_is_known and not of.closed:
         mergeable = git.merged_tree(f"refs/heads/{of.base}", of.head_sha) is not None
+    state = {None: "unknown", True: "clean", False: "dirty"}[mergeable]
     return {
         **listed_pull(of), "mergeable": mergeable, "merged": of.merged_by is not None,
-        "mergeable_state": {None: "unknown", True: "clean", False: "dirty"}[mergeable],
+        "mergeable_state": "behind" if mergeable and of.must_be_updated else state,
         "merged_by": user(of.repository.hub, of.merged_by), "comments": len(of.comments),
         "maintainer_can_modify": of.maintainer_can_modify, "changed_files": len(files),
         "review_comments": len(of.review_comments),

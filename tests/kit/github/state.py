@@ -116,6 +116,22 @@ class Pull(Issue):
     requested_teams: list[Team] = field(default_factory=list)
     reviews: list[Review] = field(default_factory=list)
     review_comments: list[ReviewComment] = field(default_factory=list)
+    merge_requests: dict[str, Json] = field(default_factory=dict)  # Their results, by UUID.
+    merge_from_queue: Callable[[], None] | None = None  # While it is in the merge queue.
+    # What GitHub has accepted with a 202. It is done just after the next look at the pull request.
+    background: list[Callable[[], None]] = field(default_factory=list)
+
+    @property
+    def is_behind(self) -> bool:
+        return bool(self.repository.git.commits(self.head_sha, f"refs/heads/{self.base}"))
+
+    @property
+    def must_be_updated(self) -> bool:
+        return self.repository.requires_up_to_date and self.is_behind
+
+    def finish_background(self) -> None:
+        while self.background:
+            self.background.pop(0)()
 
     def read(self, path: str) -> str:
         return self.repository.git.read(self.head_sha, path)
@@ -154,6 +170,7 @@ class ReviewComment(Writing):
     review: Review = field(repr=False)
     place: DiffLine
     in_reply_to: ReviewComment | None = field(default=None, repr=False)
+    resolved_by: User | None = None  # Of the thread that it begins.
 
 
 @dataclass(eq=False, kw_only=True)
@@ -223,6 +240,9 @@ class Repository(Entity):
     # Rules of its branches, which its own settings do not show.
     required_approvals: int = 0
     merge_methods: tuple[str, ...] = ("merge", "squash", "rebase")
+    requires_up_to_date: bool = False
+    has_merge_queue: bool = False
+    signed: set[str] = field(default_factory=set)  # The commits that GitHub itself has made.
     parent: Repository | None = None
     former_names: set[str] = field(default_factory=set)
     roles: dict[str, str] = field(default_factory=dict)  # By lower-case login.

@@ -4,22 +4,37 @@ from functools import partial
 
 from kit.github import shapes
 from kit.github.api.pulls import changed_file
+from kit.github.bare import ENVIRONMENT
 from kit.github.routing import Call, Refusal, found, route
 from kit.github.state import Release, Repository
 from kit.messages import Json, Response, json_response
 
 
+def _account(within: Repository, email: str) -> Json | None:
+    """GitHub goes by the address alone, which anyone can put in a commit."""
+    hub = within.hub
+    if email == ENVIRONMENT["GIT_COMMITTER_EMAIL"]:
+        return shapes.user(hub, hub.user("web-flow"))
+    return shapes.user(hub, next((each for each in hub.users.values()
+                                  if email.startswith(f"{each.id}+{each.login}@users.")), None))
+
+
 def _commit(within: Repository, sha: str) -> Json:
-    tree, parents, name, email, time, message = within.git.run(
-        "show", "--no-patch", "--format=%T%x00%P%x00%an%x00%ae%x00%at%x00%B", sha).split("\0")
-    base = shapes.api_url(within)
-    person = {"name": name, "email": email, "date": shapes.stamp(int(time))}
-    return {"sha": sha, "node_id": f"C_{sha}", "url": f"{base}/commits/{sha}", "author": None,
-            "committer": None, "html_url": f"{within.url}/commit/{sha}",
+    fields = "%x00".join("%T %P %B %an %ae %at %cn %ce %ct".split())
+    tree, parents, message, *people = within.git.run(
+        "show", "--no-patch", f"--format={fields}", sha).split("\0")
+    base, is_signed = shapes.api_url(within), sha in within.signed
+    author, committer = ({"name": name, "email": email, "date": shapes.stamp(int(time))}
+                         for name, email, time in (people[:3], people[3:]))
+    verification = {"verified": is_signed, "reason": "valid" if is_signed else "unsigned",
+                    **dict.fromkeys(["payload", "signature", "verified_at"])}
+    return {"sha": sha, "node_id": f"C_{sha}", "url": f"{base}/commits/{sha}",
+            "author": _account(within, people[1]), "committer": _account(within, people[4]),
+            "html_url": f"{within.url}/commit/{sha}",
             "comments_url": f"{base}/commits/{sha}/comments",
             "parents": [{"sha": each, "url": f"{base}/commits/{each}"} for each in parents.split()],
-            "commit": {"url": f"{base}/git/commits/{sha}", "author": person, "committer": person,
-                       "message": message.strip(), "comment_count": 0,
+            "commit": {"url": f"{base}/git/commits/{sha}", "author": author, "committer": committer,
+                       "message": message.strip(), "comment_count": 0, "verification": verification,
                        "tree": {"sha": tree, "url": f"{base}/git/trees/{tree}"}}}
 
 

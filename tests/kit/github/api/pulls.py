@@ -5,8 +5,8 @@ from urllib.parse import quote
 from kit.github import shapes
 from kit.github.api.issues import changed, edit, record
 from kit.github.bare import ChangedFile
-from kit.github.pushes import branches_moved, follow_head
-from kit.github.routing import Call, Refusal, found, invalid, route
+from kit.github.pushes import follow_head
+from kit.github.routing import Call, Refusal, invalid, route
 from kit.github.state import Pull, Repository
 from kit.messages import Json, Response, json_response
 
@@ -33,18 +33,6 @@ def _check_branches(pull: Pull) -> None:
     if any(not other.closed and (_label(other), other.base) == (_label(pull), pull.base)
            for other in pull.repository.pulls):
         raise invalid("PullRequest", message=f"A pull request already exists for {_label(pull)}.")
-
-
-def _check_rules(pull: Pull, method: str) -> None:
-    repository = pull.repository
-    approvers = {review.user for review in pull.reviews
-                 if review.state == "APPROVED" and repository.allows(review.user, "write")}
-    if len(approvers) < repository.required_approvals:
-        raise Refusal(405, f"At least {repository.required_approvals} approving reviews are "
-                           "required by reviewers with write access.")
-    if method not in repository.merge_methods:
-        name = "Merge commits" if method == "merge" else f"{method.title()} merges"
-        raise Refusal(405, f"{name} are not allowed on this repository.")
 
 
 @route("GET", "~/pulls")
@@ -87,6 +75,7 @@ def get_pull(call: Call) -> Json:
     """Asking starts the test merge, so the first answer has `mergeable: null`."""
     shape = shapes.pull(call.pull)
     call.pull.mergeable_is_known = True
+    call.pull.finish_background()
     return shape
 
 
@@ -125,38 +114,24 @@ def files(call: Call) -> Response:
 def request_review(call: Call) -> Response:
     pull = call.pull
     call.need("triage", unless_author_of=pull)
-    for slug in call.body.get("team_reviewers", []):
-        team = found(next((each for each in call.hub.teams if each.slug == slug), None))
+    within, slugs = call.repository, call.body.get("team_reviewers", [])
+    teams = [each for each in call.hub.teams
+             if each.organisation is within.owner and each.slug in slugs]
+    people = [call.hub.user(each) for each in call.body.get("reviewers", [])]
+    if pull.user in people:
+        raise Refusal(422, "Review cannot be requested from pull request author.")
+    if len(teams) < len(set(slugs)) or any(
+            each is not within.owner and each.login.lower() not in within.roles for each in people):
+        raise Refusal(422, "Reviews may only be requested from collaborators. One or more of the "
+                           "users or teams you specified is not a collaborator of the "
+                           f"{within.full_name} repository.")
+    asker = shapes.user(call.hub, call.user)
+    for team in (each for each in teams if each not in pull.requested_teams):
         pull.requested_teams.append(team)
         record(call, pull, "review_requested", requested_team=shapes.team(call.hub, team),
-               review_requester=shapes.user(call.hub, call.user))
-    for person in map(call.hub.user, call.body.get("reviewers", [])):
-        if person is pull.user:
-            raise Refusal(422, "Review cannot be requested from pull request author.")
+               review_requester=asker)
+    for person in (each for each in people if each not in pull.requested_reviewers):
         pull.requested_reviewers.append(person)
         record(call, pull, "review_requested", requested_reviewer=shapes.user(call.hub, person),
-               review_requester=shapes.user(call.hub, call.user))
+               review_requester=asker)
     return json_response(shapes.listed_pull(pull), 201)
-
-
-@route("PUT", "~/pulls/{number}/merge")
-def merge(call: Call) -> Json:
-    """A rebase is made as a squash."""
-    call.need("write")
-    pull, git = call.pull, call.repository.git
-    if call.body.get("sha", pull.head_sha) != pull.head_sha:
-        raise Refusal(409, "Head branch was modified. Review and try the merge again.")
-    before = git.branches()
-    tree = git.merged_tree(before[pull.base], pull.head_sha)
-    if pull.closed or pull.draft or not tree:
-        raise Refusal(405, "Pull Request is not mergeable")
-    _check_rules(pull, call.body.get("merge_method", "merge"))
-    parents = ["-p", before[pull.base]]
-    if call.body.get("merge_method", "merge") == "merge":
-        parents += ["-p", pull.head_sha]
-    pull.merge_sha = git.run("commit-tree", tree, *parents, "-m", pull.title).strip()
-    git.run("update-ref", f"refs/heads/{pull.base}", pull.merge_sha)
-    pull.merged_by, pull.closed = call.user, call.hub.now()
-    record(call, pull, "closed")
-    branches_moved(call.repository, call.user, before)
-    return {"merged": True, "sha": pull.merge_sha, "message": "Pull Request successfully merged"}

@@ -1,7 +1,6 @@
 """Repositories, their branches and who may do what in them."""
 
 from kit.github import shapes
-from kit.github.pushes import branches_moved
 from kit.github.routing import Call, Refusal, found, route
 from kit.github.state import Repository
 from kit.messages import Json, Response, json_response
@@ -95,30 +94,3 @@ def branch(call: Call) -> Json:
             "commit": {"sha": sha, "node_id": sha, "url": f"{base}/commits/{sha}", "parents": [],
                        "html_url": f"{page}/commit/{sha}", "author": None, "committer": None,
                        "comments_url": f"{base}/commits/{sha}/comments", "commit": commit}}
-
-
-@route("GET", "~/git/ref/heads/{ref}")
-def reference(call: Call) -> Json:
-    name = call.names["ref"]
-    sha = found(call.repository.git.branches().get(name))
-    return {"ref": f"refs/heads/{name}", "object": {"type": "commit", "sha": sha}}
-
-
-@route("DELETE", "~/git/refs/heads/{ref}")
-def delete_reference(call: Call) -> Response:
-    call.need("write")
-    before = call.repository.git.branches()
-    if call.names["ref"] not in before:
-        raise Refusal(422, "Reference does not exist")
-    call.repository.git.run("update-ref", "-d", f"refs/heads/{call.names['ref']}")
-    branches_moved(call.repository, call.user, before)
-    return Response(204)
-
-
-@route("POST", "~/git/refs")
-def add_reference(call: Call) -> Response:
-    if not call.repository.allows(call.user, "write"):
-        raise Refusal(404, "Not Found")
-    name, sha = call.required("ref"), call.required("sha")
-    call.repository.git.run("update-ref", name, sha, "")
-    return json_response({"ref": name, "object": {"type": "commit", "sha": sha}}, 201)
