@@ -6,6 +6,7 @@
 #include "core/queries.hpp"
 #include "present/mandate.hpp"
 #include "present/room.hpp"
+#include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
 
 namespace superagent::engine {
