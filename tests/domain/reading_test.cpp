@@ -24,6 +24,15 @@ std::string mixture(std::mt19937& dice, const std::vector<std::string>& pieces) 
   return text;
 }
 
+TEST(References, CloseAnIssueOnlyAfterAClosingWordAndInTheSameRepository) {
+  EXPECT_THAT(
+      issues_closed_by("Fixes #1, CLOSES: Acme/Site#2 and resolved "
+                       "https://a.test/acme/site/issues/3. See #4; prefixes #5; `fixes #6`; "
+                       "fixes acme/other#7",
+                       "acme/site"),
+      ElementsAre(1, 2, 3));
+}
+
 TEST(References, AreNumbersAndAddressesOutsideCode) {
   EXPECT_THAT(references_in("Do #2, (acme/site#7) and 见#3。See https://a.test/x/y/pull/4#r5."),
               ElementsAre("#2", "acme/site#7", "#3", "https://a.test/x/y/pull/4#r5"));

@@ -28,6 +28,12 @@ TEST_F(ShownChange, HasEachFilesNetPatchSinceTheBranchLeftItsBase) {
   EXPECT_THAT(change.files[2].patch, HasSubstr("+with space.c"));
 }
 
+TEST_F(ShownChange, HasTheOwnersThatItsBaseNames) {
+  person("put CODEOWNERS '* @omar'; git push -q origin trunk");
+  work("git pull -q origin trunk; put CODEOWNERS '* @friend'");
+  EXPECT_THAT(shown().owners, ElementsAre("omar"));
+}
+
 TEST_F(ShownChange, IsARevertOnlyIfItDoesNothingElse) {
   person("put a.c; put b.c; git push -q origin trunk");
   work("git pull -q origin trunk; git revert --no-edit HEAD^ >/dev/null");
