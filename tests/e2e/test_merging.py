@@ -1,4 +1,4 @@
-"""Drafts, merges and signatures."""
+"""Drafts, merges, the rules that stand before them, and signatures."""
 
 import subprocess
 
@@ -16,11 +16,12 @@ class Merging(Story):
         pull = self.start_with_pull()
         self.assertTrue(pull.draft)
         self.assertIn("Requested by @maya", pull.text)
-        self.assertEqual(pull.assignees, [self.maya.user])
+        self.assertEqual((pull.assignees, pull.requested_reviewers), ([self.maya.user], []))
 
-        self.maya.review(pull, "APPROVE")
         self.pass_checks(pull)
-        self.rig.wait("the draft to be ready", lambda: not pull.draft)
+        self.rig.wait("the request for a review", lambda: pull.requested_reviewers)
+        self.assertFalse(pull.draft)
+        self.maya.review(pull, "APPROVE")
         self.rig.wait_for_checks(pull)
         self.assertEqual(pull.state, "open")
         self.assertEqual(self.triggers_seen("worker"), [])
@@ -54,6 +55,66 @@ class Merging(Story):
         self.maya.review(pull, "APPROVE")
         self.rig.wait_for_reply(pull, "It changes 2 lines")
         self.assertEqual(pull.state, "open")
+
+    def start_behind(self):
+        """Gives a green pull request, which a rule wants to be brought up to date."""
+        self.repository.requires_up_to_date = True
+        self.rig.set_recipe(merge=True)
+        pull = self.start_with_pull()
+        self.maya.push(self.repository, "main", {"news": "new\n"})
+        self.pass_checks(pull)
+        self.rig.wait_for_checks(pull)
+        self.assertTrue(pull.is_behind)
+        return pull
+
+    def test_an_approval_outlasts_githubs_updates_of_the_branch_and_a_lost_reply(self):
+        pull = self.start_behind()
+        lost = self.github.faults.drop_reply("PUT .*/update-branch")
+        self.maya.review(pull, "APPROVE")
+        self.rig.wait("the update", lambda: not pull.is_behind)
+        self.maya.push(self.repository, "main", {"news": "newer\n"})
+        self.pass_checks(pull)
+        self.rig.wait("the second update", lambda: not pull.is_behind)
+        self.assertEqual(pull.state, "open")
+        self.pass_checks(pull)
+
+        self.rig.wait("the ticket to be done", lambda: self.daemon.tickets("done"))
+        self.assertEqual((pull.merged_by.login, lost.hits), ("agent", 1))
+        self.assertEqual((self.rig.replies(pull), self.triggers_seen("worker")), ([], []))
+
+    def test_an_approval_does_not_outlast_a_persons_push_just_before_the_update(self):
+        pull = self.start_behind()
+        update = self.github.faults.hold("PUT .*/update-branch")
+        self.maya.review(pull, "APPROVE")
+        self.rig.wait("the update", lambda: update.reached)
+        self.maya.push(self.repository, pull.head, {"later": "unseen\n"})
+        self.maya.call("PUT", self.repository, f"/pulls/{pull.number}/update-branch")
+        self.rig.wait("her update", lambda: not pull.is_behind)
+        update.release()
+        self.pass_checks(pull)
+
+        self.rig.wait_for_reply(pull, "needs its own approval")
+        self.rig.wait_for_checks(pull)
+        self.assertEqual(pull.state, "open")
+
+    def test_it_joins_a_merge_queue_once_the_rules_are_met(self):
+        self.repository.has_merge_queue, self.repository.required_approvals = True, 2
+        self.repository.roles["omar"] = "write"
+        self.rig.set_recipe(merge=True)
+        pull = self.start_with_pull()
+        self.pass_checks(pull)
+        self.maya.review(pull, "APPROVE")
+        refusal = self.rig.wait_for_reply(pull, "At least 2")
+        self.assertIn("I will try again", refusal.text)
+
+        lost = self.github.faults.drop_reply("PUT .*/merge-async")
+        self.github.person("omar").review(pull, "APPROVE")
+        self.rig.wait("the queue", lambda: pull.merge_from_queue)
+        self.rig.settle()
+        self.assertEqual((pull.state, self.daemon.tickets("done")), ("open", []))
+        self.github.merge_from_queue(pull)
+        self.rig.wait("the ticket to be done", lambda: self.daemon.tickets("done"))
+        self.assertEqual((self.rig.replies(pull), lost.hits), ([refusal], 1))
 
     def test_work_that_a_merge_overtakes_gets_a_new_pull_request(self):
         pull = self.start_with_pull(*sample.add_file("second", "One more"), report_pull("Also"))

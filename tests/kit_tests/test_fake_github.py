@@ -200,7 +200,7 @@ class Behaviour(FakeGitHubCase):
             return [self.get(result)["status"] for _ in range(2)]
 
         self.assertEqual(join(), ["pending", "failed"])
-        self.maya.review(pull, "APPROVE")
+        self.github.person("agent").review(pull, "APPROVE")
         self.assertIn("merge queue", self.send("PUT", "~/pulls/2/merge").json["message"])
         self.assertEqual((join(), pull.state), (["pending", "enqueued"], "open"))
         self.github.merge_from_queue(pull)

@@ -128,7 +128,7 @@ def update_branch(call: Call) -> Response:
         raise Refusal(422, "merge conflict between base and head")
 
     def update() -> None:
-        if pull.head_sha == head:
+        if tree and pull.head_sha == head:
             _commit(pull.head_repository, pull.head, call.user, tree, [head, base],
                     f"Merge branch '{pull.base}' into {pull.head}")
     pull.background.append(update)
