@@ -147,12 +147,16 @@ void send_merge(Services& services, const RepoPtr& repo, const Json& pull,
         if (said.contains("try the merge again")) {
           return done(fail(ErrorKind::transient, cause));
         }
-        // The pull request's watch tells of that, and the branch is then updated.
-        if (string_at(pull, "mergeable_state") == "behind") return done({});
-        if (said.contains("merge queue")) return join_queue(services, repo, pull, commit, done);
+        if (string_at(pull, "mergeable_state") == "behind") {
+          // The watch tells of that, and our own branch is then updated.
+          if (services.people.is_self(member(pull, "user"))) return done({});
+          return done(refuse("A rule wants it to be up to date with its base.", for_a_person));
+        }
         if (said.contains("review") || said.contains("approval") || said.contains("status check")) {
           return done(refuse(cause, for_later));
         }
+        // Only now, since GitHub lists the queue beside every other rule that is broken.
+        if (said.contains("merge queue")) return join_queue(services, repo, pull, commit, done);
         if (reply.status == 405 && method + 1 < repo->merge_methods.size()) {
           return send_merge(services, repo, pull, commit, method + 1, done);
         }

@@ -3,6 +3,7 @@
 
 #include "items.hpp"
 #include "pulls.hpp"
+#include "superagent/base/text.hpp"
 
 namespace superagent::github {
 namespace {
@@ -22,8 +23,11 @@ void send_update(Api& api, const RepoPtr& repo, const Json& pull, const std::str
   Request request = repo->at(path_of_pull(pull) + "/update-branch");
   request.tolerate = {403, 422};
   api.write("PUT", request, {{"expected_head_sha", commit}}, then(done, [done](const Reply& reply) {
+              const auto said = lowercase(reply.complaint);
+              // The pull request's watch tells the worker of that.
+              if (said.contains("conflict")) return done("");
               // The next try sees what has become of the head.
-              if (reply.ok() || reply.complaint.contains("expected head"))
+              if (reply.ok() || said.contains("expected head") || said.contains("no new commits"))
                 return done(fail(ErrorKind::transient, "GitHub is updating the branch."));
               done(refuse("GitHub refused: " + reply.complaint, "Tell me to merge the base."));
             }));
@@ -44,8 +48,11 @@ void update_branch(Services& services, const RepoPtr& repo, int number, const st
                        done(is_our_update(services, found.body, commit) ? head.commit : "");
                      }));
     }
-    // While that is unknown, the pull request's watch will tell of it.
-    if (string_at(pull.body, "mergeable_state") != "behind") return done("");
+    const auto state = string_at(pull.body, "mergeable_state");
+    // The watch tells of a head that is behind only once, which may have been before the approval.
+    if (state == "unknown")
+      return done(fail(ErrorKind::transient, "GitHub is comparing the branch with its base."));
+    if (state != "behind") return done("");
     send_update(api, repo, pull.body, commit, done);
   };
   api.get(repo->at(fmt::format("/pulls/{}", number)), then(done, act));
