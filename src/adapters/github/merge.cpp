@@ -103,9 +103,12 @@ void check_approval(Services& services, const RepoPtr& repo, const Json& reviews
 // A request that is still pending after `looks` is left to GitHub.
 void await_queue(Services& services, const Request& request, const Reply& reply, int looks,
                  const Done<>& done) {
+  // An earlier request is under way, and the next try learns how that has ended.
+  if (reply.status == 409)
+    return done(fail(ErrorKind::transient, "GitHub is taking it into the merge queue."));
   const Json& details = member(reply.body, "details");
   const auto status = string_at(reply.body, "status");
-  if (status == "failed" || (!reply.ok() && reply.status != 409)) {
+  if (status == "failed" || !reply.ok()) {
     return done(refuse("GitHub did not take it into the merge queue: " + reply.complaint +
                            string_at(details, "message"),
                        for_a_person));

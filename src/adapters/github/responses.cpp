@@ -88,7 +88,9 @@ std::optional<Time> token_expiry_in(const os::HttpResponse& response) {
 
 std::string complaint_in(const os::HttpResponse& response) {
   const Json body = parse_json(response.body);
-  std::string complaint = string_at(body, "message");
+  // The second is where a merge that runs in the background puts it.
+  std::string complaint =
+      string_at(body, "message") + string_at(member(body, "details"), "message");
   for (const Json& detail : member(body, "errors")) {
     complaint += complaint.empty() ? "" : ": ";
     if (detail.is_string()) {

@@ -6,18 +6,21 @@
 #include "responses.hpp"
 #include "stub.hpp"
 #include "superagent/os/tcp.hpp"
+#include "superagent/ports/tracker.hpp"
 
 namespace superagent::github::test {
 namespace {
 
 class Calls : public Adapter {
  protected:
-  // Calls `method` of the channel or the forge, and waits for its end.
+  // Calls `method` of the channel, the tracker or the forge, and waits for its end.
   template <class T = void, class Port, class... Parameters, class... Arguments>
   Result<T> call(void (Port::*method)(Parameters...), const Arguments&... arguments) {
     return await<T>(loop, [&](const Done<T>& done) {
       if constexpr (std::is_same_v<Port, Channel>) {
         (github().channel().*method)(arguments..., done);
+      } else if constexpr (std::is_same_v<Port, Tracker>) {
+        (github().forge().tracker()->*method)(arguments..., done);
       } else {
         (github().forge().*method)(arguments..., done);
       }
@@ -420,7 +423,7 @@ TEST_F(Calls, RerunEachRunOnceAndMergeOnlyASmallGreenApprovedHead) {
   const auto rerun = "POST " + widgets + "/actions/runs/9/rerun-failed-jobs";
   const auto put = "PUT " + widgets + "/pulls/1/merge";
   const auto merge = [&](const char* commit, int max_lines) {
-    const auto result = call(&Forge::merge, "acme/widgets", 1, commit, max_lines);
+    const auto result = call(&Forge::merge, "acme/widgets", 1, commit, commit, max_lines);
     return result ? "merged" : result.error().cause;
   };
   stub.answers(rerun, {201});
@@ -445,9 +448,61 @@ TEST_F(Calls, RerunEachRunOnceAndMergeOnlyASmallGreenApprovedHead) {
   EXPECT_THAT(stub.calls_to(put), IsEmpty());
   EXPECT_EQ(merge("head1", 10), "merged");
   EXPECT_EQ(sent(put), Json({{"merge_method", "squash"}, {"sha", "head1"}}));
+
+  stub.answers(put, answer(405, {{"message", "Changes must be made through the merge queue"}}));
+  const Json pending{{"status", "pending"}, {"details", {{"uuid", "u"}}}};
+  stub.answers(put + "-async", answer(409, pending));
+  EXPECT_EQ(call(&Forge::merge, "acme/widgets", 1, "head1", "head1", 10).error().kind,
+            ErrorKind::transient);
+  stub.answers(put + "-async", answer(400, {{"details", {{"message", "It is closed."}}}}));
+  EXPECT_THAT(merge("head1", 10), HasSubstr("merge queue: It is closed."));
+  stub.answers(put + "-async", answer(202, pending));
+  stub.documents[widgets + "/pulls/1/merge-async/u"] = {{"status", "failed"},
+                                                        {"details", {{"message", "It is full."}}}};
+  EXPECT_THAT(merge("head1", 10), HasSubstr("merge queue: It is full."));
+
   stub.documents[widgets + "/pulls/1"]["mergeable_state"] = "behind";
   stub.answers(put, answer(405, {{"message", "Required status check \"a\" is expected."}}));
+  EXPECT_TRUE(call(&Forge::merge, "acme/widgets", 1, "head1", "head1", 10));
+  stub.documents[widgets + "/pulls/1"]["user"] = user("mona");
   EXPECT_THAT(merge("head1", 10), HasSubstr("up to date with its base"));
+}
+
+TEST_F(Calls, AnUpdateCountsOnlyIfGitHubMadeItOfThatHeadForTheAgent) {
+  const auto put = "PUT " + widgets + "/pulls/1/update-branch";
+  const auto update = [&]() -> std::string {
+    const auto head = call<std::string>(&Tracker::update_branch, "acme/widgets", 1, "head1");
+    if (head) return *head;
+    return head.error().kind == ErrorKind::transient ? "later" : head.error().cause;
+  };
+  Json& pull = open_pull(1, "agent");
+  pull["mergeable_state"] = "unknown";
+  EXPECT_EQ(update(), "later");
+  pull["mergeable_state"] = "behind";
+  for (const auto& [said, outcome] : std::map<std::string, std::string>{
+           {"There are no new commits on the base branch.", "later"},
+           {"merge conflict between base and head", ""},
+           {"protected branch", "GitHub refused: protected branch"}}) {
+    stub.answers(put, answer(422, {{"message", said}}));
+    EXPECT_EQ(update(), outcome);
+  }
+
+  pull["head"]["sha"] = "head2";
+  const Json made{{"parents", {{{"sha", "head1"}}, {{"sha", "base2"}}}},
+                  {"author", user("agent")},
+                  {"committer", user("web-flow")},
+                  {"commit", {{"verification", {{"verified", true}}}}}};
+  Json& commit = stub.documents[widgets + "/commits/head2"] = made;
+  EXPECT_EQ(update(), "head2");
+  for (const auto& [place, value] :
+       std::map<std::string, Json>{{"/parents/0/sha", "other"},
+                                   {"/author/login", "maya"},
+                                   {"/committer/login", "maya"},
+                                   {"/commit/verification/verified", false}}) {
+    commit = made;
+    commit[Json::json_pointer{place}] = value;
+    EXPECT_EQ(update(), "") << place;
+  }
 }
 
 TEST_F(Calls, AnAppWritesWithItsInstallationsTokenAndRenewsIt) {
