@@ -118,6 +118,23 @@ class RealGitea(Story):
         return sorted((each["commit"]["author"]["name"], each["commit"]["message"].split()[0])
                       for each in self.call("GET", f"/pulls/{number}/commits"))
 
+    def test_another_pull_request_for_the_issue_is_noticed_and_a_review_is_requested(self):
+        self.model.worker = steps(*sample.add_file("first"), report_pull("See"))
+        self.rig.configure(github={"draft_until_green": False})
+        self.call("POST", "/issues", title="parse() loses pages", body="Details.")
+        self.commit({"hers": "1\n"}, new_branch="feature")
+        self.call("POST", "/pulls", head="feature", base="main", title="Hers", body="Fixes #1.")
+        self.rig.start()
+        self.call("POST", "/issues/1/comments", body="@agent add a file")
+        self.wait_for_reply(1, "/maya/widgets/pulls/2 (open)")
+        self.assertIn("the open pull request #2", self.model.conversations("router")[0].text)
+
+        self.call("POST", "/issues/1/comments", body="@agent yes")
+        self.wait_for_reply(1, "/maya/widgets/pulls/3")
+        [asked] = self.rig.wait("the request for a review",
+                                lambda: self.call("GET", "/pulls/3")["requested_reviewers"])
+        self.assertEqual(asked["login"], "maya")
+
     def test_a_pull_request_that_was_merged_by_rebase_is_backported(self):
         self.call("POST", "/branches", new_branch_name="release/1.5")
         self.open_pull_of_two_commits()
