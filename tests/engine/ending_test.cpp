@@ -240,7 +240,7 @@ TEST_F(RedTests, ReachAPersonsBranchOnlyOnTheirYes) {
   worker.will({publish(), report("ready", "Pushed.")});
   ask("@agent fix this", thread);
   EXPECT_THAT(forge.pushes, IsEmpty());
-  EXPECT_THAT(replies(thread).back(), AllOf(HasSubstr("tests fail"), HasSubstr("`yes`")));
+  EXPECT_THAT(replies(thread).back(), AllOf(HasSubstr("tests or lint fail"), HasSubstr("`yes`")));
   EXPECT_EQ(state(), "waiting blocked");
 
   writes("mallory", "@agent yes", thread);

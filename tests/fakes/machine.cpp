@@ -211,6 +211,7 @@ void FakeMachine::file(const Workspace& workspace, const FileRequest& request,
     }
     const auto* read = std::get_if<ReadFile>(&request);
     if (!read && !is_visit(workspace)) dirty[workspace.ticket].insert(path);
+    if (read && read->path.ends_with(".png")) return FileReply{"", Image{"image/png", "iVBORw0K"}};
     // Every file is as long as a read may be.
     return FileReply{read ? std::string(read->max_bytes, 'x') : "done"};
   };

@@ -39,10 +39,18 @@ std::size_t share_of(std::vector<std::size_t> sizes, std::size_t room) {
   return sizes.back();
 }
 
+// Lessons are looked up each time, so that one that was removed binds no ticket any longer.
+std::vector<InstructionFile> files_of(Context& context, const Session& session) {
+  auto files = context.store.instructions_of(session.ticket);
+  std::ranges::move(lessons_for(context, context.store.get<Ticket>(session.ticket)),
+                    std::back_inserter(files));
+  return files;
+}
+
 std::string describe_named(Context& context, const Session& session,
                            const std::vector<std::string>& paths, std::size_t room) {
   if (paths.empty()) return {};
-  auto files = context.store.instructions_of(session.ticket);
+  auto files = files_of(context, session);
   std::erase_if(files, [&](const InstructionFile& file) { return !has(paths, file.path); });
   return describe_instructions(context.store.get<Ticket>(session.ticket), files, room);
 }
@@ -82,7 +90,7 @@ std::string describe_instructions(const Ticket& ticket, const std::vector<Instru
 std::vector<std::string> unseen_instructions(Context& context, SessionId id,
                                              const std::vector<std::string>& paths) {
   const auto session = context.store.get<Session>(id);
-  auto files = context.store.instructions_of(session.ticket);
+  auto files = files_of(context, session);
   std::erase_if(files,
                 [&](const auto& file) { return has(session.given_instructions, file.path); });
   std::vector<std::string> unseen;

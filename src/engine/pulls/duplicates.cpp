@@ -7,7 +7,6 @@
 #include "core/attempt.hpp"
 #include "core/queries.hpp"
 #include "core/targets.hpp"
-#include "pulls/consent.hpp"
 #include "pulls/publish.hpp"
 #include "sessions/session.hpp"
 #include "superagent/base/async.hpp"
@@ -29,19 +28,23 @@ std::set<int> issues_of(Context& context, const Ticket& ticket, const Publicatio
   return {numbers.begin(), numbers.end()};
 }
 
-// Whoever names a pull request, or asks after being told of it, wants another all the same.
+// A request that names a pull request, or comes after we have named it, wants another all the same.
+// Later words show no such thing: they may be "never mind".
 bool is_known(Context& context, const Ticket& ticket, const Fix& fix) {
   const auto names_it = [&](const std::string& text) {
     return std::ranges::any_of(references_in(text), [&](const std::string& reference) {
-      return reference == fix.url || reference.ends_with(fmt::format("#{}", fix.number));
+      const std::string number = fmt::format("#{}", fix.number);
+      return reference == fix.url || reference == number ||
+             equal_ignoring_case(reference, ticket.repository + number);
     });
   };
-  const auto posts = context.store.posts_in(ticket.thread);
-  return std::ranges::any_of(words_to(context, ticket), [&](const TriggerRecord& words) {
-    return names_it(words.text) || std::ranges::any_of(posts, [&](const PostRecord& post) {
-             return post.at < words.received_at && names_it(post.text);
-           });
-  });
+  const auto request = context.store.get<TriggerRecord>(ticket.origin);
+  const auto told_of_it = [&](const PostRecord& post) {
+    return post.at < request.received_at && names_it(post.text);
+  };
+  return request.is_explicit() &&
+         (names_it(request.text) ||
+          std::ranges::any_of(context.store.posts_in(ticket.thread), told_of_it));
 }
 
 bool is_duplicate(Context& context, const Ticket& ticket, const Fix& fix) {

@@ -215,8 +215,8 @@ void follow_review(Context& context, const Ticket& ticket, const TriggerRecord& 
       (!approves && review.verdict != Verdict::changes_requested))
     return;
   merge_if_due(context, context.change<PullRecord>(pull->id, [&](PullRecord& stored) {
-    stored.approved = approves ? review.commit : "";
-    stored.updated.clear();
+    const std::string commit = approves ? review.commit : "";
+    if (std::exchange(stored.approved, commit) != commit) stored.updated.clear();
     std::erase(stored.to_ask, review.sender);
     if (!approves) stored.to_ask.push_back(review.sender);
   }));

@@ -17,6 +17,8 @@ namespace {
 
 constexpr std::size_t max_reviewers = 10;
 constexpr int working_days = 2;
+constexpr int max_resolve_failures = 3;
+constexpr Duration catch_up = 5min;
 constexpr int searched_triggers = 50;
 
 // By UTC, since a team's own time zone is not known.
@@ -34,7 +36,11 @@ std::vector<std::string> first_reviewers(Context& context, const Ticket& ticket,
   auto reviewers = publication.owners;
   const Account requester{context.store.get<ThreadRecord>(ticket.thread).source, ticket.requester};
   const std::string login = forge_login(context, requester, ticket.repository);
-  if (!ticket.speculative && !login.empty()) {
+  // The sender of a schedule from the config is no account.
+  const bool is_nobody =
+      ticket.requester == "operator" &&
+      context.store.get<TriggerRecord>(ticket.origin).kind == TriggerKind::schedule;
+  if (!ticket.speculative && !is_nobody && !login.empty()) {
     std::erase_if(reviewers, [&](const auto& owner) { return equal_ignoring_case(owner, login); });
     reviewers.insert(reviewers.begin(), login);
   }
@@ -58,8 +64,14 @@ void request_review(Context& context, PullId id) {
 
 void remind_reviewers(Context& context, PullId id) {
   const auto pull = context.store.get<PullRecord>(id);
+  // The daemon was down, and has yet to hear what happened meanwhile.
+  if (context.now() > after_working_days(pull.asked_at) + catch_up &&
+      context.store.add_topic(pull.ticket, "late reminder " + format_time(pull.asked_at)))
+    return set_alarm(context, {AlarmKind::remind_reviewers, id.value()}, context.now() + catch_up);
+  // Whoever has not been looked up may be a reviewer.
   const auto is_answer = [&](const TriggerRecord& trigger) {
-    return trigger.role == Role::allowed && trigger.received_at >= pull.asked_at;
+    return (trigger.role == Role::allowed || trigger.role == Role::unknown) &&
+           trigger.received_at >= pull.asked_at;
   };
   if (!pull.open || pull.draft || pull.red == pull.head || !pull.approved.empty() ||
       context.store.get<Ticket>(pull.ticket).reason != WaitReason::review ||
@@ -85,7 +97,8 @@ void perform(Context& context, const Attempt& attempt, const effect::RequestRevi
 void perform(Context& context, const Attempt& attempt, const effect::ResolveThread& effect) {
   const auto pull = context.store.get<PullRecord>(effect.pull);
   Tracker* tracker = attempt.forge(context.store, pull.repository).tracker();
-  if (!tracker) return attempt.finish([] {});
+  // It is not worth holding up the thread's replies.
+  if (!tracker || attempt.failures() > max_resolve_failures) return attempt.finish([] {});
   tracker->resolve_thread(pull.repository, pull.number, effect.reply_to, attempt.done());
 }
 

@@ -111,7 +111,7 @@ Next judge_tests(Context& context, const effect::Verify& effect, const Outcomes&
   return take_second_look(context, effect.call, publication);
 }
 
-// Without a `change`, nothing is said of its tests.
+// Without a `change`, nothing is proved.
 Next begin_runs(Context& context, CallRef call, const Publication& publication,
                 const std::optional<Change>& change) {
   const RepositorySettings& settings = context.settings.of(ticket_of(context, call).repository);
@@ -129,6 +129,8 @@ Next begin_runs(Context& context, CallRef call, const Publication& publication,
     } else if (effect.job) {
       effect.remarks = trim(proof_from_diff(tests) + "\n\n" + effect.remarks);
     }
+  } else if (effect.job && !in_place(ticket_of(context, call))) {
+    effect.remarks = "**Proof:** none, since the diff could not be read.";
   }
   return effect.job || effect.lint ? go_on(effect) : judge_tests(context, effect, {});
 }

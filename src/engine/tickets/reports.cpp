@@ -31,7 +31,7 @@ constexpr std::size_t detail_bytes = 200;
 
 // What people must be told beside the worker's words, since code knows it and a model may not say.
 std::vector<std::string> facts_of(Context& context, const Ticket& ticket, ReportStatus status,
-                                  const Unpublished& work) {
+                                  const Unpublished& work, bool waits = false) {
   std::vector<std::string> facts;
   bool has_published = false;
   const auto pulls = context.store.pulls_of(ticket.id);
@@ -62,8 +62,9 @@ std::vector<std::string> facts_of(Context& context, const Ticket& ticket, Report
     facts.emplace_back("The tests or lint failed on the last commit that I tried to publish.");
   }
   if (has_work) facts.push_back("My workspace has " + words_for(work) + ".");
-  if (has_work && rest_after(status, has_open_pull(context, ticket), ticket.silent).state !=
-                      TicketState::waiting) {
+  if (has_work && !waits &&
+      rest_after(status, has_open_pull(context, ticket), ticket.silent).state !=
+          TicketState::waiting) {
     facts.back() += " " + how_to_go_on(context, ticket);
   }
   return facts;
@@ -158,9 +159,12 @@ void file_report(Context& context, TicketId id, ReportStatus status, const std::
   const auto later = take_wider_threads(context, threads);
   const bool may_be_plan = status == ReportStatus::ready || status == ReportStatus::blocked;
   const auto plan = may_be_plan ? show_plan(context, ticket) : std::nullopt;
-  if (plan) status = ReportStatus::blocked;
-  auto facts = facts_of(context, ticket, status, work);
-  if (plan) facts.push_back(*plan);
+  // A `ready` report may claim a change, so it keeps the facts of one.
+  auto facts = facts_of(context, ticket, status, work, plan.has_value());
+  if (plan) {
+    status = ReportStatus::blocked;
+    facts.push_back(*plan);
+  }
   if (later.empty()) {
     mark_announced(context, id);
     context.change<Ticket>(id, [](Ticket& stored) { stored.replaced_head.clear(); });

@@ -9,7 +9,6 @@
 #include "core/audiences.hpp"
 #include "present/input_line.hpp"
 #include "present/instructions.hpp"
-#include "present/lessons.hpp"
 #include "present/mandate.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/ports/agent.hpp"
@@ -59,8 +58,6 @@ Result<> record_checkout(Context& context, TicketId id, const Checkout& checkout
   write_mandate(context, ticket, checkout);
   for (const InstructionFile& file : checkout.instructions)
     context.store.add_instructions(id, file);
-  for (const InstructionFile& lesson : lessons_for(context, ticket))
-    context.store.add_instructions(id, lesson);
   note_paths(context, ticket.session, {});
   return {};
 }

@@ -78,9 +78,13 @@ std::optional<Memory> lesson_in(Context& context, const Ticket& ticket, const Co
 }
 
 // Gives the line that says so.
-std::string keep_lesson(Context& context, const Memory& lesson) {
+std::string keep_lesson(Context& context, const Ticket& ticket, const Memory& lesson) {
   const auto id = remember(context, lesson);
   if (!id) return {};
+  context.change<Memory>(*id, [&](Memory& stored) { stored.used_at = context.now(); });
+  // Its author need not be shown it.
+  context.change<Session>(ticket.session,
+                          [&](Session& worker) { worker.given_instructions.push_back(id->str()); });
   return fmt::format("\n\nKept as {}, for later work on `{}`: {}", id->str(),
                      join(lesson.globs, "`, `"), lesson.text);
 }
@@ -135,7 +139,7 @@ void post_answers(Context& context, const Ticket& ticket, const std::vector<Answ
                            context.settings.of(ticket.repository).resolve_threads;
   for (const Answer& one : answers) {
     context.store.add_topic(ticket.id, request_topic(context, ticket, "answer " + one.to));
-    const std::string kept = one.lesson ? keep_lesson(context, *one.lesson) : "";
+    const std::string kept = one.lesson ? keep_lesson(context, ticket, *one.lesson) : "";
     say(context, one.thread, fitted(context, one.thread, one.text, ticket.id.str(), kept) + kept,
         ticket.id, one.reply_to);
     if (may_resolve && one.resolves && !one.reply_to.empty() && one.thread == pull->thread)

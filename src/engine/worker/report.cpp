@@ -11,6 +11,7 @@
 #include "tickets/model_choice.hpp"
 #include "tickets/reports.hpp"
 #include "worker/answers.hpp"
+#include "worker/conclusion.hpp"
 #include "worker/tools.hpp"
 
 namespace superagent::engine {
@@ -28,7 +29,10 @@ ToolResult report_tool(Context& context, const Call& call) {
   const auto ticket = context.store.get<Ticket>(call.session.ticket);
   const auto status = parse_enum<ReportStatus>(call.text("status")).value();
   const std::string text = text_of_report(call);
-  if (text.empty()) return refuse("`text` is empty.");
+  if (text.empty() &&
+      (status != ReportStatus::ready || ticket.held || owes_report(context, call.session))) {
+    return refuse("`text` is empty, and someone waits for it.");
+  }
   const auto answers = answers_in(context, ticket, call);
   if (!answers) return std::unexpected{answers.error()};
 
@@ -64,6 +68,7 @@ void finish_report(Context& context, const Call& call, const Unpublished& work) 
   }
   // The result goes in first, since the report may end the ticket and the session with it.
   finish_call(context, call.ref, "reported");
+  if (text_of_report(call).empty()) return rest_quietly(context, ticket.id);
   file_report(context, ticket.id, status, text_of_report(call), work);
 }
 
