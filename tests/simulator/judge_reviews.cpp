@@ -42,8 +42,9 @@ void Judge::check_reminders() {
   for (const Posted& post : world_.github.posts) {
     if (!post.text.contains("two working days")) continue;
     if (!reminded.insert(post.thread).second) object("twice: a reminder in " + post.thread);
+    // The daemon's clock may have stepped forward three times.
     const auto is_recent = [&](const Trigger& event) {
-      return event.thread.key == post.thread && event.at <= post.at && event.at > post.at - 47h &&
+      return event.thread.key == post.thread && event.at <= post.at && event.at > post.at - 46h &&
              (is_member(event.sender) || event.kind == TriggerKind::pull_opened);
     };
     if (any_of(world_.github.events, is_recent)) object("reminder: too early in " + post.thread);

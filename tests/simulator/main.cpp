@@ -73,6 +73,7 @@ void play(World& world, Judge& judge) {
     world.run_for(world.dice.up_to(world.dice.percent(30) ? 200ms : pace));
   }
   world.run_for(world.dice.up_to(2min));
+  people_answer_plans(world);
   people_see_to_pulls(world);
 
   calm_down(world);
@@ -119,6 +120,10 @@ Run simulate(std::uint64_t seed, bool traced) {
     return std::ranges::count_if(world.github.posts,
                                  [&](const Posted& post) { return post.text.contains(words); });
   };
+  const auto is_told_of_yes = [](const Prompt& prompt) {
+    return std::ranges::any_of(
+        prompt.inputs, [](const Line& line) { return line.text.contains("The plan is agreed"); });
+  };
   return {judge.violations(),
           world.timeline.trace.value_or(""),
           {{"acts", std::ssize(world.forge.issues().deeds)},
@@ -126,8 +131,8 @@ Run simulate(std::uint64_t seed, bool traced) {
            {"branch updates", std::ssize(world.forge.updates)},
            {"lessons", posts_with("Kept as")},
            {"plans", posts_with("asked for a plan")},
+           {"plans agreed", std::ranges::count_if(world.worker.served, is_told_of_yes)},
            {"reminders", posts_with("two working days")},
-           {"second looks", world.calls["reviewer"]},
            {"links", world.calls["link"]},
            {"looks", world.calls["view"] + world.calls["list"]},
            {"merges", world.calls["merge"]},

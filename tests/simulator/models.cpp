@@ -192,14 +192,17 @@ Step work(World& world, const Prompt& prompt) {
   const std::string tag = world.tag();
   for (const Line& line : prompt.inputs_of("trigger")) {
     const std::string comment = line.at("/comments/0/id");
-    if (comment.empty() || !dice.percent(60)) continue;
-    return {
-        start("git commit " + tag),
-        publish_all(prompt, tag),
-        {"", "report",
-         fmt::format(
-             R"({{"status":"ready","text":"Done.","answers":[{{"to":"{}","text":"So.","lesson":"Do so.","done":true}}]}})",
-             comment)}};
+    if (comment.empty() || !dice.percent(70)) continue;
+    const auto answer = [&](std::string_view status) {
+      return ToolCall{
+          "", "report",
+          fmt::format(R"({{"status":"{}","text":"Done.","answers":[{{"to":"{}",)"
+                      R"("text":"So.","lesson":"Do so."{}}}]}})",
+                      status, comment,
+                      world.settings.defaults.resolve_threads ? R"(,"done":true)" : "")};
+    };
+    if (dice.percent(50)) return {answer("progress")};
+    return {start("git commit " + tag), publish_all(prompt, tag), answer("ready")};
   }
   if (result.contains("Someone has pushed")) {
     return {call("fetch"), start("git merge " + tag), publish(tag)};

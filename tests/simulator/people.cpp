@@ -211,9 +211,30 @@ void people_see_to_pulls(World& world) {
   for (std::size_t index = 0, count = world.forge.pulls.size(); index < count; ++index) {
     touch_pull(world);
     world.run_for(world.dice.up_to(20s));
+    if (FakePull& pull = world.forge.pulls.at(index); pull.open && world.dice.percent(60)) {
+      review(world, pull);
+      world.run_for(world.dice.up_to(2min));
+    }
     FakePull& pull = world.forge.pulls.at(index);
+    if (pull.open && world.dice.percent(30)) world.forge.falls_behind(pull);
     if (pull.open && pull.ticket && world.dice.percent(80)) approve(world, pull);
     world.run_for(world.dice.up_to(20s));
+    if (FakePull& later = world.forge.pulls.at(index);
+        later.open && world.forge.updates.contains(world.forge.head_of(later)))
+      world.forge.checks_end(later, Verdict::passed);
+  }
+}
+
+void people_answer_plans(World& world) {
+  std::set<std::string> threads;
+  for (const FakeChannel* channel : {&world.github, &world.chat}) {
+    for (const Posted& post : channel->posts) {
+      if (post.text.contains("asked for a plan")) threads.insert(post.thread);
+    }
+  }
+  for (const std::string& thread : threads) {
+    world.writes(some_member(world), "@agent yes", thread);
+    world.run_for(world.dice.up_to(2min));
   }
 }
 

@@ -82,5 +82,6 @@ void arm_faults(World& world);
 void someone_acts(World& world);
 // Few pull requests are open early enough for other deeds to meet them.
 void people_see_to_pulls(World& world);
+void people_answer_plans(World& world);
 
 }  // namespace superagent::testing
