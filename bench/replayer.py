@@ -135,4 +135,6 @@ def _own_call(name: str, each: Call) -> Reply:
             "edit": call("edit_file", path=name, old=old, new=filler(each.sent - len(old), "new")),
             "fetch": call("fetch"),
             "publish": call("publish", title="Fix it", body=filler(each.sent)),
-            "report": call("report", status="ready", text=filler(each.sent, "Fixed."))}[each.kind]
+            "report": call("report", status="ready",
+                           text=filler(each.sent, "Fixed.") if each.sent > len("ready") else "")
+            }[each.kind]

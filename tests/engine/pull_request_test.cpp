@@ -92,6 +92,19 @@ TEST_F(FollowThrough, GoesFromRedChecksByAReviewToTheMerge) {
   EXPECT_EQ(router.served.size(), 3U);  // One decision and two reports.
 }
 
+TEST_F(FollowThrough, AnEmptyReportEndsATurnThatNobodyWaitsForAndOnlyThat) {
+  worker.will({start("git commit"), publish(), report("ready", " ")});
+  ask();
+  EXPECT_THAT(results(worker), Contains(HasSubstr("someone waits")));
+
+  const auto requests = worker.served.size() + router.served.size();
+  worker.will({start("git commit"), publish(), report("ready", "")});
+  checks(Verdict::failed);
+  EXPECT_EQ(forge.pushes.size(), 2U);
+  EXPECT_EQ(worker.served.size() + router.served.size(), requests + 1);
+  EXPECT_THAT(replies(pull().thread), IsEmpty());
+}
+
 TEST_F(FollowThrough, GreenChecksAndThoseOfOldHeadsCostNoRequest) {
   ask();
   const std::string old_head = forge.head_of(pull());

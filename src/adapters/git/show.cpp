@@ -72,6 +72,9 @@ std::vector<FileDiff> files_in(const std::string& names, std::string_view patch)
   return files;
 }
 
+// With the usual three, a reviewer spends a request on reading around each hunk.
+constexpr const char* context_lines = "-U12";
+
 class ShowChange final : public Show<Change> {
  public:
   ShowChange(os::Loop& loop, Mirror& mirror, const Remote& remote, std::string commit,
@@ -93,7 +96,7 @@ class ShowChange final : public Show<Change> {
 
   void read_diff(const std::string& from) {
     inspect({"diff", "-M", "--name-only", "-z", from, commit_}, "", [=, this](const auto& names) {
-      inspect({"diff", "-M", from, commit_}, "", [=, this](const std::string& patch) {
+      inspect({"diff", "-M", context_lines, from, commit_}, "", [=, this](const std::string& patch) {
         shown_.files = files_in(names, patch);
         read_owners(patch);
       });
@@ -120,7 +123,7 @@ class ShowChange final : public Show<Change> {
       const auto id = at == message.npos ? "" : message.substr(at + mark.size(), commit_.size());
       if (!check_commit_id(id)) return finish({});
       // Outside the quarantine, where only the remote's commits are.
-      attempt(git({"diff", "-M", id, id + "^", "--"}), {.timeout = local_timeout},
+      attempt(git({"diff", "-M", context_lines, id, id + "^", "--"}), {.timeout = local_timeout},
               [=, this](const os::Exit& undone) {
                 undone.ok() ? compare(patch, undone.output) : finish({});
               });

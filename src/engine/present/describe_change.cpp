@@ -67,10 +67,11 @@ ShownChange describe_change(Context& context, const Ticket& ticket, JobId review
   if (!earlier_findings.empty()) line["earlier_findings"] = earlier_findings;
 
   ShownChange shown;
-  line["diff"] =
+  const std::string diff =
       diff_within(change, 2 * step_bytes(context, SessionRole::reviewer), shown.left_out);
   put(line, "left_out_of_diff", clip(join(shown.left_out, " "), room));
-  shown.line = input_line(line);
+  // No line of a diff can pass for an input, since each begins with a sign or a word of git's.
+  shown.line = input_line(line) + "\n" + diff;
   return shown;
 }
 

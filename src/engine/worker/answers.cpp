@@ -11,7 +11,6 @@
 #include "present/memories.hpp"
 #include "present/wording.hpp"
 #include "recall/memory.hpp"
-#include "sessions/router_inbox.hpp"
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/domain/globs.hpp"
@@ -145,12 +144,6 @@ void post_answers(Context& context, const Ticket& ticket, const std::vector<Answ
     if (may_resolve && one.resolves && !one.reply_to.empty() && one.thread == pull->thread)
       enqueue(context, outbox_lane(one.thread), effect::ResolveThread{pull->id, one.reply_to});
   }
-  if (is_told_by_review(context, ticket, ReportStatus::ready)) return;
-  tell_router(context, context.store.get<ThreadRecord>(answers.front().thread).audience,
-              ticket.id.str(),
-              fmt::format("{} has answered {} review comment(s), each in its own thread. Do not "
-                          "repeat those answers: relay its report in one line.",
-                          ticket.id.str(), answers.size()));
 }
 
 }  // namespace superagent::engine
