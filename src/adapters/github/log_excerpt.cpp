@@ -13,6 +13,7 @@ namespace {
 
 constexpr auto npos = std::string_view::npos;
 constexpr std::size_t max_line = 1000;
+constexpr int detail_lines = 6;  // After a failure's line, such as what was expected.
 constexpr std::string_view gap = "[…]\n";
 
 bool looks_like_failure(std::string_view line) {
@@ -82,7 +83,9 @@ void LogExcerpt::add(std::string_view piece) {
 void LogExcerpt::end_line() {
   std::string line = plain_log_line(std::exchange(line_, {}));
   if (line == "##[endgroup]") return;
-  if (looks_like_pass(line)) {
+  // TAP has a heading for each test.
+  if (looks_like_pass(line) || (passes_ > 0 && line.starts_with("# "))) {
+    details_left_ = 0;
     ++passes_;
     last_pass_ = std::move(line);
     return;
@@ -91,11 +94,12 @@ void LogExcerpt::end_line() {
   if (line.starts_with("##[group]Run ")) begin_step();
   recent_.append(line).append("\n");
   if (line.starts_with("##[error]")) error_end_ = recent_.size();
-  if (looks_like_failure(line)) {
-    step_failed_ = true;
-    if (first_failures_.size() + line.size() < max_bytes_ / 4)
-      first_failures_.append(line).append("\n");
-  }
+  const bool is_failure = looks_like_failure(line);
+  const bool is_detail = details_left_ > 0 && line.starts_with(' ');
+  details_left_ = is_detail ? details_left_ - 1 : is_failure ? detail_lines : 0;
+  step_failed_ = step_failed_ || is_failure;
+  if ((is_failure || is_detail) && first_failures_.size() + line.size() < max_bytes_ / 2)
+    first_failures_.append(line).append("\n");
   if (recent_.size() < 4 * max_bytes_) return;
   keep_lead_up();
   const std::size_t excess = recent_.size() - max_bytes_;

@@ -33,6 +33,7 @@ class LogExcerpt {
   bool step_failed_ = false;
   bool is_cut_ = false;     // Whether `recent_` has lost its start.
   std::size_t passes_ = 0;  // Lines in a row, which are not yet in `recent_`.
+  int details_left_ = 0;
   std::string last_pass_;
   std::string lead_up_;
   std::string first_failures_;

@@ -143,6 +143,15 @@ TEST(Logs, KeepTheFirstFailureAndTheLeadUpToTheError) {
             EndsWith("make: *** stopped\n##[error]Process completed with exit code 2.\n")));
 }
 
+TEST(Logs, KeepWhatAnEarlyFailureExpected) {
+  LogExcerpt excerpt{2000};
+  excerpt.add("not ok 1 dots\n  ---\n    expected: 1\n    actual: 2\n");
+  for (int n = 0; n < 500; ++n) excerpt.add("# a heading\nok 2 fine\n");
+  for (int n = 0; n < 500; ++n) excerpt.add("a table of coverage\n");
+  EXPECT_THAT(excerpt.finish(),
+              StartsWith("not ok 1 dots\n  ---\n    expected: 1\n    actual: 2\n[…]"));
+}
+
 TEST(Logs, LeaveOutTimesAndWhatPassed) {
   LogExcerpt excerpt{2000};
   excerpt.add("\uFEFF");
