@@ -2,7 +2,6 @@
 
 import subprocess
 
-from kit import sample
 from kit.model import by_request, call, once_told, publish, report, report_pull, run, steps
 from kit.story import Story
 
