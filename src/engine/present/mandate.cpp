@@ -1,5 +1,7 @@
 #include "present/mandate.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <ranges>
 
@@ -21,6 +23,7 @@ namespace superagent::engine {
 namespace {
 
 constexpr int restated_jobs = 5;
+constexpr std::size_t roomy_bytes = 12'000;  // With less, ordinary reading gets cut.
 
 Json setup_of(const Ticket& ticket, const Recipe& recipe, const Checkout& checkout) {
   Json setup{{"branch", ticket.branch},
@@ -107,6 +110,12 @@ Json describe_mandate(Context& context, const Ticket& ticket, const Checkout& ch
     add_surroundings(store, request, Viewer{ticket.audience}, line["request"]);
   }
   if (ticket.silent) line["silent"] = true;
+  if (room < roomy_bytes && ticket.agent.empty()) {
+    line["limits"] = fmt::format(
+        "Your context is small. A result is cut at {} bytes, and all those of one reply together "
+        "at {}, so read narrow ranges.",
+        room, step_bytes(context, SessionRole::worker));
+  }
   add_machines(context, ticket, line);
   add_skills(context, ticket, checkout, line);
   put(line, "operator_instructions", clip(settings.instructions, room));

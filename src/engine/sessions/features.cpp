@@ -5,7 +5,6 @@
 #include "core/models.hpp"
 #include "core/queries.hpp"
 #include "present/mandate.hpp"
-#include "present/room.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
 
@@ -32,7 +31,6 @@ Features features_of(Context& context, const Session& session) {
   add("workspace", has_workspace);
   add("test", has_workspace && !recipe.test.empty());
   add("credentials", has_workspace && !recipe.credentials.empty());
-  add("small", inline_bytes(context, session.role) < 12'000);
   add("resolve", context.settings.of(ticket.repository).resolve_threads);
   add("theirs", in_place(ticket));
   add("subject", ticket.subject.has_value());
