@@ -34,7 +34,7 @@ def our_costs(transcripts: list[Transcript]) -> Iterator[Cost]:
     with Replayer() as model, Rig(model, files_for(transcripts)) as rig:
         rig.configure(models={role: {"cache_minutes": CACHE_MINUTES}
                               for role in ("router", "worker")}, policy={"mode": "off"})
-        rig.set_recipe(test="true")
+        rig.set_recipe(test="true", review_rounds=0)  # The peers have no reviewer.
         rig.start()
         for task, transcript in enumerate(transcripts):
             model.begin(task, transcript, is_peer=False)

@@ -131,10 +131,9 @@ class Replayer(ScriptedModel):
 
 def _own_call(name: str, each: Call) -> Reply:
     old = filler(each.sent // 3, f"{name}.\n")
+    said = filler(each.sent, "Fixed.") if each.sent else ""
     return {"read": call("read_file", path=name),
             "edit": call("edit_file", path=name, old=old, new=filler(each.sent - len(old), "new")),
             "fetch": call("fetch"),
             "publish": call("publish", title="Fix it", body=filler(each.sent)),
-            "report": call("report", status="ready",
-                           text=filler(each.sent, "Fixed.") if each.sent > len("ready") else "")
-            }[each.kind]
+            "report": call("report", status="ready", text=said)}[each.kind]

@@ -57,7 +57,7 @@ def _bytes_in(value: Any, key: str | None = None) -> int:
 
 
 def _call(call: Json, result: str) -> Call:
-    sent = _bytes_in(call.get("arguments", {}))
+    sent = _bytes_in(call.get("arguments", {}), "text" if call["name"] == "report" else None)
     refused = result.startswith("error:")
     if call["name"] not in KINDS or refused:
         job = job_in(result)

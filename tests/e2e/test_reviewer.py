@@ -28,7 +28,7 @@ class Reviewer(Story):
         self.assertIn("**Second look:** a model with a fresh context found nothing", pull.text)
         first, *_, last = self.model.conversations("reviewer")
         self.assertEqual(first.inputs("change")[0]["request"]["text"], sample.REQUEST)
-        self.assertIn("\n+# Pages\n", first.text)
+        self.assertIn("+# Pages", first.inputs("change")[0]["diff"])
         self.assertEqual(last.jobs[0]["text"].split()[0], "Second")
         self.assertNotIn("mine", last.jobs[0]["text"])
         workers_files = self.model.conversations("worker")[-1].jobs[1]["text"].split()

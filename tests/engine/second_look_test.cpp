@@ -27,7 +27,7 @@ TEST_F(Reviewer, GetsTheRequestAndTheDiffButNothingOfTheWorkersConversation) {
   EXPECT_EQ(change.type, "change");
   EXPECT_EQ(change.at("/request/text"), "@agent 29 February fails");
   EXPECT_EQ(change.at("/title"), "Fix leap days");
-  EXPECT_THAT(reviewer.served.at(0).history, HasSubstr("\n" + forge.change.files.at(0).patch));
+  EXPECT_EQ(change.at("/diff"), forge.change.files.at(0).patch);
   EXPECT_FALSE(saw(reviewer, "musing"));
   EXPECT_THAT(reviewer.served.at(0).tools, ElementsAre("start", "read_file", "findings"));
   EXPECT_EQ(machine.scratch, forge.pushes.at(0).commit);

@@ -67,11 +67,10 @@ ShownChange describe_change(Context& context, const Ticket& ticket, JobId review
   if (!earlier_findings.empty()) line["earlier_findings"] = earlier_findings;
 
   ShownChange shown;
-  const std::string diff =
+  line["diff"] =
       diff_within(change, 2 * step_bytes(context, SessionRole::reviewer), shown.left_out);
   put(line, "left_out_of_diff", clip(join(shown.left_out, " "), room));
-  // No line of a diff can pass for an input, since each begins with a sign or a word of git's.
-  shown.line = input_line(line) + "\n" + diff;
+  shown.line = input_line(line);
   return shown;
 }
 
