@@ -215,7 +215,7 @@ class Operations(Served):
         self.assert_fixed_once(self.rig.mention())
         answer = self.web.fetch("/metrics", self.web.bearer)
         samples = dict(line.rsplit(" ", 1) for line in answer.text.splitlines() if line[0] != "#")
-        requests = len(self.model.conversations("worker"))
+        requests = len(self.model.conversations("worker") + self.model.conversations("reviewer"))
         self.assertEqual(samples['superagent_tickets{state="waiting"}'], "1")
         self.assertEqual(samples['superagent_model_requests_total{repository="acme/widgets"}'],
                          str(requests))

@@ -40,7 +40,8 @@ class Footers(Story):
         self.model.worker = steps(run(change), *[CLAIM] * attempts, report_pull("See"))
         self.rig.start()
         self.rig.mention()
-        return self.rig.wait_for_pull().text.splitlines()[-1]
+        footer = self.rig.wait_for_pull().text.rpartition("\n---\n")[2]
+        return next(line for line in footer.splitlines() if line.startswith("**Tests"))
 
     def test_no_test_command(self):
         self.assertIn("superagent ran none itself", self.footer_with())

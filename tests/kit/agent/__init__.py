@@ -50,8 +50,10 @@ class AgentStory(Story):
         self.rig.configure(agents={"guest": keys})
 
     def requests_charged(self) -> int:
+        """Less the reviewer's."""
         spend = self.daemon.status()["spend"]["by_repository"]
-        return int(spend.get(self.repository.full_name, {}).get("requests", 0))
+        return (int(spend.get(self.repository.full_name, {}).get("requests", 0))
+                - len(self.model.conversations("reviewer")))
 
     def wait_for_long_command(self) -> Path:
         """Gives the file that ends it."""
