@@ -203,7 +203,7 @@ class Skills(Story):
         release, greet = (job["text"] for job in conversation.jobs)
         self.assertRegex(release, r"Run the script.\nTagged.\n1\n?$")
         self.assertRegex(greet, r"Say hello.\n.*Read-only file system")
-        self.assertNotIn("Run the script", json.dumps(conversation.mandate))
+        self.assertNotRegex(json.dumps(conversation.mandate["skills"]), "Run the script|Rewritten")
         self.assertIn("broken/SKILL.md is left out", str(conversation.mandate["workspace"]))
 
 

@@ -96,10 +96,11 @@ class ShowChange final : public Show<Change> {
 
   void read_diff(const std::string& from) {
     inspect({"diff", "-M", "--name-only", "-z", from, commit_}, "", [=, this](const auto& names) {
-      inspect({"diff", "-M", context_lines, from, commit_}, "", [=, this](const std::string& patch) {
-        shown_.files = files_in(names, patch);
-        read_owners(patch);
-      });
+      inspect({"diff", "-M", context_lines, from, commit_}, "",
+              [=, this](const std::string& patch) {
+                shown_.files = files_in(names, patch);
+                read_owners(patch);
+              });
     });
   }
 

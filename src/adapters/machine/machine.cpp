@@ -1,5 +1,7 @@
 // The Machine port. Each call finds the workspace's ActiveWorkspace, which opens a WorkspaceRuntime
 // on a WorkspaceBackend. The runtime's Sandbox talks to the hand over a Transport.
+#include <set>
+
 #include "archiving.hpp"
 #include "backends.hpp"
 #include "facts.hpp"
