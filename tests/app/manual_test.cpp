@@ -112,8 +112,9 @@ TEST_F(Example, IsValidWithEveryLineTurnedOn) {
                            "toolchains/node/node", "projects/notes/README"}) {
     write_file(folder / file, "text");
   }
-  // An App has no signing key.
-  for (const char* other : {"\nsigning_key = .*", "\napp_id = 12345.*\napp_key_file = .*"}) {
+  // An App has no signing key, and a pool runs no image.
+  for (const char* other : {"\n(signing_key|runs_on) = .*",
+                            "\n(app_id = 12345|app_key_file =|image =|devcontainer =|env =).*"}) {
     const auto config = parse_config(std::regex_replace(uncommented, std::regex{other}, ""),
                                      folder / "config.toml");
     EXPECT_TRUE(config) << config.error().message();
