@@ -50,7 +50,7 @@ class PoolBackend final : public WorkspaceBackend,
   }
 
   void clear(Done<> done) override {
-    clear_down_to(context_.options.disk_reserve_mb, std::move(done));
+    clear_down_to(context_.options.disk_reserve_mb, done);
   }
 
   void snapshot(SnapshotAction action, const SnapshotKey& key, Done<std::string> done) override {
