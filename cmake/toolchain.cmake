@@ -20,5 +20,6 @@ endif()
 
 find_program(MOLD mold)
 if(MOLD)
-  add_link_options(-fuse-ld=mold)
+  # Folding equal functions saves memory; nothing compares their addresses.
+  add_link_options(-fuse-ld=mold $<$<CONFIG:Release>:LINKER:--icf=all>)
 endif()
