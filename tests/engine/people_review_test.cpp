@@ -188,7 +188,7 @@ TEST_F(Lesson, ReachesLaterWorkersAndReviewersOnlyForItsPaths) {
   EXPECT_FALSE(reaches("lib/b.c"));
   EXPECT_FALSE(saw(reviewer, rule));
   EXPECT_TRUE(reaches("src/b.c"));
-  EXPECT_TRUE(saw(reviewer, rule));
+  EXPECT_TRUE(saw(reviewer, "A reviewer's lesson, mm1, for src/**: " + rule));
   EXPECT_FALSE(reaches("src/b.c", "acme/gadgets"));
 }
 

@@ -21,12 +21,13 @@ bool has(const std::vector<std::string>& paths, const std::string& path) {
   return std::ranges::count(paths, path) > 0;
 }
 
+// A model wrote a lesson's text, so it begins no line, where it could pass for an input.
 std::string heading_of(const InstructionFile& file) {
-  return fmt::format(
-      "{} {}{}:\n",
-      MemoryId::parse(file.path) ? "A reviewer's lesson," : "Repository instructions in",
-      clip(file.path, 200),
-      file.globs.empty() ? "" : ", for " + clip(join(file.globs, " "), max_globs_bytes));
+  const std::string name =
+      clip(file.path, 200) +
+      (file.globs.empty() ? "" : ", for " + clip(join(file.globs, " "), max_globs_bytes));
+  return MemoryId::parse(file.path) ? fmt::format("A reviewer's lesson, {}: ", name)
+                                    : fmt::format("Repository instructions in {}:\n", name);
 }
 
 // The most that one file may take, so that short ones are whole and long ones share the rest.
