@@ -39,7 +39,9 @@ class Gitea(ExitStack):
     def __init__(self, directory: Path, logins: Iterable[str]) -> None:
         super().__init__()
         self._command = [from_conda_forge("gitea", "gitea"), "--work-path", str(directory)]
-        self._environment = {"PATH": os.environ.get("PATH", os.defpath), "HOME": str(directory)}
+        # A server that starts empties its temporary folder, so two must not share one.
+        self._environment = {"PATH": os.environ.get("PATH", os.defpath), "HOME": str(directory),
+                             "TMPDIR": str(directory)}
         self._directory = directory
         self._port = unused_port()
         url = f"http://127.0.0.1:{self._port}"
