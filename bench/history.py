@@ -68,9 +68,13 @@ class _Writer:
         self.add_steps(number, session, at + 7000)
         self.add_spend(number, at, repository, person)
         if state == "done" or reason == "review":
+            merged = state == "done" and self.chance.random() < 0.85
             self.insert("pulls", ticket=number, repository=repository, number=number, thread=thread,
-                        url=f"{url}/pull/{number}", open=state != "done", merged=state == "done",
-                        head="1" * 40, green="1" * 40)
+                        url=f"{url}/pull/{number}", open=state != "done", merged=merged,
+                        head="1" * 40, green="1" * 40, touched=self.chance.random() < 0.2,
+                        review_rounds=self.chance.randint(1, 3),
+                        reverted=merged and self.chance.random() < 0.03,
+                        closed_at=end + self.chance.randint(0, MONTH_MS // 30))
             self.insert("reports", ticket=number, thread=thread, status="ready", relayed=1, at=end,
                         text=f"Done; the tests pass: {url}/pull/{number}")
 
@@ -92,6 +96,7 @@ class _Writer:
                     ticket=ticket, repository=repository, requester=requester, requests=requests,
                     input_tokens=requests * 3000, cached_tokens=requests * 2500,
                     output_tokens=requests * 200, usd=requests * 0.004,
+                    model=self.chance.choice(["quick", "strong"]),
                     model_ms=requests * self.chance.randint(2000, 9000))
 
     def add_candidates(self, at: int) -> None:

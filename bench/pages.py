@@ -1,4 +1,4 @@
-"""`status`, `tickets` and the dashboard's pages, with a million triggers and 10,000 tickets.
+"""Three commands and the dashboard's pages, with a million triggers and 10,000 tickets.
 
 The triggers come through `emit`; the tickets are written into the stopped daemon's store. A page is
 timed as all the calls that it makes, one after another and without a browser. Commands are timed
@@ -41,6 +41,7 @@ PAGES: dict[str, Calls] = {
     "inbox, a fate that none has met": [("inbox", {"fate": "set_aside"})],
     "inbox, candidates": [("inbox", {"fate": "observed"})],
     "chat": [("chat", {"thread": "dashboard"})],
+    "outcomes": [("outcomes", {})],
     "spend": [("spend", {}), ("budget", {})],
     "memory": [("memories", {})],
     "health": [(name, {}) for name in ("status", "sources", "machines", "routers")],
@@ -74,7 +75,7 @@ def report(measure: str, seconds: list[float]) -> None:
 
 def time_pages(rig: Rig, web: Web) -> None:
     assert len(rig.daemon.tickets()) == TICKETS
-    for command in ("status", "tickets"):
+    for command in ("status", "tickets", "outcomes"):
         report(f"superagent {command} --json",
                timed(lambda: rig.daemon.cli(command, "--json").check_returncode(), times=20))
     report("/metrics", timed(lambda: web.fetch("/metrics", web.bearer), times=20))

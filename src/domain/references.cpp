@@ -98,4 +98,43 @@ std::vector<int> issues_closed_by(std::string_view text, std::string_view reposi
   return numbers;
 }
 
+int pull_merged_by(std::string_view message) {
+  constexpr std::string_view merge = "Merge pull request #";
+  auto subject = trim(message.substr(0, message.find('\n')));
+  if (subject.starts_with(merge)) {
+    subject.remove_prefix(merge.size());
+  } else if (subject.ends_with(')') && subject.contains("(#")) {
+    subject.remove_prefix(subject.rfind("(#") + 2);
+  } else {
+    return 0;
+  }
+  int number = 0;
+  std::from_chars(subject.begin(), subject.end(), number);
+  return number;
+}
+
+// git names the commit, in full or in short. GitHub's button writes "Reverts owner/name#12", and a
+// squash may keep only its title, which quotes the subject that is undone.
+bool reverts(std::string_view message, std::string_view repository, int pull,
+             const std::vector<std::string>& commits) {
+  constexpr std::string_view by_commit = "this reverts commit ";
+  constexpr std::string_view by_title = "revert \"";
+  constexpr std::size_t least_digits = 7;
+  const std::string number = "#" + std::to_string(pull);
+  for (const std::string& whole : split(lowercase(head(message, scanned_bytes)), '\n')) {
+    const std::string_view line = trim(whole);
+    if (line == "reverts " + lowercase(repository) + number) return true;
+    if (line.starts_with(by_title)) {
+      const auto title = line.substr(by_title.size(), line.rfind('"') - by_title.size());
+      if (!title.starts_with(by_title) && pull_merged_by(title) == pull) return true;
+    }
+    if (!line.starts_with(by_commit)) continue;
+    const auto rest = line.substr(by_commit.size());
+    const auto id = rest.substr(0, rest.find_first_not_of("0123456789abcdef"));
+    const auto is_named = [&](const std::string& commit) { return commit.starts_with(id); };
+    if (id.size() >= least_digits && std::ranges::any_of(commits, is_named)) return true;
+  }
+  return false;
+}
+
 }  // namespace superagent

@@ -20,6 +20,10 @@ BOOST_DESCRIBE_STRUCT(Receipt, (), (request, answer, at))
 BOOST_DESCRIBE_STRUCT(Conversation, (), (key, opening, last_at))
 BOOST_DESCRIBE_STRUCT(Waits, (), (asked_at, acknowledgement, result))
 BOOST_DESCRIBE_STRUCT(SourceTraffic, (), (source, last_at))
+BOOST_DESCRIBE_STRUCT(TicketOutcome, (), (id, origin, repository, state, speculative, asked_at))
+BOOST_DESCRIBE_STRUCT(TicketCost, (), (ticket, usd, model))
+BOOST_DESCRIBE_STRUCT(PullOutcome, (),
+                      (id, ticket, open, merged, touched, reverted, review_rounds, closed_at))
 
 namespace {
 
@@ -42,6 +46,12 @@ constexpr std::string_view ticket_lines = R"(
 constexpr std::string_view closed_since =
     "(SELECT kind FROM triggers WHERE thread = g.thread AND id > g.id"
     " AND kind IN ('closed', 'reopened') ORDER BY id DESC LIMIT 1) IS 'closed'";
+
+// Conditions on the pull request `r`. A ticket may also push to the one that it was asked about.
+constexpr std::string_view is_ours =
+    "r.number > 0 AND r.number IS NOT (SELECT subject ->> 'number' FROM tickets WHERE id = "
+    "r.ticket)";
+constexpr std::string_view is_unsettled = "merged AND NOT reverted AND audited_at < closed_at + ?1";
 
 std::string_view condition_of(TicketGroup group) {
   constexpr std::array conditions{
@@ -295,6 +305,46 @@ std::vector<Waits> Overview::waits(Time since, int limit) {
       FROM tickets t CROSS JOIN triggers g ON g.id = t.origin
       WHERE t.created_at >= ? AND g.standing = 'explicit' ORDER BY t.id DESC LIMIT ?)",
                    read_record<Waits>, since, limit);
+}
+
+std::vector<TicketOutcome> Overview::ticket_outcomes(Time since) {
+  return read_rows(database_,
+                   "SELECT t.id, origin, t.repository, state, speculative, g.at FROM tickets t"
+                   " CROSS JOIN triggers g ON g.id = origin WHERE g.at >= ? ORDER BY t.id",
+                   read_record<TicketOutcome>, since);
+}
+
+// SQLite takes a bare column from the row that has the maximum.
+std::vector<TicketCost> Overview::ticket_costs(TicketId first) {
+  return read_rows(database_,
+                   "SELECT ticket, sum(usd), model, max(iif(model = '', '', day)) FROM spend"
+                   " WHERE ticket >= ? GROUP BY ticket ORDER BY ticket",
+                   read_record<TicketCost>, first);
+}
+
+std::vector<PullOutcome> Overview::pull_outcomes(TicketId first) {
+  return read_rows(database_,
+                   fmt::format("SELECT id, ticket, open, merged, touched, reverted,"
+                               " review_rounds, closed_at FROM pulls r"
+                               " WHERE ticket >= ? AND {} ORDER BY ticket",
+                               is_ours),
+                   read_record<PullOutcome>, first);
+}
+
+std::vector<PullRecord> Overview::unsettled_merges(const std::string& repository, Duration watch,
+                                                   int limit) {
+  return select<PullRecord>(
+      database_,
+      fmt::format("WHERE {} AND repository = ?2 AND {} ORDER BY audited_at, id DESC LIMIT ?3",
+                  is_unsettled, is_ours),
+      watch, repository, limit);
+}
+
+std::vector<std::string> Overview::repositories_with_unsettled_merges(Duration watch) {
+  return read_rows(
+      database_,
+      fmt::format("SELECT DISTINCT repository FROM pulls r WHERE {} AND {}", is_unsettled, is_ours),
+      [](Statement& row) { return std::string{row.next_text()}; }, watch);
 }
 
 }  // namespace superagent

@@ -66,7 +66,7 @@ TABLE(instructions, InstructionFile, path, globs, text)
 TABLE(pulls, PullRecord, id, ticket, repository, number, branch, thread, url, open, merged,
       announced, pushed_this_turn, draft, awaits_green, tests_failed,
       evidence, head, superseded, green, red, approved, rerun, active_at, reviewable, updated,
-      to_ask, asked, asked_at, reminded)
+      to_ask, asked, asked_at, reminded, closed_at, touched, review_rounds, landed, reverted, audited_at)
 TABLE(jobs, Job, id, ticket, session, subagent, machine,
       command, timeout, running, exit_code, ending, output_bytes, started_at,
       ended_at, refused_hosts, output, shown_bytes)
@@ -167,6 +167,7 @@ SHAPE(ResolveThread, pull, reply_to)
 SHAPE(UpdateBranch, pull, commit)
 SHAPE(Merge, pull, commit)
 SHAPE(DeleteBranch, pull)
+SHAPE(AuditMerges, repository)
 SHAPE(Alarm, what, subject)
 }  // namespace effect
 // clang-format on

@@ -217,16 +217,17 @@ bool Store::has_unrelayed_report(ThreadId thread) {
   return scalar<bool>(*database_, "SELECT 1 FROM reports WHERE thread = ? AND NOT relayed", thread);
 }
 
-void Store::add_spend(const std::string& day, const Ticket& ticket, const Spend& spend) {
+void Store::add_spend(const std::string& day, const Ticket& ticket, const Spend& spend,
+                      const std::string& model) {
   execute(*database_,
-          "INSERT INTO spend VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)"
+          "INSERT INTO spend VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)"
           " ON CONFLICT DO UPDATE SET requests = requests + ?5, input_tokens = input_tokens + ?6,"
           " cached_tokens = cached_tokens + ?7, output_tokens = output_tokens + ?8, usd = usd + ?9,"
           " model_ms = model_ms + ?10, estimated = estimated + ?11,"
-          " weighted_tokens = weighted_tokens + ?12",
+          " weighted_tokens = weighted_tokens + ?12, model = iif(?13 = '', model, ?13)",
           day, ticket.id, ticket.repository, ticket.requester, spend.requests, spend.input_tokens,
           spend.cached_tokens, spend.output_tokens, spend.usd, spend.model_ms, spend.estimated,
-          spend.weighted_tokens);
+          spend.weighted_tokens, model);
 }
 
 Spend Store::spend_in(const std::string& day_or_month) {

@@ -24,6 +24,30 @@ std::string mixture(std::mt19937& dice, const std::vector<std::string>& pieces) 
   return text;
 }
 
+TEST(References, NameThePullRequestThatACommitMerged) {
+  EXPECT_EQ(pull_merged_by("Merge pull request #12 from mona/fix\n\nSee (#3)"), 12);
+  EXPECT_EQ(pull_merged_by("Mend (#3) again (#12)\r\n\nMore (#4)"), 12);
+  EXPECT_EQ(pull_merged_by("Mend #12\n\nMore (#4)"), 0);
+}
+
+TEST(References, TellARevertOfOnePullRequestFromOtherTalkOfIt) {
+  const auto undoes = [](const char* message) {
+    return reverts(message, "acme/site", 12, {"", "abcdef0123456789"});
+  };
+  for (const char* message :
+       {"Undo\n\nThis reverts commit abcdef0123456789, reversing\nchanges made to 1234567.",
+        "This reverts commit ABCDEF0.", "Undo\r\n\r\nReverts Acme/Site#12\r\n",
+        "Revert \"Mend it (#12)\" (#13)"}) {
+    EXPECT_TRUE(undoes(message)) << message;
+  }
+  for (const char* message :
+       {"This reverts commit abc.", "This reverts commit 1234567890.", "Reverts acme/site#123",
+        "Reverts acme/other#12", "Do not revert abcdef0123456789 or #12",
+        "Revert \"Mend (#11)\" (#12)", "Revert \"Revert \"Mend it\" (#12)\"", "Revert \""}) {
+    EXPECT_FALSE(undoes(message)) << message;
+  }
+}
+
 TEST(References, CloseAnIssueOnlyAfterAClosingWordAndInTheSameRepository) {
   EXPECT_THAT(
       issues_closed_by("Fixes #1, CLOSES: Acme/Site#2 and resolved "

@@ -5,6 +5,8 @@
 #include <sstream>
 
 #include "story.hpp"
+#include "superagent/base/json.hpp"
+#include "superagent/engine/views.hpp"
 #include "support/files.hpp"
 
 namespace superagent::testing {
@@ -54,9 +56,9 @@ class Upgrade : public Story {
     for (const char* wish : {"fix", "sleep", "answer"}) request(wish);
   }
 
-  void restart_on(const std::string& dump) {
+  void restart_on(const std::string& dump, const std::string& changes = {}) {
     std::stringstream script;
-    script << std::ifstream{dump}.rdbuf();
+    script << std::ifstream{dump}.rdbuf() << changes;
     // A real folder, for the backup that comes before a migration.
     store_file = directory / "old.db";
     sqlite3* database = nullptr;
@@ -114,6 +116,26 @@ TEST_F(Upgrade, FromFormatTwoLetsEachTicketGoOn) {
   EXPECT_TRUE(saw(worker, "so it is gone"));
   EXPECT_TRUE(saw(worker, "omar has directed this ticket"));
   EXPECT_EQ(forge.pulls.size(), 2U);
+}
+
+TEST_F(Upgrade, FillsInTheOutcomesOfEarlierMerges) {
+  live_through_the_story();
+  forge.person_pushes(pull());
+  forge.reverts = {{.text = "Reverts acme/widgets#" + std::to_string(pull().number)}};
+  restart_on("tests/engine/format-2.sql", R"(
+      UPDATE pulls SET open = 0, merged = 1;
+      UPDATE tickets SET state = 'done', reason = 'none' WHERE id = 2;
+      INSERT INTO triggers (thread, source, key, kind, at)
+        SELECT p.thread, 'github', 'merge', 'closed', g.at + 5 * 3600000
+        FROM pulls p, tickets t, triggers g WHERE t.id = p.ticket AND g.id = t.origin)");
+  const auto figures = [this] {
+    const Json view = views::outcomes(store(), {}, std::nullopt);
+    return Json{view["requests"],         view["merged"],           view["median_hours_to_merge"],
+                view["merged_unaudited"], view["merged_untouched"], view["reverted"]};
+  };
+  EXPECT_EQ(figures(), Json({12, 1, 5, 1, 0, 0}));
+  run_for(11min);
+  EXPECT_EQ(figures(), Json({12, 1, 5, 0, 0, 1}));
 }
 
 }  // namespace

@@ -96,6 +96,7 @@ FakePull& FakeForge::person_opens(const std::string& author, const std::string& 
 }
 
 std::string FakeForge::person_pushes(const FakePull& pull) {
+  numbered(pull.number).touched = true;
   const std::string commit = commit_on({head_of(pull)});
   persons_commits.insert(commit);
   timeline_.note("person", fmt::format("pushes {} to {}", commit, pull.thread));
@@ -284,6 +285,12 @@ void FakeForge::propose(const PullText& text, Done<Pull> done) {
     return Pull{pull.number, channel_.thread(pull.thread), text.draft};
   };
   timeline_.call<Pull>("propose", act, std::move(done));
+}
+
+void FakeForge::find_reverts(const std::string&, const std::string&, Time,
+                             Done<std::vector<CommitMessage>> done) {
+  timeline_.call<std::vector<CommitMessage>>(
+      "find_reverts", [this] { return reverts; }, std::move(done));
 }
 
 void FakeForge::find_pull(const std::string&, int number, Done<PullHead> done) {

@@ -143,6 +143,18 @@ void FakeTracker::delete_comment(const std::string&, const std::string& item, Do
   timeline_.call("delete_comment", act, std::move(done));
 }
 
+void FakeTracker::read_landing(const std::string&, int number, Done<Landing> done) {
+  const auto act = [=, this] {
+    const FakePull& pull = *std::ranges::find(forge_.pulls, number, &FakePull::number);
+    return Landing{pull.touched, {forge_.head_of(pull)}};
+  };
+  timeline_.call<Landing>("read_landing", act, std::move(done));
+}
+
+void FakeTracker::read_issue_at(const std::string&, int, Time, Done<std::string> done) {
+  timeline_.call<std::string>("read_issue_at", [] { return std::string{}; }, std::move(done));
+}
+
 void FakeTracker::find_fixes(const std::string& repository, int issue,
                              Done<std::vector<Fix>> done) {
   const auto act = [=, this] {

@@ -291,6 +291,11 @@ struct DeleteBranch {
   static constexpr std::string_view kind = "delete_branch";
   PullId pull;
 };
+// Learns whether people added to our merged pull requests, or have reverted them.
+struct AuditMerges {
+  static constexpr std::string_view kind = "audit";
+  std::string repository;
+};
 
 // Nothing but a moment to act at.
 struct Alarm {
@@ -312,7 +317,7 @@ using Effect = std::variant<
     effect::Propose, effect::PostReview, effect::Act, effect::LinkPull, effect::Retract,
     effect::Rerun, effect::MarkReady, effect::Merge, effect::DeleteBranch, effect::Alarm,
     effect::PlanTests, effect::FindDuplicates, effect::AddPictures, effect::RequestReview,
-    effect::ResolveThread, effect::UpdateBranch>;
+    effect::ResolveThread, effect::UpdateBranch, effect::AuditMerges>;
 
 std::string_view kind_of(const Effect& effect);
 bool writes_remotely(const Effect& effect);

@@ -46,6 +46,8 @@ struct ModelTraits {
   // Of a named model.
   std::string description;
   bool when_stuck = false;
+
+  std::string name;  // The provider's.
 };
 
 struct RepositorySettings {

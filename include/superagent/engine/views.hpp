@@ -99,6 +99,11 @@ Json conversations(Store& store, const std::string& source, const Page& page);
 // a request's arrival to the answer's delivery, and null where there was none.
 Json spend(Store& store, Time now, int days);
 
+// What became of the requests of the last `days`, or of all: a tally, with {repositories, models,
+// weeks: [a tally with its name], failures: [{ticket, name, repository, kind, text}]}.
+// docs/outcomes.md defines a tally's members.
+Json outcomes(Store& store, Time now, std::optional<int> days);
+
 // {paused, needs_person, observed: in the last day and up to 100, problems}
 Json attention(Store& store, const Live& live, Time now);
 

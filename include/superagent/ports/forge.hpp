@@ -154,6 +154,10 @@ class Forge {
   // there stays: title, text and draft state. The footer is always brought up to date.
   virtual void propose(const PullText& text, Done<Pull> done) = 0;
 
+  // The commits of `branch` from `since` on whose messages speak of a revert.
+  virtual void find_reverts(const std::string& repository, const std::string& branch, Time since,
+                            Done<std::vector<CommitMessage>> done) = 0;
+
   virtual void find_pull(const std::string& repository, int number, Done<PullHead> done) = 0;
   // Leaves a draft that a person made one.
   virtual void mark_ready(const std::string& repository, int number, Done<> done) = 0;

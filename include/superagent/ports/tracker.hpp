@@ -63,6 +63,13 @@ struct Fix {
   std::optional<Time> merged_at;
 };
 
+// How a pull request was merged.
+struct Landing {
+  bool touched = false;              // One of its commits is a person's.
+  std::vector<std::string> commits;  // Its own, and the one that its merge made.
+  int review_rounds = 0;             // How many of its heads people have reviewed.
+};
+
 // A forge's issues, and what surrounds its pull requests. Each call is one attempt and is safe to
 // repeat. The text of a permanent error may be shown to a worker.
 class Tracker {
@@ -82,6 +89,11 @@ class Tracker {
 
   virtual void find_fixes(const std::string& repository, int issue,
                           Done<std::vector<Fix>> done) = 0;
+  virtual void read_landing(const std::string& repository, int number, Done<Landing> done) = 0;
+  // The title and text of an issue as they stood at `when`; for a pull request, those of the first
+  // issue that it closes. Empty if there is none, or if the forge cannot tell what it said then.
+  virtual void read_issue_at(const std::string& repository, int number, Time when,
+                             Done<std::string> done) = 0;
   // Of logins and "org/team". Those who cannot review it are passed over.
   virtual void request_review(const std::string& repository, int number,
                               const std::vector<std::string>& reviewers, Done<> done) = 0;

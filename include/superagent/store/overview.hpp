@@ -86,6 +86,34 @@ struct NamedSpend {
   Spend spend;
 };
 
+// What `outcomes` needs of a ticket.
+struct TicketOutcome {
+  TicketId id;
+  TriggerId origin;
+  std::string repository;
+  TicketState state = TicketState::queued;
+  bool speculative = false;
+  Time asked_at{};
+};
+
+struct TicketCost {
+  TicketId ticket;
+  double usd = 0;
+  std::string model;  // The last that its worker had.
+};
+
+// Likewise of a pull request that a ticket has opened.
+struct PullOutcome {
+  PullId id;
+  TicketId ticket;
+  bool open = true;
+  bool merged = false;
+  std::optional<bool> touched;
+  bool reverted = false;
+  int review_rounds = 0;
+  Time closed_at{};
+};
+
 enum class Spender { repository, requester, ticket };
 
 // The queries that only operators need. Lists are newest first unless a comment says otherwise.
@@ -141,6 +169,16 @@ class Overview {
   std::vector<NamedSpend> top_spend(Spender spender, const std::string& first_day, int limit);
   // Of tickets that somebody asked for.
   std::vector<Waits> waits(Time since, int limit);
+
+  // These three are in the order of their tickets, oldest first.
+  std::vector<TicketOutcome> ticket_outcomes(Time since);
+  std::vector<TicketCost> ticket_costs(TicketId first);
+  std::vector<PullOutcome> pull_outcomes(TicketId first);
+  // Our merged pull requests that were last audited within `watch` of their merge, or never. Those
+  // that have waited longest come first.
+  std::vector<PullRecord> unsettled_merges(const std::string& repository, Duration watch,
+                                           int limit);
+  std::vector<std::string> repositories_with_unsettled_merges(Duration watch);
 
  private:
   Database& database_;

@@ -128,6 +128,21 @@ struct PullRecord {
   std::vector<std::string> asked;   // The last time.
   Time asked_at{};
   bool reminded = false;
+
+  // For `outcomes`.
+  Time closed_at{};
+  // From its Landing. `touched` is unset until that has been read.
+  std::optional<bool> touched;
+  int review_rounds = 0;
+  std::vector<std::string> landed;
+  bool reverted = false;
+  Time audited_at{};
+
+  void set_state(const TriggerRecord& news) {
+    open = news.kind == TriggerKind::reopened;
+    merged = news.verdict == Verdict::merged;
+    closed_at = open ? Time{} : news.at;
+  }
 };
 
 BOOST_DEFINE_ENUM_CLASS(SessionRole, router, worker, subagent, reviewer,

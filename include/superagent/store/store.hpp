@@ -176,7 +176,9 @@ class Store {
   std::int64_t count_dead_effects();
 
   // Spend. A day is "2027-01-02"; a month, "2027-01", stands for all its days.
-  void add_spend(const std::string& day, const Ticket& ticket, const Spend& spend);
+  // `model` is given for a worker's own requests.
+  void add_spend(const std::string& day, const Ticket& ticket, const Spend& spend,
+                 const std::string& model = {});
   Spend spend_in(const std::string& day_or_month);
   Spend spend_of(TicketId ticket);
   std::map<std::string, Spend> spend_by(SpendBy key, const std::string& month);

@@ -12,8 +12,6 @@ namespace superagent::git {
 
 using Arguments = std::vector<std::string>;
 
-// Sees none of the operator's git settings, so its output always has the same form.
-os::Command mirror_command(const std::filesystem::path& mirror, Arguments arguments);
 // Keeps the operator's proxy, certificate and ssh settings, and carries the remote's token.
 os::Command remote_command(const std::filesystem::path& mirror, const Remote& remote,
                            Arguments arguments);

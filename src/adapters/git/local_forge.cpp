@@ -71,6 +71,10 @@ class LocalForge final : public Forge {
     answer(done, pull);
   }
 
+  void find_reverts(const std::string& repository, const std::string&, Time,
+                    Done<std::vector<CommitMessage>> done) override {
+    answer(done, no_pull_requests(repository));
+  }
   void find_pull(const std::string& repository, int, Done<PullHead> done) override {
     answer(done, no_pull_requests(repository));
   }

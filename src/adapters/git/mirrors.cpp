@@ -49,6 +49,12 @@ class QueuedMirrors final : public Mirrors {
     enqueue(remote, make_push(loop_, mirror_of(remote), remote, admitted, std::move(done)));
   }
 
+  void find_reverts(const Remote& remote, const std::string& branch, Time since,
+                    Done<std::vector<CommitMessage>> done) override {
+    enqueue(remote,
+            make_find_reverts(loop_, mirror_of(remote), remote, branch, since, std::move(done)));
+  }
+
  private:
   Mirror& mirror_of(const Remote& remote) {
     auto& mirror = mirrors_[remote.repository];

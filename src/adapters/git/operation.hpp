@@ -120,6 +120,9 @@ OperationPtr make_checkout(os::Loop& loop, Mirror& mirror, const Remote& remote,
                            const CheckoutRequest& request, Done<Checkout> done);
 OperationPtr make_admit(os::Loop& loop, Mirror& mirror, const Remote& remote,
                         const Candidate& candidate, Done<Admission> done);
+OperationPtr make_find_reverts(os::Loop& loop, Mirror& mirror, const Remote& remote,
+                               const std::string& branch, Time since,
+                               Done<std::vector<CommitMessage>> done);
 OperationPtr make_show(os::Loop& loop, Mirror& mirror, const Remote& remote,
                        const std::string& commit, Done<std::string> done);
 OperationPtr make_show_change(os::Loop& loop, Mirror& mirror, const Remote& remote,

@@ -56,6 +56,13 @@ class GitHubForge final : public Forge {
                                 }));
   }
 
+  void find_reverts(const std::string& repository, const std::string& branch, Time since,
+                    Done<std::vector<CommitMessage>> done) override {
+    with_remote(repository, done, [=, this](const git::Remote& remote, const auto& ended) {
+      mirrors_.find_reverts(remote, branch, since, ended);
+    });
+  }
+
   void find_pull(const std::string& repository, int number, Done<PullHead> done) override {
     with_pull(repository, number, done,
               [done](const RepoPtr& repo, const Json& pull) { done(head_of(pull, repo->id)); });

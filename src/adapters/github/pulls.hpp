@@ -19,6 +19,8 @@ void delete_branch(Services& services, const RepoPtr& repo, const Json& pull, Do
 
 // Likewise of Tracker.
 void find_fixes(Api& api, const RepoPtr& repo, std::int64_t issue, Done<std::vector<Fix>> done);
+void read_landing(Services& services, const RepoPtr& repo, int number, Done<Landing> done);
+void read_issue_at(Api& api, const RepoPtr& repo, int number, Time when, Done<std::string> done);
 void request_review(Api& api, const RepoPtr& repo, int number,
                     const std::vector<std::string>& reviewers, Done<> done);
 void resolve_thread(Api& api, const RepoPtr& repo, int number, const std::string& reply_to,

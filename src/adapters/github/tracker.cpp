@@ -112,6 +112,19 @@ class GitHubTracker final : public Tracker {
                                 }));
   }
 
+  void read_landing(const std::string& repository, int number, Done<Landing> done) override {
+    services_.repositories.open(repository, then(done, [=, this](const RepoPtr& repo) {
+                                  github::read_landing(services_, repo, number, done);
+                                }));
+  }
+
+  void read_issue_at(const std::string& repository, int number, Time when,
+                     Done<std::string> done) override {
+    services_.repositories.open(repository, then(done, [=, this](const RepoPtr& repo) {
+                                  github::read_issue_at(api_, repo, number, when, done);
+                                }));
+  }
+
   void request_review(const std::string& repository, int number,
                       const std::vector<std::string>& reviewers, Done<> done) override {
     services_.repositories.open(repository, then(done, [=, this](const RepoPtr& repo) {

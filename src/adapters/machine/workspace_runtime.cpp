@@ -46,11 +46,22 @@ void WorkspaceRuntime::boot(Reach reach, Done<> done) {
   });
 }
 
+Recipe WorkspaceRuntime::recipe_for(Reach reach) const {
+  Recipe recipe = workspace_.recipe;
+  if (const auto& hosts = context_.options.prepare_network) {
+    if (reach == Reach::any_public_host) recipe.network = *hosts;
+    if (reach == Reach::listed_hosts) recipe.credentials.clear();
+  }
+  return recipe;
+}
+
 void WorkspaceRuntime::start_sandbox(Reach reach, const Done<>& done) {
-  auto setup = backend_->setup(workspace_);
+  Workspace wired = workspace_;
+  wired.recipe = recipe_for(reach);
+  auto setup = backend_->setup(wired);
   if (!setup) return done(std::unexpected{setup.error()});
   setup->git_config = git_config_of(workspace_);
-  routes_ = routes_of(workspace_.recipe);
+  routes_ = routes_of(wired.recipe);
   if (additions_.to_setup) additions_.to_setup(*setup);
   for (auto index = routes_.size(); index < setup->listeners.size(); ++index) {
     routes_.push_back({Route::Kind::addition, setup->listeners[index]});
@@ -122,16 +133,17 @@ void WorkspaceRuntime::serve(const Route& route, Reach reach,
   if (route.kind == Route::Kind::credential) {
     return context_.proxy.serve_credential(client, route.credential);
   }
+  const Recipe recipe = recipe_for(reach);
   if (route.kind == Route::Kind::proxy) {
     return context_.proxy.serve(
         client,
-        {.hosts = workspace_.recipe.network,
+        {.hosts = recipe.network,
          .any_public_host = reach == Reach::any_public_host,
          .on_refusal = lifetime_.guard([this](const std::string& host) { on_refusal(host); }),
          .vouched_hosts = context_.options.vouched_hosts});
   }
   const os::Host host{route.listener.address, static_cast<int>(route.listener.port)};
-  if (!has_listener(routes_of(workspace_.recipe), route.listener)) {
+  if (!has_listener(routes_of(recipe), route.listener)) {
     on_refusal(host.authority());
     return client->close();
   }

@@ -58,6 +58,7 @@ class WorkspaceRuntime : public std::enable_shared_from_this<WorkspaceRuntime> {
   const std::string& name() const { return backend_->name(); }
 
  private:
+  Recipe recipe_for(Reach reach) const;
   void start_sandbox(Reach reach, const Done<>& done);
   void serve(const Route& route, Reach reach, const std::shared_ptr<Connection>& client);
   void on_refusal(const std::string& host);

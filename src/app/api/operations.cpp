@@ -180,6 +180,13 @@ Result<Json> spend(const ViewRequest& in) {
   return view;
 }
 
+Result<Json> outcomes(const ViewRequest& in) {
+  if (!in.arguments.contains("days")) return views::outcomes(in.store, system_now(), std::nullopt);
+  const std::int64_t days = integer_at(in.arguments, "days");
+  if (days < 1 || days > 3660) return refuse(R"("days" must be from 1 to 3660.)");
+  return views::outcomes(in.store, system_now(), static_cast<int>(days));
+}
+
 using In = const ViewRequest&;
 using Out = Result<Json>;
 
@@ -228,6 +235,7 @@ constexpr auto operations = std::to_array<Operation>({
     {"search", "query offset? limit?", "The same page, as a bare list.",
      [](In in) -> Out { return views::search(in.store, in["query"], page(in))["matches"]; }},
     {"spend", "days?", "Spend and latency by day, and who spent most. 30 days by default.", spend},
+    {"outcomes", "days?", "What became of the requests, by repository, model and week.", outcomes},
     {"memories", "", "The memories.",
      [](In in) -> Out { return views::memories(in.store); }},
     {"schedules", "", "The reminders and schedules.",

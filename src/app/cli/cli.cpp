@@ -239,6 +239,7 @@ Commands all_commands() {
   const std::vector<std::pair<const char*, std::vector<Group>>> topics{
       {"Setting up", {commands::init, commands::doctor, commands::setup, commands::run}},
       {"Looking", {commands::status, commands::reading, commands::overview, commands::logs}},
+      {"Judging", {commands::outcomes, commands::backtest}},
       {"One ticket", {commands::follow, commands::takeover, commands::work}},
       {"Operating", {commands::ask, commands::emit, commands::operating}},
       {"Upkeep", {commands::dashboard, commands::mail, commands::service}},

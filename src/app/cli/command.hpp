@@ -100,6 +100,8 @@ Commands ask();
 Commands emit();
 Commands operating();
 Commands overview();
+Commands outcomes();
+Commands backtest();
 Commands work();
 Commands logs();
 Commands follow();

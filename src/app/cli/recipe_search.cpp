@@ -106,7 +106,12 @@ class Search final : public Tools {
     const auto engine = Engine::start(store_, std::move(ports), settings());
     engine->receive({.repositories = {{task_.repository, forge_name()}}},
                     [](const Result<Tally>&) {});
-    engine->command("setup", {{"repository", task_.repository}, {"mandate", mandate_of(task_)}},
+    engine->command("assign",
+                    {{"repository", task_.repository},
+                     {"name", "setup"},
+                     {"text", "Work out this repository's recipe."},
+                     {"mandate", mandate_of(task_)},
+                     {"finds_recipe", true}},
                     [this](const Result<std::string>& id) {
                       if (!id) return end(std::unexpected{id.error()});
                       ticket_ = TicketId::parse(*id).value();

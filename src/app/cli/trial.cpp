@@ -40,15 +40,17 @@ ScratchDirectory::ScratchDirectory(const fs::path& parent)
   fs::create_directory(path_);
 }
 
-ScratchDirectory::~ScratchDirectory() {
+ScratchDirectory::~ScratchDirectory() { remove_tree(path_); }
+
+void remove_tree(const fs::path& folder) {
   std::error_code error;
   // Package managers leave read-only folders in their caches.
-  for (fs::recursive_directory_iterator entry{path_, error}; entry != end(entry);
+  for (fs::recursive_directory_iterator entry{folder, error}; entry != end(entry);
        entry.increment(error)) {
     if (!fs::is_directory(entry->symlink_status(error))) continue;
     fs::permissions(*entry, fs::perms::owner_all, fs::perm_options::add, error);
   }
-  fs::remove_all(path_, error);
+  fs::remove_all(folder, error);
 }
 
 Trial::Trial(const Config& config)
@@ -64,6 +66,13 @@ Trial::Trial(const Config& config)
   }
 }
 
+Result<Checkout> Trial::fetch(CheckoutRequest request) {
+  request.readable = open_to(config_, request.repository);
+  return wait_for<Checkout>(loop, [&](auto done) {
+    adapters.forge_of(request.repository).checkout(request, std::move(done));
+  });
+}
+
 Result<Checkout> Trial::checkout(const std::string& repository) {
   print_note(fmt::format("Fetching {} ...", repository));
   CloneProgress progress{directory.path()};
@@ -73,9 +82,7 @@ Result<Checkout> Trial::checkout(const std::string& repository) {
     timer.start(200ms, tick);
   };
   tick();
-  const CheckoutRequest request{.repository = repository, .readable = open_to(config_, repository)};
-  auto checkout = wait_for<Checkout>(
-      loop, [&](auto done) { adapters.forge_of(repository).checkout(request, std::move(done)); });
+  auto checkout = fetch({.repository = repository});
   for (const auto& warning : checkout.value_or(Checkout{}).warnings) print_note(warning);
   return checkout;
 }

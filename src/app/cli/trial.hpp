@@ -6,6 +6,9 @@
 
 namespace superagent::app {
 
+// Also what is read-only in it, as far as possible.
+void remove_tree(const std::filesystem::path& folder);
+
 // Removed, with all in it, when this ends.
 class ScratchDirectory {
  public:
@@ -26,6 +29,8 @@ struct Trial {
 
   // Mirrors the repository, saying so while it does.
   Result<Checkout> checkout(const std::string& repository);
+  // The same without a word.
+  Result<Checkout> fetch(CheckoutRequest request);
 
   ScratchDirectory directory;
   os::Loop loop;

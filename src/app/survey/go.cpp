@@ -30,6 +30,8 @@ bool survey_go(const Project& project, Draft& draft) {
   // Read-only folders in the module cache would keep a workspace from being deleted.
   draft.set("GOFLAGS", "-modcacherw");
   if (!project.has("vendor/modules.txt")) draft.prepare(project, {"go mod download"});
+  // Else each fresh sandbox compiles the standard library again.
+  draft.prepare(project, {"go build testing net/http"});
   const std::string packages = project.has("go.work") ? "$(go list -m -f '{{.Dir}}/...')" : "./...";
   draft.test(project, {"go test " + packages});
   if (workflows_mention(project, "(go vet)")) draft.lint(project, {"go vet " + packages});

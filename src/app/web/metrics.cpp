@@ -62,6 +62,29 @@ void add_spend(Exposition& out, const std::map<std::string, Spend>& by_repositor
       [](const Spend& spend) { return static_cast<double>(spend.model_ms) / 1000; });
 }
 
+// Gauges, since a pull request can be reopened.
+void add_outcomes(Exposition& out, const Json& outcomes) {
+  constexpr std::pair<const char*, const char*> figures[] = {
+      {"requests", "Requests that got a ticket."},
+      {"pull_requests", "Pull requests that were opened."},
+      {"merged", "Pull requests that were merged."},
+      {"merged_untouched", "Those merged with no commit by a person."},
+      {"closed", "Pull requests that were closed without a merge."},
+      {"reverted", "Those reverted within two weeks of the merge."},
+      {"mean_review_rounds", "Versions of a merged pull request that people reviewed."},
+      {"median_hours_to_merge", "From the request to the merge."},
+      {"usd_per_merge", "All spend, divided by the merges."}};
+  for (const auto& [list, key] : {std::pair{"repositories", "repository"}, {"models", "model"}}) {
+    for (const auto& [name, help] : figures) {
+      out.begin(fmt::format("outcomes_{}_by_{}", name, key), help);
+      for (const Json& tally : member(outcomes, list)) {
+        const Json& value = member(tally, name);
+        if (!value.is_null()) out.sample(label(key, string_at(tally, "name")), value);
+      }
+    }
+  }
+}
+
 void add_problems(Exposition& out, const Json& problems) {
   std::set<std::string> parts;
   std::map<std::string, std::int64_t> held;
@@ -101,6 +124,7 @@ std::string metrics(Store& store, const std::filesystem::path& state_dir, const 
   out.single("watchdog_running", "Whether the Watchdog runs.", watch["running"]);
   out.single("watchdog_incidents", "The Watchdog's open incidents.", watch["incidents"].size());
   add_spend(out, store.spend_by(SpendBy::repository, ""));
+  add_outcomes(out, views::outcomes(store, system_now(), std::nullopt));
   return out.text;
 }
 

@@ -54,6 +54,7 @@ void perform(Context&, const Attempt&, const effect::AddPictures&);
 void perform(Context&, const Attempt&, const effect::RequestReview&);
 void perform(Context&, const Attempt&, const effect::ResolveThread&);
 void perform(Context&, const Attempt&, const effect::UpdateBranch&);
+void perform(Context&, const Attempt&, const effect::AuditMerges&);
 void perform(Context&, const Attempt&, const effect::Alarm&);
 
 }  // namespace superagent::engine

@@ -33,7 +33,6 @@
 #include "tickets/state.hpp"
 #include "tickets/takeover.hpp"
 #include "tickets/telling.hpp"
-#include "worker/setup.hpp"
 
 namespace superagent::engine {
 namespace {
@@ -199,11 +198,29 @@ Said say_command(Context& context, const Json& arguments) {
   return "Queued.";
 }
 
-// Only `superagent setup` sends this, to its own engine.
-Said setup(Context& context, const Json& arguments) {
-  return open_setup_ticket(context, string_at(arguments, "repository"),
-                           string_at(arguments, "mandate"))
-      .str();
+// Opens a ticket without the Router. Only `setup` and `backtest` send this, to engines of their
+// own.
+Said assign(Context& context, const Json& arguments) {
+  const Assignment assignment{string_at(arguments, "repository"), string_at(arguments, "name"),
+                              string_at(arguments, "mandate")};
+  const std::string source{ask_source};
+  const Thread thread{source, assignment.name, std::string{team_audience}, assignment.repository};
+  TriggerRecord request{.thread = know_thread(context, thread).id,
+                        .source = source,
+                        .key = assignment.name,
+                        .sender = "operator",
+                        .role = Role::allowed,
+                        .at = context.now(),
+                        .received_at = context.now(),
+                        .standing = Standing::explicit_,
+                        .text = string_at(arguments, "text")};
+  context.store.insert(request);
+  const Ticket ticket = open_ticket(context, request, assignment, "asked for by the operator");
+  if (flag_at(arguments, "finds_recipe")) {
+    context.change<Session>(ticket.session,
+                            [](Session& stored) { stored.role = SessionRole::setup; });
+  }
+  return ticket.id.str();
 }
 
 Said ping(Context&, const Json&) { return "Running."; }
@@ -406,7 +423,7 @@ std::function<Result<std::string>()> prepare_command(Context& context, const std
                                                        {"accept", accept},
                                                        {"say", say_command},
                                                        {"ping", ping},
-                                                       {"setup", setup},
+                                                       {"assign", assign},
                                                        {"remember", remember_command},
                                                        {"forget", forget_command}};
   return [&context, name, arguments]() -> Said {

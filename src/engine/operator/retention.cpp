@@ -3,6 +3,7 @@
 #include "core/attempt.hpp"
 #include "core/queries.hpp"
 #include "core/queue.hpp"
+#include "pulls/audit.hpp"
 #include "recall/memory.hpp"
 #include "superagent/store/overview.hpp"
 
@@ -92,6 +93,7 @@ void tidy(Context& context) {
   more |= erase_triggers(context, before);
   more |= context.store.erase_lapsed_facts(context.now(), rows_per_batch) == rows_per_batch;
   more |= Overview{context.store}.erase_receipts(before, rows_per_batch) == rows_per_batch;
+  if (!more) audit_all_merges(context);
   set_alarm(context, {AlarmKind::tidy}, context.now() + (more ? Duration{100ms} : Duration{6h}));
 }
 

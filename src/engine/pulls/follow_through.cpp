@@ -10,6 +10,7 @@
 #include "core/queue.hpp"
 #include "core/triggers.hpp"
 #include "present/wording.hpp"
+#include "pulls/audit.hpp"
 #include "pulls/merging.hpp"
 #include "pulls/review_requests.hpp"
 #include "sessions/inbox.hpp"
@@ -127,10 +128,7 @@ void follow_closing(Context& context, const Ticket& ticket, const TriggerRecord&
       return end_after(context, ticket, closing.url, merged);
     return deliver(context, ticket.id, closing, false);
   }
-  context.change<PullRecord>(pull->id, [&](PullRecord& stored) {
-    stored.open = false;
-    stored.merged = merged;
-  });
+  context.change<PullRecord>(pull->id, [&](PullRecord& stored) { stored.set_state(closing); });
   // A merge does not undo what someone asked for after the last push; a rejection does.
   const bool owes_work = merged && !awaits_answer && !owed_threads(context, ticket).empty();
   // Else to close and reopen it would lift a pause.
@@ -195,11 +193,11 @@ void track_pull_state(Context& context, const TriggerRecord& news) {
   const bool reopened = news.kind == TriggerKind::reopened;
   for (const PullRecord& pull : context.store.pulls_at(news.thread)) {
     const auto ticket = context.store.get<Ticket>(pull.ticket);
+    if (news.verdict == Verdict::merged) audit_merges(context, pull.repository);
     // An open ticket hears of a closing as one of the thread's followers.
-    if (pull.open == reopened || (ticket.open() && !reopened)) continue;
+    if (pull.open && (ticket.open() || reopened)) continue;
     context.change<PullRecord>(pull.id, [&](PullRecord& stored) {
-      stored.open = reopened;
-      stored.merged = news.verdict == Verdict::merged;
+      stored.set_state(news);
       stored.active_at = context.now();
     });
     if (!reopened || ticket.state != TicketState::done || !check_revival(context, ticket)) continue;

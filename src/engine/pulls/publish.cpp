@@ -130,9 +130,7 @@ void begin_following(Context& context, const Ticket& ticket, const Pull& pull, P
   context.store.set_subscription(ticket.id, record.thread, true);
   if (!in_place(ticket)) catch_up_thread(context, record.thread);
   for (const TriggerRecord& news : context.store.latest_triggers(record.thread, recent_triggers)) {
-    if (!opens_or_closes(news.kind) || news.id < ticket.origin) continue;
-    record.open = news.kind == TriggerKind::reopened;
-    record.merged = news.verdict == Verdict::merged;
+    if (opens_or_closes(news.kind) && news.id >= ticket.origin) record.set_state(news);
   }
 }
 

@@ -75,7 +75,10 @@ void add(Context& context, const Session& session, const Cost& cost, bool estima
         stored.reviewer_spend = sum_of(stored.reviewer_spend.value_or(Spend{}), spend);
     });
   }
-  context.store.add_spend(day_of(context.now()), ticket, spend);
+  const std::string model = session.role == SessionRole::worker  ? traits_of(context, session).name
+                            : session.role == SessionRole::agent ? ticket.agent
+                                                                 : "";
+  context.store.add_spend(day_of(context.now()), ticket, spend, model);
   // An agent may hold leave for a request that it has not made yet.
   if (watch_shared_caps(context)) {
     for (const Ticket& other : context.store.tickets_in(TicketState::working)) {

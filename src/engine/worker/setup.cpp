@@ -2,11 +2,8 @@
 // try a recipe or give up as outside tools, and ends the engine once either has had its effect.
 #include "worker/setup.hpp"
 
-#include "core/audiences.hpp"
 #include "core/queries.hpp"
 #include "superagent/base/text.hpp"
-#include "superagent/domain/audience.hpp"
-#include "superagent/engine/operator.hpp"
 #include "tickets/lifecycle.hpp"
 #include "worker/conclusion.hpp"
 #include "worker/tools.hpp"
@@ -51,28 +48,6 @@ class SetupBehaviour final : public WorkerBehaviour {
 const Behaviour& setup_behaviour() {
   static const SetupBehaviour behaviour;
   return behaviour;
-}
-
-TicketId open_setup_ticket(Context& context, const std::string& repository,
-                           const std::string& mandate) {
-  const std::string source{ask_source};
-  const auto thread =
-      know_thread(context, {source, "setup", std::string{team_audience}, repository});
-  TriggerRecord request{.thread = thread.id,
-                        .source = source,
-                        .key = "setup",
-                        .sender = "operator",
-                        .role = Role::allowed,
-                        .at = context.now(),
-                        .received_at = context.now(),
-                        .standing = Standing::explicit_,
-                        .text = "Work out this repository's recipe."};
-  context.store.insert(request);
-  const Ticket ticket =
-      open_ticket(context, request, {repository, "setup", mandate}, "asked for by the operator");
-  context.change<Session>(ticket.session,
-                          [](Session& stored) { stored.role = SessionRole::setup; });
-  return ticket.id;
 }
 
 }  // namespace superagent::engine

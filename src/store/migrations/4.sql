@@ -73,3 +73,17 @@ ALTER TABLE sessions ADD COLUMN plan TEXT;
 ALTER TABLE memories ADD COLUMN globs TEXT;
 ALTER TABLE memories ADD COLUMN url TEXT NOT NULL DEFAULT '';
 ALTER TABLE memories ADD COLUMN used_at INT NOT NULL DEFAULT 0;
+
+-- Outcomes. Which model did earlier work is not known.
+ALTER TABLE spend ADD COLUMN model TEXT NOT NULL DEFAULT '';
+UPDATE spend SET model = coalesce((SELECT agent FROM tickets WHERE id = spend.ticket), '');
+ALTER TABLE pulls ADD COLUMN closed_at INT NOT NULL DEFAULT 0;
+ALTER TABLE pulls ADD COLUMN review_rounds INT NOT NULL DEFAULT 0;
+ALTER TABLE pulls ADD COLUMN touched INT;
+ALTER TABLE pulls ADD COLUMN landed TEXT;
+ALTER TABLE pulls ADD COLUMN reverted INT NOT NULL DEFAULT 0;
+ALTER TABLE pulls ADD COLUMN audited_at INT NOT NULL DEFAULT 0;
+UPDATE pulls SET closed_at = coalesce(
+    (SELECT max(at) FROM triggers WHERE thread = pulls.thread AND kind = 'closed'),
+    (SELECT updated_at FROM tickets WHERE id = pulls.ticket))
+  WHERE NOT open AND number > 0;

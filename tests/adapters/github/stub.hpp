@@ -110,6 +110,10 @@ class RecordingMirrors final : public git::Mirrors {
   void show_commits(const git::Remote&, const std::string&, Done<std::string>) override {}
   void show_change(const git::Remote&, const std::string&, const std::string&,
                    Done<Change>) override {}
+  void find_reverts(const git::Remote&, const std::string&, Time,
+                    Done<std::vector<CommitMessage>> done) override {
+    done({});
+  }
   void push(const git::Remote& remote, const Admission&, Done<> done) override {
     remotes.push_back(remote);
     done({});

@@ -69,6 +69,7 @@ class Issue(Writing):
     number: int
     title: str
     edited: int | None = None  # When its body last changed.
+    versions: list[tuple[int, str]] = field(default_factory=list)  # Of its body, once it has.
     closed: int | None = None
     state_reason: str | None = None
     duplicate_of: Issue | None = field(default=None, repr=False)

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "superagent/os/loop.hpp"
+#include "superagent/os/process.hpp"
 #include "superagent/ports/forge.hpp"
 
 namespace superagent::git {
@@ -33,7 +33,13 @@ class Mirrors {
   virtual void show_change(const Remote& remote, const std::string& commit,
                            const std::string& base_branch, Done<Change> done) = 0;
   virtual void push(const Remote& remote, const Admission& admitted, Done<> done) = 0;
+  virtual void find_reverts(const Remote& remote, const std::string& branch, Time since,
+                            Done<std::vector<CommitMessage>> done) = 0;
 };
+
+// git in a bare repository. It sees none of the operator's git settings, so its output always has
+// the same form.
+os::Command mirror_command(const std::filesystem::path& mirror, std::vector<std::string> arguments);
 
 std::unique_ptr<Mirrors> make_mirrors(os::Loop& loop, std::filesystem::path directory);
 

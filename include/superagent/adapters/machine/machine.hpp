@@ -30,6 +30,9 @@ struct Options {
   Duration prepare_timeout = 30min;
   Duration service_timeout = 60s;
   std::optional<std::vector<std::string>> vouched_hosts;  // As in proxy::Access.
+  // If set, the trusted commit's `prepare` has these in place of the recipe's `network`, and no
+  // other program has the recipe's credentials.
+  std::optional<std::vector<std::string>> prepare_network;
   // Told each host that the proxy refused, also during `prepare`.
   std::function<void(const std::string& repository, const std::string& host)> on_refusal;
   // Called if a mirror lacks the commit that a workspace needs, as after it was deleted.

@@ -192,6 +192,7 @@ bool was_trained_on_patches(const std::string& name) {
 ModelTraits finish_model(ModelConfig& model, const Config& config) {
   const llm::Options& options = model.options;
   ModelTraits traits = model.traits;
+  traits.name = options.name;
   traits.context_tokens = model.context_tokens;
   traits.patches = model.patches.value_or(was_trained_on_patches(options.name));
   if (options.prices.input > 0) {

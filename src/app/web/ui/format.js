@@ -3,6 +3,10 @@
 const whole = new Intl.NumberFormat('en');
 const short = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 const dollars = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD' });
+const days = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric', timeZone: 'UTC' });
+
+/** @param {string} day such as "2027-01-02" */
+export const dayName = (day) => days.format(new Date(day));
 
 /** @param {number} value */
 export const number = (value) => whole.format(value);

@@ -35,6 +35,7 @@ export const SECTIONS = [
     drawing: 'M3 11l2-7h10l2 7v5H3zm0 0h4l1 2h4l1-2h4',
   },
   { page: 'chat', title: 'Chat', key: 'c', drawing: 'M3 4h14v9.5H9L5.5 17v-3.5H3z' },
+  { page: 'outcomes', title: 'Outcomes', key: 'u', drawing: 'M3.5 10.5l4.5 4.5 8.5-10' },
   { page: 'spend', title: 'Spend', key: 's', drawing: 'M4 16.5V11m4 5.5V7m4 9.5V9.5m4 7v-13' },
   { page: 'memory', title: 'Memory', key: 'm', drawing: 'M5 3h10v14l-5-3.5L5 17z' },
   {

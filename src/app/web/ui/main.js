@@ -10,6 +10,7 @@ import { inboxPage } from './pages/inbox.js';
 import { jobPage, searchPage, sessionPage } from './pages/lookup.js';
 import { memoryPage } from './pages/memory.js';
 import { objectPage } from './pages/object.js';
+import { outcomesPage } from './pages/outcomes.js';
 import { spendPage } from './pages/spend.js';
 import { ticketPage } from './pages/ticket.js';
 import { ticketsPage } from './pages/tickets.js';
@@ -29,6 +30,7 @@ const PAGES = new Map([
   ['ticket', { section: 'tickets', draw: ticketPage }],
   ['inbox', { title: 'Inbox', draw: inboxPage }],
   ['chat', { title: 'Chat', draw: chatPage }],
+  ['outcomes', { title: 'Outcomes', draw: outcomesPage }],
   ['spend', { title: 'Spend', draw: spendPage }],
   ['memory', { title: 'Memory', draw: memoryPage }],
   ['health', { title: 'Health', draw: healthPage }],

@@ -199,6 +199,29 @@ interface Spender {
   id?: string;
   spend: Spend;
 }
+type Ending = 'merged' | 'answered' | 'open' | 'closed' | 'stopped' | 'failed';
+interface Tally {
+  requests: number;
+  endings: Record<Ending, number>;
+  pull_requests: number;
+  merged: number;
+  merged_untouched: number;
+  merged_unaudited: number;
+  closed: number;
+  reverted: number;
+  mean_review_rounds: number | null;
+  median_hours_to_merge: number | null;
+  usd: number;
+  usd_per_merge: number | null;
+}
+type NamedTally = Tally & { name: string };
+interface Failure {
+  ticket: string;
+  name: string;
+  repository: string;
+  kind: string;
+  text: string;
+}
 interface Memory {
   id: string;
   scope: string;
@@ -279,6 +302,12 @@ interface Views {
   machines: Machine[];
   matches: { matches: Match[]; total: number; capped: boolean; more: boolean };
   memories: Memory[];
+  outcomes: Tally & {
+    repositories: NamedTally[];
+    models: NamedTally[];
+    weeks: NamedTally[];
+    failures: Failure[];
+  };
   output: Output;
   kept_diff: { text: string; whole: boolean };
   patch: { text: string; whole: boolean };

@@ -29,6 +29,7 @@ struct FakePull {
   bool is_behind = false;   // A rule wants the base merged into it.
   std::vector<int> closes;  // Issues.
   Time merged_at{};
+  bool touched = false;  // A person has pushed to it.
 };
 
 struct Pushed {
@@ -58,6 +59,7 @@ class FakeForge final : public Forge {
   bool contains(const std::string& commit, const std::string& ancestor) const;
 
   Change change{.base = "base", .files = {{"parser.c", "+leap_day();\n"}}};  // Of every commit.
+  std::vector<CommitMessage> reverts;                                        // On every branch.
 
   // What people and CI do.
   FakePull& person_opens(const std::string& author, const std::string& repository,
@@ -89,6 +91,8 @@ class FakeForge final : public Forge {
                    const std::string& base_branch, Done<Change> done) override;
   void push(const std::string& repository, const Admission& admitted, Done<> done) override;
   void propose(const PullText& text, Done<Pull> done) override;
+  void find_reverts(const std::string& repository, const std::string& branch, Time since,
+                    Done<std::vector<CommitMessage>> done) override;
   void find_pull(const std::string& repository, int number, Done<PullHead> done) override;
   void mark_ready(const std::string& repository, int number, Done<> done) override;
   void review(const Review& review, Done<> done) override;

@@ -43,6 +43,9 @@ class FakeTracker final : public Tracker {
                      Done<> done) override;
   void delete_comment(const std::string& repository, const std::string& item, Done<> done) override;
   void find_fixes(const std::string& repository, int issue, Done<std::vector<Fix>> done) override;
+  void read_landing(const std::string& repository, int number, Done<Landing> done) override;
+  void read_issue_at(const std::string& repository, int number, Time when,
+                     Done<std::string> done) override;
   void request_review(const std::string& repository, int number,
                       const std::vector<std::string>& reviewers, Done<> done) override;
   void resolve_thread(const std::string& repository, int number, const std::string& reply_to,

@@ -21,12 +21,17 @@ def _no_node(field: str, node: str) -> Json:
                     f"Could not resolve to a node with the global id of '{node}'")
 
 
-def _last_edit(call: Call) -> Json:
+def _edits(call: Call) -> Json:
     node = call.body.get("variables", {}).get("id")
     for repository in call.hub.repositories:
         for issue in repository.live_issues:
             if shapes.node_id(issue) == node and repository.allows(call.user, "read"):
-                return {"data": {"node": {"lastEditedAt": shapes.stamp(issue.edited)}}}
+                edits = [{"editedAt": shapes.stamp(at), "diff": text}
+                         for at, text in reversed(issue.versions)]
+                fields = {"lastEditedAt": shapes.stamp(issue.edited),
+                          "userContentEdits": {"nodes": edits[:100]}}
+                return {"data": {"node": {name: value for name, value in fields.items()
+                                          if name in call.body["query"]}}}
     return _no_node("node", node)
 
 
@@ -74,8 +79,8 @@ def _resolve_thread(call: Call) -> Json:
 
 @route("POST", "/graphql")
 def graphql(call: Call) -> Json:
-    if re.search(r"\bnode\s*\(.*\blastEditedAt\b", call.required("query")):
-        return _last_edit(call)
+    if re.search(r"\bnode\s*\(.*\b(lastEditedAt|userContentEdits)\b", call.required("query")):
+        return _edits(call)
     if "reviewThreads" in call.body["query"]:
         return _review_threads(call)
     if "resolveReviewThread" in call.body["query"]:

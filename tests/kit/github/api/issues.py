@@ -49,6 +49,8 @@ def edit(call: Call, issue: Issue) -> None:
         add_event(call, issue, "renamed", rename={"from": issue.title, "to": call.body["title"]})
     if call.body.get("body", issue.body) != issue.body:
         issue.edited = call.hub.now()
+        issue.versions = [*(issue.versions or [(issue.created, issue.text)]),
+                          (issue.edited, call.body["body"])]
     for key in before:
         setattr(issue, key, call.body[key])
     if before:

@@ -14,7 +14,8 @@ def _commit(within: Repository, branch: str, asker: User, tree: str, parents: li
             message: str) -> str:
     """GitHub commits and signs, in the name of whoever asked."""
     before = within.git.branches()
-    sha = within.git.commit_tree(tree, parents, message, shapes.git_identity(asker))
+    now = {"date": f"{within.hub.now()} +0000"}
+    sha = within.git.commit_tree(tree, parents, message, shapes.git_identity(asker) | now, now)
     within.signed.add(sha)
     within.git.run("update-ref", f"refs/heads/{branch}", sha)
     branches_moved(within, asker, before)

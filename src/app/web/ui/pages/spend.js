@@ -1,6 +1,6 @@
 import { query } from '../data.js';
 import { el, h, slot } from '../dom.js';
-import { compact, counted, duration, number, roughly, tokens, usd } from '../format.js';
+import { compact, counted, dayName, duration, number, roughly, tokens, usd } from '../format.js';
 import { chart } from '../parts/chart.js';
 import { empty, heading, loaded, offsetIn, panel, stat, tabs } from '../parts/common.js';
 import { href, hrefOf } from '../route.js';
@@ -13,7 +13,6 @@ const UNITS = [
   { name: 'min', size: 60e3 },
   { name: 'h', size: 3600e3 },
 ];
-const dayName = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric', timeZone: 'UTC' });
 
 /** @typedef {import('../parts/chart.js').Plot} Plot */
 /**
@@ -93,7 +92,7 @@ function inOneUnit(series) {
 
 /** @param {Day[]} days @param {Measure} measure */
 function charts(days, measure) {
-  const labels = days.map(({ day }) => dayName.format(new Date(day)));
+  const labels = days.map(({ day }) => dayName(day));
   /** @param {(spend: Spend) => number | null} of */
   const byRole = (of) => [
     { label: 'Workers', values: days.map((day) => of(day.workers)) },

@@ -1,11 +1,11 @@
-// Charts by day. The library is loaded with the first of them.
+// Charts by day or week. The library is loaded with the first of them.
 import { el, h } from '../dom.js';
 
 /**
  * @typedef {object} Plot
  * @property {'bar' | 'line'} type
  * @property {string[]} labels
- * @property {{label: string, values: (number | null)[]}[]} series
+ * @property {{label: string, values: (number | null)[], colour?: string}[]} series
  * @property {(value: number) => string} format
  */
 
@@ -74,9 +74,8 @@ async function draw(canvas, plot) {
   }
   if (!canvas?.isConnected) return;
   Chart.defaults.font.family = getComputedStyle(canvas).fontFamily;
-  const colours = ['soft', 'line', 'accent', 'second', 'soft'].map((name) =>
-    colourOf(canvas, name),
-  );
+  const hues = plot.series.map(({ colour }, at) => colour ?? ['accent', 'second', 'soft'][at]);
+  const colours = ['soft', 'line', ...hues].map((name) => colourOf(canvas, name));
   const drawn = JSON.stringify([plot, colours]);
   const known = charts.get(canvas);
   if (known?.drawn === drawn) return;
