@@ -19,7 +19,7 @@ add_subdirectories_of(src)
 add_subdirectories_of(src/adapters)
 
 # The daemon's own code is the largest part of its memory, and these spend their time elsewhere.
-foreach(module engine acp calendar chat devcontainer feishu git github machine mail mcp slack
+foreach(module engine acp calendar chat devcontainer feishu git github kubernetes machine mail mcp slack
                app_cli app_config survey)
   target_compile_options(${module} PRIVATE $<$<CONFIG:Release>:-Os>)
 endforeach()

@@ -15,6 +15,7 @@ class Goal(Enum):
     BUSY_MEMORY = "Memory with busy workers"
     IDLE = "Idle, with 1,000 waiting tickets"
     CROWD = "256 workers at once"
+    PODS = "Workers in pods"
     REACTION = "Mention to reaction"
     FIRST_REQUEST = "Accept to the worker's first request"
     WARM_START = "Accept to the first command, from a snapshot"

@@ -57,6 +57,7 @@ class Stepper(ScriptedModel):
         self.latency_seconds = latency_seconds
         self.context_tokens = 1_000_000
         self.output_bytes = 0  # What each command prints besides.
+        self.prefix = ""  # What each does first.
         self.sessions: dict[str, Session] = defaultdict(Session)
 
     def serve(self, request: Request) -> Response:
@@ -94,7 +95,7 @@ class Stepper(ScriptedModel):
         # Some shells want a description too. It varies, as a model's would.
         arguments: dict[str, Any] = {name: f"Step {len(session.gaps)}"
                                      for name in schema.get("required", [])}
-        command = f"echo step-{len(session.gaps)}"
+        command = f"{self.prefix}echo step-{len(session.gaps)}"
         if self.output_bytes:
             command += f"; seq -f 'src/part.c:%g: unused' 9999 | head -c {self.output_bytes}"
         return call(shell, **arguments | {SHELLS[shell]: command})

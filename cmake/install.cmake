@@ -17,7 +17,7 @@ install(TARGETS superagent-hand DESTINATION bin COMPONENT hand)
 install(SCRIPT cmake/packaging/units.cmake)
 install(FILES config/superagent.example.toml config/providers.toml config/slack-app-manifest.yaml
         DESTINATION share/doc/superagent/config)
-install(DIRECTORY config/policies DESTINATION share/doc/superagent/config)
+install(DIRECTORY config/policies config/kubernetes DESTINATION share/doc/superagent/config)
 install(DIRECTORY docs DESTINATION share/doc/superagent PATTERN man EXCLUDE)
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE DESTINATION share/doc/superagent)
 install(FILES LICENSE DESTINATION share/doc/superagent-hand COMPONENT hand)

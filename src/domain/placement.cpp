@@ -16,4 +16,10 @@ std::vector<std::string> machines_with(const Settings& settings,
   return homes;
 }
 
+bool works_locally(const Settings& settings) {
+  return settings.defaults.runs_on.empty() ||
+         std::ranges::any_of(settings.repositories,
+                             [](const auto& entry) { return entry.second.runs_on.empty(); });
+}
+
 }  // namespace superagent

@@ -83,14 +83,8 @@ using Files = std::map<std::string, std::string>;
 
 Files files_of(const wire::Setup& setup, const Options& options) {
   Files files{std::begin(own_files), std::end(own_files)};
-  // The mirror belongs to the daemon's user.
-  files["/etc/gitconfig"] = "[safe]\n\tdirectory = *\n" + setup.git_config;
   // In a shared folder git-lfs could not write to .git.
-  if (options.root.empty() && ::access("/usr/bin/git-lfs", X_OK) == 0) {
-    files["/etc/gitconfig"] +=
-        "[filter \"lfs\"]\n\tprocess = git-lfs filter-process\n\trequired = true\n"
-        "[lfs]\n\tskipdownloaderrors = true\n[lfs \"transfer\"]\n\tmaxretries = 1\n";
-  }
+  files["/etc/gitconfig"] = system_git_config(setup, options.root.empty());
   auto& hosts = files["/etc/hosts"] = "127.0.0.1 localhost sandbox\n::1 ip6-localhost\n";
   hosts += setup.hosts;
   for (const auto& forward : options.network) {
@@ -203,6 +197,17 @@ bool can_forbid_user_namespaces() {
 }
 
 }  // namespace
+
+std::string system_git_config(const wire::Setup& setup, bool with_lfs) {
+  // The mirror belongs to the daemon's user.
+  auto config = "[safe]\n\tdirectory = *\n" + setup.git_config;
+  if (with_lfs && ::access("/usr/bin/git-lfs", X_OK) == 0) {
+    config +=
+        "[filter \"lfs\"]\n\tprocess = git-lfs filter-process\n\trequired = true\n"
+        "[lfs]\n\tskipdownloaderrors = true\n[lfs \"transfer\"]\n\tmaxretries = 1\n";
+  }
+  return config;
+}
 
 void launch(const wire::Setup& setup, const Options& options) {
   reset_inherited_state();

@@ -41,6 +41,11 @@ int main(int count, char** arguments) {
   // Never the default: this mode does whatever the daemon says.
   if (mode == "local" && count == 2) hand::launch(hand::greet(wire::one_sandbox));
   if (mode == "serve" && count == 4) hand::serve(std::atoi(arguments[2]), std::atoi(arguments[3]));
+  if (mode == "install" && count == 3) return hand::install_for_instance(words[1]);
+  if (mode == "instance-init") hand::init_instance({words.begin() + 1, words.end()});
+  if (mode == "instance") hand::serve_instance();
+  if (mode == "instance-jobs") hand::serve_instance_jobs();
+  if (mode == "fingerprint") return hand::print_fingerprint();
   if (mode == "file") return hand::serve_file_call();
   if (mode == "trace" && count > 2) hand::trace({words.begin() + 1, words.end()});
   if (mode == "compare-inputs" && count == 3) {

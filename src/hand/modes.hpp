@@ -27,6 +27,17 @@ using Adapt = std::function<void(wire::Run&)>;
 [[noreturn]] void serve_pool(const Options& options, const std::vector<std::string>& command_line);
 [[noreturn]] void do_chore(const Options& options);
 
+// On an instance; see wire/instance.hpp.
+int install_for_instance(const std::string& folder);
+[[noreturn]] void init_instance(const std::vector<std::string>& addresses);
+[[noreturn]] void serve_instance();
+[[noreturn]] void serve_instance_jobs();
+// Prints a number that changes whenever a file below the present folder does.
+int print_fingerprint();
+
+// What jobs have as /etc/gitconfig.
+std::string system_git_config(const wire::Setup& setup, bool with_lfs);
+
 // Runs `command` and ends as it does. If it succeeds, its inputs are saved where they can be known.
 [[noreturn]] void trace(const std::vector<std::string>& command);
 // Whether the saved inputs are as they were, given on standard input how the commit differs.

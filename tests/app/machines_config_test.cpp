@@ -46,8 +46,23 @@ runs_on = [])");
   EXPECT_THAT(config->settings.of("acme/widgets").runs_on, ElementsAre());
 }
 
+TEST(MachinesConfig, GivesPodsARegistrysImageAndNoMore) {
+  const std::string pods =
+      "kind = 'Kubernetes'\nslots = 2\nhand_image = 'hand:1'\n"
+      "[repositories.'acme/widgets']\nruns_on = ['box']\n";
+  const auto config = with_machine(pods + "image = 'python:3'");
+  ASSERT_TRUE(config) << config.error().message();
+  EXPECT_TRUE(config->machine.launchers.at("box").on_demand);
+  for (const char* more : {"devcontainer = '.devcontainer.json'", "mounts = ['/usr/share']"}) {
+    EXPECT_THAT(with_machine(pods + more).error().cause, HasSubstr("A pod takes")) << more;
+  }
+}
+
 TEST(MachinesConfig, NamesEachMistake) {
   const std::pair<std::string, const char*> mistakes[] = {
+      {"kind = 'kubernetes'\nslots = 2", "needs `slots` and `hand_image`"},
+      {launch + "slots = 2\nnamespace = 'a'", "only for Kubernetes"},
+      {"kind = 'kubernetes'\nunreachable = ['example.com:443']", "not an address with a port"},
       {launch, "either `allow` or `slots`"},
       {launch + "slots = 1\nallow = 'mona'", "either `allow` or `slots`"},
       {launch + "allow = 'mnoa'", ":7: machines.Box.allow: \"mnoa\" has no account in [people]"},

@@ -109,7 +109,7 @@ TEST_F(Example, IsValidAsItStands) {
 TEST_F(Example, IsValidWithEveryLineTurnedOn) {
   const testing::TemporaryDirectory folder;
   for (const char* file : {"keys/signing", "keys/app.pem", "team.md", "policy.md", "style.md",
-                           "toolchains/node/node", "projects/notes/README"}) {
+                           "pod.yaml", "toolchains/node/node", "projects/notes/README"}) {
     write_file(folder / file, "text");
   }
   // An App has no signing key, and a pool runs no image.

@@ -88,6 +88,15 @@ class Backtest(History, Story):
         self.model.worker = steps(report("ready", "There was nothing to do."))
         self.assertEqual(self.resolved(), [False, False])
 
+    def test_a_snapshot_of_the_fix_does_not_stand_in_for_its_parent(self):
+        third = self.commit("Name zero", {"sums.py": HALF["sums.py"] + "ZERO = 0\n"}
+                            | check("zero", "sums.ZERO == 0"))
+        self.rig.configure(repositories={"sums": {"prepare": "touch ~/prepared"}})
+        self.model.worker = steps(report("failed", "No."))
+        tasks = self.backtest("--jobs", "1")["tasks"]
+        self.assertEqual([(task["commit"], task["resolved"]) for task in tasks],
+                         [(third, False), (self.second, False), (self.first, False)])
+
     def test_a_wrong_fix_and_a_loosened_test_gain_nothing(self):
         self.model.worker = changing("sed -i 's/return 2 \\* x/return x/; s/return x$/return 2/' "
                                      "sums.py && sed -i 's/assert .*/pass/' test_double.py")

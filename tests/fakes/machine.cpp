@@ -59,7 +59,7 @@ void FakeMachine::close(TicketId ticket, Done<> done) {
   call("close", "", act, std::move(done));
 }
 
-void FakeMachine::probe(const std::string& machine, Done<> done) {
+void FakeMachine::probe(const std::string& machine, const std::string&, Done<> done) {
   call("probe", machine, [] { return Result<>{}; }, std::move(done));
 }
 

@@ -118,6 +118,7 @@ struct Reach {
 struct Probe {
   static constexpr std::string_view kind = "probe";
   std::string machine;
+  std::string image;  // One that cannot be pulled must not keep others from the machine.
 };
 
 struct RunJob {

@@ -8,4 +8,7 @@ namespace superagent {
 std::vector<std::string> machines_with(const Settings& settings,
                                        const std::vector<std::string>& wanted);
 
+// Whether any repository has its workspaces on the daemon's own machine.
+bool works_locally(const Settings& settings);
+
 }  // namespace superagent

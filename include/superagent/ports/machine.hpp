@@ -111,8 +111,8 @@ class Machine {
   virtual void discard_archive(const Workspace& workspace) = 0;
   // Deletes the workspace from `workspace.machine`, whatever it holds. Safe to repeat.
   virtual void discard(const Workspace& workspace, Done<> done) = 0;
-  // Succeeds if a hand on `machine` answers.
-  virtual void probe(const std::string& machine, Done<> done) = 0;
+  // Succeeds if a hand on `machine` answers; where machines are made on demand, one in `image`.
+  virtual void probe(const std::string& machine, const std::string& image, Done<> done) = 0;
 
   // Runs a shell command in the workspace root. `done` comes when its shell has ended.
   virtual void run(const Workspace& workspace, const JobSpec& job, Done<JobOutcome> done) = 0;

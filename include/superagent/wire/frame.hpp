@@ -9,7 +9,7 @@
 namespace superagent::wire {
 
 // The payload of `hello`. Any change to frames or messages needs a new number.
-inline constexpr std::string_view version = "superagent-hand 7";
+inline constexpr std::string_view version = "superagent-hand 8";
 
 // The daemon numbers its streams with odd numbers, the hand with even ones. The input and output of
 // an attached program have a stream of their own, like a connection.

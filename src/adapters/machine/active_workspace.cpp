@@ -53,6 +53,10 @@ void ActiveWorkspace::discard() {
   runtime_->backend().discard();
 }
 
+WorkspaceRuntime* ActiveWorkspace::runtime_if_open() const {
+  return state_ == State::open ? runtime_.get() : nullptr;
+}
+
 bool ActiveWorkspace::is_usable() const {
   if (state_ != State::open) return state_ != State::closed;
   return runtime_->is_up() && !runtime_->backend().has_vanished() &&
@@ -92,8 +96,14 @@ void ActiveWorkspace::open_or_build(bool built) {
   missing_ = !built && purpose_ == Purpose::inspect;
   if (missing_) return give_up(refuse("There is no such workspace.").error());
   const auto& workspace = runtime_->workspace();
-  if (!built && purpose_ == Purpose::work && context_.archives.is_in_use(workspace) &&
-      !context_.archives.find(workspace)) {
+  const bool is_gone =
+      !built && purpose_ == Purpose::work && context_.archives.is_in_use(workspace);
+  if (is_gone && runtime_->backend().is_ephemeral()) {
+    add_caveat(
+        "This is a new sandbox. Commits and files are as your last finished command left them. "
+        "Processes, files that git ignores, and anything outside the tree are as after a fresh "
+        "setup.");
+  } else if (is_gone && !context_.archives.find(workspace)) {
     context_.archives.record_loss(workspace);
   }
   // A built workspace has its commits, even if the daemon's mirror has lost them.
@@ -172,7 +182,7 @@ void ActiveWorkspace::reopen() {
 
 void ActiveWorkspace::start_services(int attempts) {
   if (purpose_ == Purpose::work) {
-    context_.archives.discard(runtime_->workspace());
+    if (!runtime_->backend().is_ephemeral()) context_.archives.discard(runtime_->workspace());
     context_.archives.set_in_use(runtime_->workspace(), true);
   }
   services_ = std::make_unique<Services>(*runtime_);

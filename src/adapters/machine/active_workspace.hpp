@@ -32,6 +32,7 @@ class ActiveWorkspace : public std::enable_shared_from_this<ActiveWorkspace> {
   void set_network(const std::vector<std::string>& network) { runtime_->set_network(network); }
 
   bool is_usable() const;
+  WorkspaceRuntime* runtime_if_open() const;
   // An inspection has found nothing.
   bool is_missing() const { return missing_; }
   Purpose purpose() const { return purpose_; }

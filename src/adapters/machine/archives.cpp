@@ -9,8 +9,8 @@ namespace fs = std::filesystem;
 
 constexpr const char* store_script = R"(
 sync -- "$1"/* "$1"
-mv -T -- "$1" "$2"
-sync -- "${2%/*}")";
+if [ -d "$2" ]; then mv -- "$1"/* "$2"; else mv -T -- "$1" "$2"; fi
+sync -- "$2" "${2%/*}")";
 
 std::string user_of(const Workspace& workspace) {
   return workspace.owner + "\n" + workspace.machine + "\n";
@@ -36,8 +36,8 @@ void Archives::store(const Workspace& workspace, const fs::path& draft, const Ke
       !(std::ofstream{draft / "counts"} << kept.commits << ' ' << kept.files << std::flush)) {
     return done(fail(ErrorKind::needs_operator, "Cannot write in " + draft.string() + "."));
   }
-  discard(workspace);
-  if (is_there(folder(workspace))) {
+  // Our own is replaced file by file, since it may be the only copy.
+  if (!find(workspace) && is_there(folder(workspace))) {
     if (const auto moved = storage_.set_aside(folder(workspace)); !moved) return done(moved);
   }
   storage_.run_script(store_script, {draft, folder(workspace)}, std::move(done));

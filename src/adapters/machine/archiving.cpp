@@ -4,6 +4,7 @@
 
 #include "script.hpp"
 #include "superagent/base/text.hpp"
+#include "superagent/wire/instance.hpp"
 
 namespace superagent::machine {
 namespace {
@@ -19,9 +20,11 @@ head_tree() { git rev-parse -q --verify 'HEAD^{tree}' || git hash-object -t tree
 // the model's to change.
 constexpr const char* save_script = R"sh(
 out=$1 max_bytes=$2 max_diff_bytes=$3 published=$4 trusted=$5
+export GIT_OPTIONAL_LOCKS=0
 [ -d .git ] && [ ! -L .git ] || { echo '.git is not a folder'; exit 1; }
 rm -rf /tmp/.superagent-archive-*
 mkdir "$out"
+git ls-files -z --others --ignored --exclude-standard --directory >"$6"
 trap '[ $? = 0 ] || rm -rf "$out" .git/superagent-paths' EXIT
 git --git-dir="$mirror" rev-parse --not --branches --tags >"$out/known"
 for commit in $published $trusted; do
@@ -51,7 +54,9 @@ find .git/lfs/objects -type f 2>/dev/null | while IFS= read -r file; do
   [ ! -e "$mirror/${file#.git/}" ] || rm "$file"
 done
 (ulimit -f $((max_bytes / 512))
-  tar -czf "$out/tarball" --hard-dereference .git --null -T "$out/present") ||
+  # It exits with 1 if a job in the background changes a file meanwhile.
+  tar -czf "$out/tarball" --hard-dereference --exclude=.git/index.lock .git --null -T "$out/present" ||
+    [ $? = 1 ]) ||
   { echo "No archive of up to $max_bytes bytes can be made."; exit 1; }
 
 (
@@ -102,7 +107,7 @@ void save_work(WorkspaceRuntime& runtime, Done<KeptWork> done) {
     const Workspace& workspace = runtime.workspace();
     git::run(runtime, "archive the workspace", std::string{head_tree_function} + save_script,
              {scratch, std::to_string(max_bytes), std::to_string(max_diff_bytes), workspace.commit,
-              workspace.trusted_commit},
+              workspace.trusted_commit, wire::ignored_list_path},
              then(done, [kept, done](const std::string& output) {
                // Warnings may come first.
                const auto lines = split(trim(output), '\n');

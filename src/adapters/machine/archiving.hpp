@@ -7,7 +7,7 @@
 // stashes and a half-done merge or rebase.
 namespace superagent::machine {
 
-// Stores an archive, unless the workspace holds nothing unpublished. Only while nothing else runs.
+// Stores an archive, unless the workspace holds nothing unpublished.
 void save_work(WorkspaceRuntime& runtime, Done<KeptWork> done);
 // Into a workspace that has just been built.
 void restore_work(WorkspaceRuntime& runtime, const Done<>& done);

@@ -49,9 +49,7 @@ class PoolBackend final : public WorkspaceBackend,
     remote_host_->copy_mirror(mirror_, commits, std::move(done));
   }
 
-  void clear(Done<> done) override {
-    clear_down_to(context_.options.disk_reserve_mb, done);
-  }
+  void clear(Done<> done) override { clear_down_to(context_.options.disk_reserve_mb, done); }
 
   void snapshot(SnapshotAction action, const SnapshotKey& key, Done<std::string> done) override {
     queue_chore("use a snapshot",
@@ -89,6 +87,44 @@ class PoolBackend final : public WorkspaceBackend,
   std::shared_ptr<RemoteHost> remote_host_;
 };
 
+class InstanceBackend final : public WorkspaceBackend {
+ public:
+  InstanceBackend(Context& context, std::string name, const Workspace& workspace,
+                  const InstanceWish& wish)
+      : WorkspaceBackend{std::move(name)},
+        context_{context},
+        mirror_{workspace.mirror},
+        remote_host_{std::make_shared<RemoteHost>(context, workspace.machine, wish)} {}
+
+  Transport transport() override { return remote_host_->sandbox_transport(); }
+
+  Result<wire::Setup> setup(const Workspace& workspace) override {
+    if (workspace.recipe.mounts.empty()) return setup_of(workspace.recipe, context_.options);
+    return refuse(fmt::format("The machine `{}` cannot mount {}.", workspace.machine,
+                              workspace.recipe.mounts.front()),
+                  "Put it in the image, and take it out of `mounts`.");
+  }
+
+  bool is_ephemeral() const override { return true; }
+
+  void read_variables(Done<std::map<std::string, std::string>> done) override {
+    remote_host_->read_variables(std::move(done));
+  }
+
+  void is_built(Done<bool> done) override {
+    remote_host_->when_up(then(done, [done] { done(false); }));
+  }
+
+  void update_mirror(const std::vector<std::string>& commits, Done<> done) override {
+    remote_host_->copy_mirror(mirror_, commits, std::move(done));
+  }
+
+ private:
+  Context& context_;
+  std::string mirror_;
+  std::shared_ptr<RemoteHost> remote_host_;
+};
+
 // Offline, so that its tickets wait for the restart or move on.
 std::unexpected<Error> unknown(const std::string& machine) {
   return fail(ErrorKind::offline,
@@ -113,6 +149,10 @@ std::shared_ptr<WorkspaceBackend> Backends::of(const Workspace& workspace) {
   const WorkspaceKey key{workspace.ticket, workspace.machine};
   if (key.machine.empty()) return local_backend(context_, key.name(), workspace);
   if (is_visit(workspace)) return shared_backend(context_, key.name(), key.machine);
+  if (context_.is_on_demand(key.machine)) {
+    return std::make_shared<InstanceBackend>(
+        context_, key.name(), workspace, InstanceWish{key.ticket.str(), workspace.recipe.image});
+  }
   return std::make_shared<PoolBackend>(context_, key.name(), "work", workspace,
                                        remote_host_at(key));
 }
@@ -121,13 +161,22 @@ std::shared_ptr<WorkspaceBackend> Backends::throwaway_for(const Workspace& works
   if (is_visit(workspace)) return of(workspace);
   const auto name = Storage::throwaway_name();
   if (workspace.machine.empty()) return local_backend(context_, name, workspace);
+  // A ticket's several tests take turns where there is room for few.
+  if (context_.is_on_demand(workspace.machine)) {
+    return std::make_shared<InstanceBackend>(
+        context_, name, workspace,
+        InstanceWish{workspace.ticket.str() + "-test", workspace.recipe.image,
+                     /*is_patient=*/true});
+  }
   return std::make_shared<PoolBackend>(context_, name, name, workspace,
                                        remote_host_at({workspace.ticket, workspace.machine}));
 }
 
 std::shared_ptr<RemoteHost> Backends::remote_host_at(const WorkspaceKey& key) {
   const auto found = context_.options.launchers.find(key.machine);
-  if (found == context_.options.launchers.end() || !found->second.in_pool) return nullptr;
+  if (found == context_.options.launchers.end() || !found->second.in_pool ||
+      found->second.on_demand)
+    return nullptr;
   std::erase_if(remote_hosts_, [](const auto& entry) { return entry.second.expired(); });
   auto remote_host = remote_hosts_[key].lock();
   if (remote_host && remote_host->is_usable()) return remote_host;
@@ -155,9 +204,29 @@ void Backends::remove(const Workspace& workspace, const std::shared_ptr<RemoteHo
   });
 }
 
-void Backends::probe(const std::string& machine, Done<> done) {
+// It answers once the instance is gone, so that its room is free and `doctor` leaves nothing.
+void Backends::probe_instance(const std::string& machine, const std::string& image, Done<> done) {
+  const auto entry = probes_.insert(
+      probes_.end(), std::make_shared<RemoteHost>(
+                         context_, machine, InstanceWish{"probe", image, /*is_patient=*/true}));
+  const Done<> end = [this, entry, machine, done](const Result<>& result) {
+    context_.post<void>(
+        [=, this](const Result<>&) {
+          probes_.erase(entry);
+          context_.provisioners.at(machine)->when_settled([=] { done(result); });
+        },
+        {});
+  };
+  (*entry)->when_up(then(end, [this, entry, end] {
+    check_transport(context_.loop, (*entry)->sandbox_transport(), wire::one_sandbox,
+                    context_.lifetime.guard(end));
+  }));
+}
+
+void Backends::probe(const std::string& machine, const std::string& image, Done<> done) {
   if (machine.empty()) return check_sandbox(context_.loop, context_.options, std::move(done));
   if (!context_.options.launchers.contains(machine)) return done(unknown(machine));
+  if (context_.is_on_demand(machine)) return probe_instance(machine, image, std::move(done));
   const auto remote_host = remote_host_at({.machine = machine});
   if (!remote_host) {
     return check_transport(context_.loop,

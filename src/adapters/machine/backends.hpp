@@ -1,5 +1,7 @@
 #pragma once
 
+#include <list>
+
 #include "remote_host.hpp"
 #include "workspace_backend.hpp"
 
@@ -15,7 +17,7 @@ struct WorkspaceKey {
   auto operator<=>(const WorkspaceKey&) const = default;
 };
 
-// Chooses a workspace's backend by its machine: local, a shared folder or the pool.
+// Chooses a workspace's backend by its machine: local, a shared folder, the pool or an instance.
 class Backends {
  public:
   explicit Backends(Context& context) : context_{context} {}
@@ -25,16 +27,19 @@ class Backends {
   std::shared_ptr<WorkspaceBackend> of(const Workspace& workspace);
   std::shared_ptr<WorkspaceBackend> throwaway_for(const Workspace& workspace);
 
-  // Null unless the machine is in the pool.
+  // Null unless the machine keeps workspaces.
   std::shared_ptr<RemoteHost> remote_host_at(const WorkspaceKey& key);
   // In the workspace's queue, deletes all that the ticket has on its machine.
   void remove(const Workspace& workspace, const std::shared_ptr<RemoteHost>& remote_host,
               Done<> done);
-  void probe(const std::string& machine, Done<> done);
+  void probe(const std::string& machine, const std::string& image, Done<> done);
 
  private:
+  void probe_instance(const std::string& machine, const std::string& image, Done<> done);
+
   Context& context_;
   std::map<WorkspaceKey, std::weak_ptr<RemoteHost>> remote_hosts_;
+  std::list<std::shared_ptr<RemoteHost>> probes_;
 };
 
 }  // namespace superagent::machine

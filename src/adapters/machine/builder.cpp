@@ -34,7 +34,10 @@ Builder::Builder(WorkspaceRuntime& runtime, Strictness strictness, Done<std::str
       strictness_{strictness},
       done_{std::move(done)},
       key_{key_of(workspace_)},
-      preparation_{context_.preparations[{workspace_.machine, key_.repository + key_.recipe}]},
+      preparation_{
+          backend_.is_ephemeral()
+              ? own_preparation_
+              : context_.preparations[{workspace_.machine, key_.repository + key_.recipe}]},
       progress_timer_{context_.loop} {
   report_progress();
   if (trim(workspace_.recipe.prepare).empty()) {
@@ -255,7 +258,7 @@ void Builder::go_to_own() { plan({&Builder::move_to_own, &Builder::prepare_if_ne
 
 // A checkout would undo what `prepare` did to the commit's own files.
 void Builder::move_to_own() {
-  if (workspace_.commit == snapshot_commit_) return next();
+  if (workspace_.commit == snapshot_commit_ && !workspace_.partial) return next();
   git::move_to(runtime_, workspace_.commit, then_fill_in());
 }
 
@@ -280,6 +283,8 @@ void Builder::prepare_own() {
     if (!failure) return next();
     if (workspace_.trusted_commit.empty()) return then_next()(refuse(*failure));
     own_failure_ = *failure;
+    // A new start would give any host to a machine in which this commit's code has run.
+    if (backend_.is_ephemeral()) return settle_for_trusted();
     start_over(strictness_ == Strictness::tolerate ? &Builder::settle_for_trusted
                                                    : &Builder::prepare_as_control);
   });

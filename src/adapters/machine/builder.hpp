@@ -71,6 +71,7 @@ class Builder {
   Strictness strictness_;
   Done<std::string> done_;
   const SnapshotKey key_;
+  Preparation own_preparation_;  // Where no snapshot is shared.
   Preparation& preparation_;
   std::deque<Step> steps_;
   Step with_snapshot_ = &Builder::go_to_own;  // Follows once the workspace is on a good one.

@@ -10,7 +10,15 @@ namespace superagent::machine {
 // What all of a machine's workspaces share.
 struct Context {
   Context(os::Loop& loop, proxy::Proxy& proxy, Options chosen)
-      : loop{loop}, proxy{proxy}, options{std::move(chosen)}, storage{loop, options} {}
+      : loop{loop}, proxy{proxy}, options{std::move(chosen)}, storage{loop, options} {
+    for (const auto& [name, launcher] : options.launchers) {
+      if (launcher.on_demand)
+        provisioners[name] = launcher.on_demand(loop, storage.identity().value_or("unknown"),
+                                                launcher.start_timeout);
+    }
+  }
+
+  bool is_on_demand(const std::string& machine) const { return provisioners.contains(machine); }
 
   // Calls `done` later, unless the machine is gone by then.
   template <class T>
@@ -22,6 +30,7 @@ struct Context {
   os::Loop& loop;
   proxy::Proxy& proxy;
   const Options options;
+  std::map<std::string, std::unique_ptr<Provisioner>> provisioners;  // By machine.
   Storage storage;
   Archives archives{storage};
   std::map<std::pair<std::string, std::string>, Preparation> preparations;  // By machine and key.

@@ -81,6 +81,23 @@ Error explain_failed_launch(const std::string& machine, const FailedStart& failu
   return {ErrorKind::offline, sentence(subject + "cannot be reached: ", failure.text)};
 }
 
+// Always `offline`, so that its tickets give up their slots whatever the cause.
+Error explain_failed_instance(const std::string& machine, const FailedStart& failure) {
+  const auto& text = failure.text;
+  const char* remedy =
+      text.contains("network is open") ? "Give its pods a network policy that denies everything, "
+                                         "and a network plugin that enforces it."
+      : text.contains("another version")
+          ? "Set `hand_image` to an image of this version of superagent."
+      : text.contains("image has no") ? "Add that to the image."
+      : text.contains("the secret")   ? "Keep whatever mounts it away from these pods."
+                                      : "";
+  return {ErrorKind::offline,
+          sentence("The machine `" + machine + "` cannot be used: ",
+                   text.substr(0, text.find("command terminated"))),
+          remedy};
+}
+
 bool apparmor_restricts_namespaces() {
   return std::ifstream{"/proc/sys/kernel/apparmor_restrict_unprivileged_userns"}.get() == '1';
 }

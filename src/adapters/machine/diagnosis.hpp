@@ -23,5 +23,6 @@ struct FailedStart {
 
 // For a hand on another machine: `offline`, unless only a person can mend it.
 Error explain_failed_launch(const std::string& machine, const FailedStart& failure);
+Error explain_failed_instance(const std::string& machine, const FailedStart& failure);
 
 }  // namespace superagent::machine

@@ -38,6 +38,7 @@ Environment::Environment(WorkspaceRuntime& runtime)
 
 void Environment::resolve(Done<> done) {
   const Workspace& workspace = runtime_.workspace();
+  if (runtime_.backend().is_ephemeral()) return take_variables(std::move(done));
   if (!uses_images(workspace.recipe)) return done({});
   if (!workspace.machine.empty()) {
     return done(refuse(
@@ -61,6 +62,20 @@ void Environment::resolve(Done<> done) {
                     lifetime_.guard([this](const Result<devcontainer::Plan>& plan) {
                       plan ? get_images(*plan) : finish(std::unexpected{plan.error()});
                     }));
+}
+
+// An instance runs in its image already.
+void Environment::take_variables(Done<> done) {
+  runtime_.backend().read_variables(
+      lifetime_.guard(then(done, [this, done](devcontainer::Variables variables) {
+        std::erase_if(variables,
+                      [](const auto& entry) { return entry.first.starts_with("KUBERNETES_"); });
+        Recipe recipe = runtime_.workspace().recipe;
+        recipe.image.clear();
+        recipe.env = variables_in_image(std::move(variables), {}, recipe.env);
+        runtime_.set_recipe(std::move(recipe));
+        done({});
+      })));
 }
 
 // What the operator sets outranks the repository's file.

@@ -23,6 +23,7 @@ class Environment {
  private:
   using Keep = std::function<void(ImagePtr)>;
 
+  void take_variables(Done<> done);
   void get_images(devcontainer::Plan plan);
   Step get_image(ImageRequest request, Keep keep);
   void show_progress(Duration waited);

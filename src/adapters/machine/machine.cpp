@@ -4,6 +4,7 @@
 
 #include "archiving.hpp"
 #include "backends.hpp"
+#include "checkpoints.hpp"
 #include "facts.hpp"
 #include "files.hpp"
 #include "git.hpp"
@@ -25,6 +26,7 @@ class Machines final : public Host {
       : context_{loop, proxy, std::move(options)},
         backends_{context_},
         jobs_{context_},
+        checkpoints_{context_},
         file_queue_{loop} {}
 
   void open(const Workspace& workspace, Done<> done) override {
@@ -42,24 +44,24 @@ class Machines final : public Host {
         Caller::daemon);
   }
 
+  // A job in the background, or the operator's shell, may have changed an instance's files.
   void close(TicketId ticket, Done<> done) override {
-    std::vector<Step> waits;
-    for (const auto& name : retire(ticket)) {
-      waits.emplace_back([this, name](const Done<>& gone) {
-        context_.storage.enqueue(name, [gone](const os::KeyedQueue::Release& release) {
-          release();
-          gone({});
-        });
-      });
+    for (auto entry = active_workspaces_.lower_bound({ticket, ""});
+         entry != active_workspaces_.end() && entry->first.ticket == ticket; ++entry) {
+      if (!context_.is_on_demand(entry->first.machine)) continue;
+      return checkpoints_.save(ticket, entry->second,
+                               [=, this](const auto&) { close_now(ticket, done); });
     }
-    in_turn(std::move(waits), later(std::move(done)));
+    close_now(ticket, std::move(done));
   }
 
-  void probe(const std::string& machine, Done<> done) override {
-    backends_.probe(machine, later(std::move(done)));
+  void probe(const std::string& machine, const std::string& image, Done<> done) override {
+    backends_.probe(machine, image, later(std::move(done)));
   }
 
   void archive(const Workspace& workspace, Done<KeptWork> done) override {
+    if (context_.is_on_demand(workspace.machine))
+      return archive_instance(workspace, std::move(done));
     const auto known = backends_.check(workspace);
     if (!known && context_.archives.is_in_use(workspace)) {
       return keep_whole(workspace, known.error(), done);
@@ -123,7 +125,8 @@ class Machines final : public Host {
 
   void run(const Workspace& workspace, const JobSpec& job, Done<JobOutcome> done) override {
     if (refused(jobs_.check(job), done) || refused(backends_.check(workspace), done)) return;
-    jobs_.run(workspace.ticket, activate(workspace), job, std::move(done));
+    const auto active = activate(workspace);
+    jobs_.run(workspace.ticket, active, job, saving(workspace, active, std::move(done)));
   }
 
   void stop(JobId job) override { jobs_.stop(job); }
@@ -211,6 +214,7 @@ class Machines final : public Host {
   }
 
   void refresh(const Workspace& wanted, Done<> done) override {
+    if (context_.is_on_demand(wanted.machine)) return context_.post(done, {});
     Workspace workspace = wanted;
     workspace.ticket = no_ticket;
     workspace.branch = "superagent-refresh";
@@ -246,6 +250,8 @@ class Machines final : public Host {
     auto& active = active_workspaces_[{workspace.ticket, workspace.machine}];
     if (active && active->is_usable() && active->purpose() == Purpose::work) {
       active->set_network(workspace.recipe.network);
+      if (WorkspaceRuntime* runtime = active->runtime_if_open())
+        runtime->set_commit(workspace.commit);
       return active;
     }
     if (active) active->close();
@@ -262,6 +268,45 @@ class Machines final : public Host {
     active = std::make_shared<ActiveWorkspace>(context_, workspace,
                                                backends_.throwaway_for(workspace), Purpose::verify);
     return active;
+  }
+
+  // On an instance, a step has not ended until what it changed is with the daemon.
+  template <class T>
+  Done<T> saving(const Workspace& workspace, const std::shared_ptr<ActiveWorkspace>& active,
+                 Done<T> done) {
+    if (!context_.is_on_demand(workspace.machine) || workspace.scratch) return done;
+    return then(done, [this, done, ticket = workspace.ticket,
+                       weak = std::weak_ptr{active}]<class... Value>(Value... value) {
+      checkpoints_.save(ticket, weak,
+                        then(done, [=]([[maybe_unused]] const std::string& warning) mutable {
+                          if constexpr (std::same_as<T, JobOutcome>)
+                            ((value.output += warning), ...);
+                          if constexpr (std::same_as<T, FileReply>) ((value.text += warning), ...);
+                          done(Result<T>{std::move(value)...});
+                        }));
+    });
+  }
+
+  void close_now(TicketId ticket, Done<> done) {
+    checkpoints_.forget(ticket);
+    std::vector<Step> waits;
+    for (const auto& name : retire(ticket)) {
+      waits.emplace_back([this, name](const Done<>& gone) {
+        context_.storage.enqueue(name, [gone](const os::KeyedQueue::Release& release) {
+          release();
+          gone({});
+        });
+      });
+    }
+    in_turn(std::move(waits), later(std::move(done)));
+  }
+
+  void archive_instance(const Workspace& workspace, Done<KeptWork> done) {
+    close(workspace.ticket, then(done, [=, this] {
+            context_.archives.set_in_use(workspace, false);
+            context_.storage.discard_or_warn(context_.storage.bundles(workspace.ticket.str()));
+            done(left_of(workspace));
+          }));
   }
 
   // For a workspace that is not there.
@@ -288,8 +333,9 @@ class Machines final : public Host {
   void inside(const Workspace& workspace, Done<T> done, Action<T> action,
               Caller caller = Caller::worker) {
     if (refused(backends_.check(workspace), done)) return;
-    const Done<T> finish = later(std::move(done));
     const auto active = activate(workspace);
+    const Done<T> finish = later(
+        caller == Caller::worker ? saving(workspace, active, std::move(done)) : std::move(done));
     active->when_open([=, weak = std::weak_ptr{active}](const Result<WorkspaceRuntime*>& opened) {
       if (!opened) return finish(std::unexpected{opened.error()});
       const auto loss = caller == Caller::worker ? weak.lock()->take_loss() : std::nullopt;
@@ -332,6 +378,7 @@ class Machines final : public Host {
   Context context_;
   Backends backends_;
   Jobs jobs_;
+  Checkpoints checkpoints_;
   os::KeyedQueue file_queue_;
   std::map<WorkspaceKey, std::shared_ptr<ActiveWorkspace>> active_workspaces_;
   std::multimap<TicketId, std::shared_ptr<ActiveWorkspace>> throwaways_;

@@ -8,6 +8,7 @@
 #include "readable.hpp"
 #include "superagent/base/encoding.hpp"
 #include "superagent/base/text.hpp"
+#include "superagent/wire/instance.hpp"
 
 namespace superagent::machine {
 namespace {
@@ -85,8 +86,20 @@ RemoteHost::RemoteHost(Context& context, std::string machine, TicketId ticket)
        held = std::shared_ptr<Sandbox>{}](const os::KeyedQueue::Release& release) mutable {
         held = weak.lock();
         if (!held) return release();
-        start(folder);
+        start(remote_transport(context_.loop, context_.options, machine_), folder);
         held->when_gone(release);
+      });
+}
+
+RemoteHost::RemoteHost(Context& context, std::string machine, const InstanceWish& wish)
+    : context_{context},
+      machine_{std::move(machine)},
+      hand_{std::make_shared<Sandbox>(context.loop, nullptr)} {
+  instance_ =
+      context.provisioners.at(machine_)->acquire(wish, [this](const Result<os::Command>& link) {
+        if (link)
+          return start(instance_transport(context_.loop, context_.options, machine_, *link), "");
+        on_started(fail(ErrorKind::offline, link.error().cause, link.error().remedy));
       });
 }
 
@@ -94,9 +107,9 @@ RemoteHost::~RemoteHost() {
   if (launched_) hand_->close();
 }
 
-void RemoteHost::start(const std::string& folder) {
+void RemoteHost::start(const Transport& transport, const std::string& folder) {
   launched_ = true;
-  hand_->start(remote_transport(context_.loop, context_.options, machine_),
+  hand_->start(transport,
                {.directory = folder,
                 .limits = {.disk_reserve_mb = context_.options.disk_reserve_mb},
                 .role = wire::pool_machine},
@@ -146,6 +159,27 @@ void RemoteHost::chore(const char* purpose, Words words, Done<std::string> done)
   }));
 }
 
+void RemoteHost::read_variables(Done<std::map<std::string, std::string>> done) {
+  when_up(then(done, [=, this] {
+    const auto listing = std::make_shared<std::string>();
+    Done<Ending> ended;
+    auto task = task_of("read the image's variables", {"variables"},
+                        then(done,
+                             [=](const std::string&) {
+                               std::map<std::string, std::string> variables;
+                               for (const std::string& entry : split(*listing, '\0')) {
+                                 const auto equals = entry.find('=');
+                                 if (equals != entry.npos)
+                                   variables[entry.substr(0, equals)] = entry.substr(equals + 1);
+                               }
+                               done(std::move(variables));
+                             }),
+                        ended);
+    task.on_output = [listing](std::string_view bytes) { *listing += bytes; };
+    hand_->run(std::move(task), ended);
+  }));
+}
+
 // With git's own protocol, so only what is new travels. The side that runs here only reads.
 void RemoteHost::copy_mirror(const std::string& mirror, const Words& commits, Done<> done) {
   Words words{"mirror", name_of_copy(mirror), default_branch_of(mirror)};
@@ -181,6 +215,7 @@ void RemoteHost::feed(const Words& chore, const Words& program, const Done<>& do
 }
 
 std::string RemoteHost::name_of_copy(const std::string& mirror) const {
+  if (instance_) return wire::instance_mirror;
   return identity_ + "-" + digest(std::filesystem::path{mirror}.filename().string());
 }
 

@@ -14,6 +14,8 @@ class RemoteHost : public std::enable_shared_from_this<RemoteHost> {
 
   // With no ticket it has no folder.
   RemoteHost(Context& context, std::string machine, TicketId ticket);
+  // On an instance of its own, which ends with it.
+  RemoteHost(Context& context, std::string machine, const InstanceWish& wish);
   ~RemoteHost();
 
   bool is_up() const { return hand_->is_up(); }
@@ -24,13 +26,15 @@ class RemoteHost : public std::enable_shared_from_this<RemoteHost> {
 
   // Gives what the chore prints. `purpose` completes "Cannot …".
   void chore(const char* purpose, Words words, Done<std::string> done);
+  // Those of an instance's image.
+  void read_variables(Done<std::map<std::string, std::string>> done);
   // Makes the machine's copy of the daemon's `mirror` equal to it.
   void copy_mirror(const std::string& mirror, const Words& commits, Done<> done);
   // To a sandbox around `workspace` that sees that copy; with neither, to an empty one.
   Transport sandbox_transport(const std::string& workspace = {}, const std::string& mirror = {});
 
  private:
-  void start(const std::string& folder);
+  void start(const Transport& transport, const std::string& folder);
   void on_started(const Result<>& started);
   Task task_of(const char* purpose, Words words, Done<std::string> done, Done<Ending>& ended) const;
   // Runs a chore that speaks with a program here.
@@ -41,6 +45,7 @@ class RemoteHost : public std::enable_shared_from_this<RemoteHost> {
   Context& context_;
   std::string machine_;
   std::string identity_;
+  Provisioner::Lease instance_;
   std::shared_ptr<Sandbox> hand_;
   bool launched_ = false;
   bool started_ = false;

@@ -36,6 +36,13 @@ Transport local_transport(os::Loop& loop, const Options& options) {
           }};
 }
 
+Transport instance_transport(os::Loop& loop, const Options& options, const std::string& machine,
+                             const os::Command& link) {
+  return {.launch = launcher_of(loop, link, 0ms, "Install it."),
+          .explain = std::bind_front(explain_failed_instance, machine),
+          .silence_timeout = options.launchers.at(machine).silence_timeout};
+}
+
 Transport remote_transport(os::Loop& loop, const Options& options, const std::string& machine) {
   const auto& launcher = options.launchers.at(machine);
   // srun passes on all that it is given.

@@ -23,6 +23,10 @@ Transport local_transport(os::Loop& loop, const Options& options);
 // Through the launcher of `machine`, which `options` has.
 Transport remote_transport(os::Loop& loop, const Options& options, const std::string& machine);
 
+// Through the link of an instance of `machine`.
+Transport instance_transport(os::Loop& loop, const Options& options, const std::string& machine,
+                             const os::Command& link);
+
 // With nothing of our environment but `variables`.
 os::Command bare_command(std::vector<std::string> arguments,
                          std::initializer_list<const char*> variables = {"PATH"});

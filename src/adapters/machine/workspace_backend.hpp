@@ -19,6 +19,11 @@ class WorkspaceBackend {
   virtual Transport transport() = 0;
   virtual Result<wire::Setup> setup(const Workspace& workspace) = 0;
 
+  // It starts empty, keeps no snapshot, and is gone once nobody holds it.
+  virtual bool is_ephemeral() const { return false; }
+  // Of such a one's image.
+  virtual void read_variables(Done<std::map<std::string, std::string>> done) { done({}); }
+
   virtual void is_built(Done<bool> done) { done(true); }
   // Whether a workspace that was built has been deleted, as far as can be told at once.
   virtual bool has_vanished() const { return false; }

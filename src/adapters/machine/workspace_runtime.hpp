@@ -28,6 +28,9 @@ class WorkspaceRuntime : public std::enable_shared_from_this<WorkspaceRuntime> {
   void set_additions(Additions additions) { additions_ = std::move(additions); }
   void set_recipe(Recipe recipe) { workspace_.recipe = std::move(recipe); }
 
+  // Once that has been published.
+  void set_commit(std::string commit) { workspace_.commit = std::move(commit); }
+
   // Both run in the workspace's queue. Tasks that `shut_down` ends still get their callbacks.
   void boot(Reach reach, Done<> done);
   void shut_down();

@@ -4,7 +4,10 @@
 
 namespace superagent::app {
 
-// Tries all machines side by side. Gives each one's name and what was found.
-std::map<std::string, Result<std::string>> try_machines(Trial& trial);
+// By name. Where workspaces are pods, each image that a repository has there is tried too.
+std::map<std::string, Result<std::string>> try_machines(Trial& trial, const Settings& settings);
+
+// The machine whose pods the repository works in, or nothing.
+std::string pods_for(const Config& config, const std::string& repository);
 
 }  // namespace superagent::app

@@ -88,7 +88,8 @@ std::string headline(const std::string& text) {
 }
 
 void check_recipe(Machine& machine, const std::string& name, const Checkout& checkout,
-                  const Recipe& recipe, JobId job, Done<RecipeCheck> done) {
+                  const Recipe& recipe, JobId job, Done<RecipeCheck> done,
+                  const std::string& place) {
   const Workspace workspace{.ticket = TicketId{1},
                             .repository = name,
                             .mirror = checkout.mirror,
@@ -97,7 +98,8 @@ void check_recipe(Machine& machine, const std::string& name, const Checkout& che
                             .trusted_commit = checkout.base_commit,
                             .author_name = checkout.author_name,
                             .author_email = checkout.author_email,
-                            .recipe = recipe};
+                            .recipe = recipe,
+                            .machine = place};
   const auto mark = random_hex(16);
   const auto command = fmt::format(script, fmt::arg("mark", mark),
                                    fmt::arg("test", devcontainer::shell_line({recipe.test})),

@@ -22,8 +22,10 @@ struct RecipeCheck {
 // Of a check's text, one line without the output.
 std::string headline(const std::string& text);
 
-// In a fresh sandbox on the default branch. The caches that it uses go by `name`.
+// In a fresh sandbox on the default branch. The caches that it uses go by `name`. `place` is a
+// machine other than the daemon's own.
 void check_recipe(Machine& machine, const std::string& name, const Checkout& checkout,
-                  const Recipe& recipe, JobId job, Done<RecipeCheck> done);
+                  const Recipe& recipe, JobId job, Done<RecipeCheck> done,
+                  const std::string& place = {});
 
 }  // namespace superagent::app

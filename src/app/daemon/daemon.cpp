@@ -24,6 +24,7 @@
 #include "superagent/app/wiring/loop_clock.hpp"
 #include "superagent/base/async.hpp"
 #include "superagent/base/text.hpp"
+#include "superagent/domain/placement.hpp"
 #include "superagent/os/run_logging_faults.hpp"
 #include "takeover.hpp"
 
@@ -169,6 +170,7 @@ class Daemon {
   }
 
   void check_sandbox() {
+    if (!works_locally(context_.settings)) return engine_->set_problem("sandbox", std::nullopt);
     machine::check_sandbox(loop_, own_machine_options(), [this](Result<> works) {
       engine_->set_problem("sandbox", works ? std::nullopt : std::optional{works.error()});
       if (!works) sandbox_timer_.start(sandbox_recheck, [this] { check_sandbox(); });
@@ -200,6 +202,7 @@ class Daemon {
     engine_->reconfigure(edited->settings);
     context_.settings = edited->settings;
     refused_hosts_.clear_all(*engine_);
+    check_sandbox();
     const auto waiting = keys_needing_restart(config_, *edited);
     if (waiting.empty()) return "Reloaded.";
     return fmt::format("Reloaded. These changes need a restart: {}.", join(waiting, ", "));

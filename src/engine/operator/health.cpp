@@ -116,10 +116,11 @@ void add_refusals(Store& store, const std::vector<OpenTicket>& open, Troubles& t
 }
 
 void add_machines(Store& store, const std::vector<OpenTicket>& open, Troubles& troubles) {
-  std::map<std::string, Trouble> machines;
+  std::map<std::pair<std::string, std::string>, Trouble> machines;  // By name and image.
   for (const EffectRecord& record : Overview{store}.waits_for_machines(searched_effects)) {
     const std::string name = awaited_machine(record);
-    Trouble& trouble = machines[name];
+    const auto* probe = std::get_if<effect::Probe>(&record.effect);
+    Trouble& trouble = machines[{name, probe ? probe->image : ""}];
     trouble.part = "machine " + name;
     trouble.text = fmt::format(
         "The machine {} is offline. {}{}Work that needs it goes on by itself when it is back.",

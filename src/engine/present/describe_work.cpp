@@ -125,7 +125,8 @@ Json describe_job(const Job& job, std::size_t room) {
   put(line, "machine", job.machine);
   if (job.subagent) line["subagent"] = job.subagent.str();
   if (job.output_bytes > static_cast<std::int64_t>(room)) {
-    line["more"] = fmt::format("{} bytes in all: read this id with an offset", job.output_bytes);
+    line["more"] = fmt::format("{} bytes in all: read this id from offset {}", job.output_bytes,
+                               std::min(job.output.find("\n[… "), room / 2));
   }
   // npm, for one, looks for its own updates whatever it runs.
   if (!job.refused_hosts.empty() && job.exit_code == 0) {

@@ -16,7 +16,13 @@
 namespace superagent::engine {
 namespace {
 
-std::string probe_lane(const std::string& machine) { return "machine " + machine; }
+effect::Probe probe_for(Context& context, const Ticket& ticket, const std::string& machine) {
+  return {machine, context.settings.of(ticket.repository).recipe.image};
+}
+
+std::string lane_of(const effect::Probe& probe) {
+  return "machine " + probe.machine + (probe.image.empty() ? "" : " " + probe.image);
+}
 
 void regain_machine(Context& context, const std::string& machine) {
   for (const Ticket& ticket : context.store.tickets_in(TicketState::waiting)) {
@@ -43,16 +49,21 @@ int slots_of(const Settings& settings, const std::string& machine) {
   return found == settings.machines.end() ? 0 : found->second.slots;
 }
 
-bool is_offline(Context& context, const std::string& machine) {
-  return !machine.empty() && context.store.first_in_lane(probe_lane(machine));
+bool is_offline(Context& context, const Ticket& ticket, const std::string& machine) {
+  return !machine.empty() &&
+         context.store.first_in_lane(lane_of(probe_for(context, ticket, machine)));
 }
 
 void lose_machine(Context& context, TicketId id, const Error& error) {
   const auto ticket = context.store.get<Ticket>(id);
   log::warning("{} is offline: {}", ticket.machine, error.message());
-  if (!is_offline(context, ticket.machine)) {
-    enqueue_later(context, probe_lane(ticket.machine), effect::Probe{ticket.machine},
+  if (!is_offline(context, ticket, ticket.machine)) {
+    const auto probe = probe_for(context, ticket, ticket.machine);
+    enqueue_later(context, lane_of(probe), probe,
                   context.now() + retry_delay(error, 1, context.settings.retry_base, 0));
+    // For `status`, since a probe may wait long before it fails.
+    context.change<EffectRecord>(context.store.first_in_lane(lane_of(probe)).value().id,
+                                 [&](EffectRecord& stored) { stored.error = error.message(); });
   }
   if (!ticket.launched) {
     context.change<Ticket>(id, [](Ticket& stored) {
@@ -86,7 +97,8 @@ void perform(Context& context, const Attempt& attempt, const effect::Probe& effe
   const auto back = [&context, effect] { regain_machine(context, effect.machine); };
   // Its tickets move to another once it has left the config.
   if (slots_of(context.settings, effect.machine) == 0) return attempt.finish(back);
-  attempt.machine().probe(effect.machine, attempt.then(back, [back](const Error&) { back(); }));
+  attempt.machine().probe(effect.machine, effect.image,
+                          attempt.then(back, [back](const Error&) { back(); }));
 }
 
 }  // namespace superagent::engine

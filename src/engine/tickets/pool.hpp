@@ -11,7 +11,7 @@ namespace superagent::engine {
 // The daemon's own machine has the empty name.
 std::vector<std::string> possible_homes(const Settings& settings, const Ticket& ticket);
 int slots_of(const Settings& settings, const std::string& machine);
-bool is_offline(Context& context, const std::string& machine);
+bool is_offline(Context& context, const Ticket& ticket, const std::string& machine);
 
 // The ticket's own machine did not answer. It stays offline until a probe says otherwise.
 void lose_machine(Context& context, TicketId id, const Error& error);

@@ -92,7 +92,8 @@ void occupy(Context& context, const Ticket& next, const std::string& machine) {
 bool place(Context& context, const Ticket& next) {
   auto homes = possible_homes(context.settings, next);
   if (homes.empty()) return false;
-  std::erase_if(homes, [&](const std::string& machine) { return is_offline(context, machine); });
+  std::erase_if(homes,
+                [&](const std::string& machine) { return is_offline(context, next, machine); });
   if (homes.empty()) {
     wait_for_pool(context, next);
     return true;

@@ -229,7 +229,7 @@ TEST_F(Pool, MirrorsFilesAreLimitedByTheDiskThatHoldsThem) {
 TEST_F(Pool, ProbeTellsWhetherAHandAnswers) {
   options.launchers["down"] = {.command = {"false"}, .in_pool = true};
   const auto probe = [&](const char* name) {
-    return verdict(await<void>(loop, [&](auto done) { machine().probe(name, done); }));
+    return verdict(await<void>(loop, [&](auto done) { machine().probe(name, "", done); }));
   };
   EXPECT_EQ(probe("node"), "ok");
   EXPECT_THAT(probe("down"), StartsWith("offline"));

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "superagent/adapters/machine/attach.hpp"
+#include "superagent/adapters/machine/provisioner.hpp"
 #include "superagent/adapters/proxy/proxy.hpp"
 #include "superagent/os/loop.hpp"
 
@@ -15,6 +16,7 @@ struct Launcher {
   bool in_pool = false;            // It keeps workspaces. Otherwise it shares one folder.
   Duration start_timeout = 30s;    // Until the hand's first word.
   Duration silence_timeout = 60s;  // After which both sides take the link for lost.
+  MakeProvisioner on_demand;       // In place of `command`: each workspace gets an instance.
 };
 
 struct Options {

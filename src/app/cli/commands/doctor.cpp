@@ -16,6 +16,7 @@
 #include "superagent/app/wiring/load_config.hpp"
 #include "superagent/base/json.hpp"
 #include "superagent/base/text.hpp"
+#include "superagent/domain/placement.hpp"
 #include "superagent/os/process.hpp"
 #include "tool_checks.hpp"
 #include "trial.hpp"
@@ -140,7 +141,8 @@ void check_alert_thread(Trial& trial, const Config& config, Findings& findings) 
                               "Correct `watchdog.alert_thread`."));
 }
 
-void check_sandbox(Trial& trial, const Config&, Findings& findings) {
+void check_sandbox(Trial& trial, const Config& config, Findings& findings) {
+  if (!works_locally(config.settings)) return;
   const auto works = wait_for(
       trial.loop, [&](auto done) { machine::check_sandbox(trial.loop, trial.options, done); });
   findings.add("sandbox", works ? Answer{"It starts."} : std::unexpected{works.error()});
@@ -149,14 +151,18 @@ void check_sandbox(Trial& trial, const Config&, Findings& findings) {
       std::filesystem::exists("/usr/bin/rg") || std::filesystem::exists("/usr/local/bin/rg");
   findings.add("ripgrep", has_ripgrep ? Answer{"Workers can search with it."}
                                       : refuse("There is no rg under /usr.", "Install ripgrep."));
-  if (trial.interrupted) return;
-  for (const auto& [name, found] : try_machines(trial)) findings.add("machine " + name, found);
+}
+
+void check_machines(Trial& trial, const Config& config, Findings& findings) {
+  for (const auto& [name, found] : try_machines(trial, config.settings))
+    findings.add("machine " + name, found);
 }
 
 void check_images(Trial&, const Config& config, Findings& findings) {
   bool uses = false;
   bool may_build = false;
   for (const auto& [name, settings] : config.settings.repositories) {
+    if (!settings.runs_on.empty()) continue;
     uses |= machine::uses_images(settings.recipe);
     may_build |= !settings.recipe.devcontainer.empty();
   }
@@ -176,12 +182,12 @@ void try_recipe(Trial& trial, const Config& config, const std::string& repositor
                 Findings& findings) {
   const auto checkout = trial.checkout(repository);
   if (checkout) print_note("Running prepare, services, test and lint in a sandbox ...");
-  const auto check = !checkout
-                         ? std::unexpected{checkout.error()}
-                         : wait_for<RecipeCheck>(trial.loop, [&](auto done) {
-                             check_recipe(trial.adapters.machine(), repository, *checkout,
-                                          config.settings.of(repository).recipe, JobId{1}, done);
-                           });
+  const auto check = !checkout ? std::unexpected{checkout.error()}
+                               : wait_for<RecipeCheck>(trial.loop, [&](auto done) {
+                                   check_recipe(trial.adapters.machine(), repository, *checkout,
+                                                config.settings.of(repository).recipe, JobId{1},
+                                                done, pods_for(config, repository));
+                                 });
   if (!check) {
     findings.add(repository, std::unexpected{check.error()});
   } else if (check->verdict == RecipeCheck::Verdict::fails) {
@@ -228,9 +234,14 @@ Result<Exit> run_doctor(Config config, const std::string& repository, bool as_js
   for (const auto& error : load_secrets(config)) findings.add("secret", std::unexpected{error});
   if (!findings.add("state", check_state_dir(config))) return findings.finish();
 
+  // So that a pod which waits gives its reason while somebody is still looking.
+  for (auto& [name, launcher] : config.machine.launchers) {
+    if (launcher.on_demand)
+      launcher.start_timeout = std::min<Duration>(launcher.start_timeout, 45s);
+  }
   Trial trial{config};
   for (const auto check : {check_git, check_sources, check_alert_thread, check_tools, check_sandbox,
-                           check_images, check_models}) {
+                           check_machines, check_images, check_models}) {
     if (!trial.interrupted) check(trial, config, findings);
   }
   if (!repository.empty() && !trial.interrupted) try_recipe(trial, config, repository, findings);

@@ -11,6 +11,7 @@
 #include "superagent/app/config/types.hpp"
 #include "superagent/base/text.hpp"
 #include "superagent/domain/globs.hpp"
+#include "superagent/domain/placement.hpp"
 
 // Where work is done, and in what kind of sandbox.
 namespace superagent::app {
@@ -173,6 +174,29 @@ Result<> check_recipe(const Node& node, const Recipe& recipe, const Config& conf
   return {};
 }
 
+Result<> check_images(const Node& node, const RepositorySettings& settings, const Config& config) {
+  if (settings.runs_on.empty()) return {};
+  Recipe beyond_pods = settings.recipe;
+  if (!beyond_pods.image.starts_with("oci:")) beyond_pods.image.clear();
+  for (const auto& name : machines_with(config.settings, settings.runs_on)) {
+    const bool has_pods = config.machine.launchers.at(name).on_demand != nullptr;
+    if (has_pods && (machine::uses_images(beyond_pods) || !settings.recipe.mounts.empty())) {
+      return node.closest({"runs_on"})
+          .reject(
+              "A pod takes a registry's `image`, but no devcontainer, mount or service with an "
+              "image.",
+              "Put those in the image or the pod's template, or set `runs_on = []` for this "
+              "repository.");
+    }
+    if (!has_pods && machine::uses_images(settings.recipe)) {
+      return node.closest({"runs_on"})
+          .reject("Pool machines run no images or devcontainers.",
+                  "Set `runs_on = []` for this repository, or do without the image.");
+    }
+  }
+  return {};
+}
+
 Result<> read_repositories(const Reader<RepositoryConfig>& read, const Node& node, Config& config) {
   const auto members = named_members(node, normalise::repository);
   if (!members) return std::unexpected{members.error()};
@@ -189,11 +213,7 @@ Result<> read_repositories(const Reader<RepositoryConfig>& read, const Node& nod
     if (auto safe = check_recipe(*member, entry.settings.recipe, config); !safe) return safe;
     if (auto fits = check_runs_on(*member, entry.settings.runs_on, config.settings); !fits)
       return fits;
-    if (!entry.settings.runs_on.empty() && machine::uses_images(entry.settings.recipe)) {
-      return member->closest({"runs_on"})
-          .reject("Pool machines run no images or devcontainers.",
-                  "Set `runs_on = []` for this repository, or do without the image.");
-    }
+    if (auto fits = check_images(*member, entry.settings, config); !fits) return fits;
     if (auto known = check_agent_key(*member, entry.settings, config); !known) return known;
     config.settings.repositories[name] = entry.settings;
     config.ignore_checks[name] = entry.ignore_checks;

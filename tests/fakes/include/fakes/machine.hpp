@@ -27,7 +27,7 @@ class FakeMachine final : public Machine {
   OutputPage archived_diff(const Workspace& workspace, std::size_t max_bytes) override;
   void discard_archive(const Workspace& workspace) override;
   void discard(const Workspace& workspace, Done<> done) override;
-  void probe(const std::string& machine, Done<> done) override;
+  void probe(const std::string& machine, const std::string& image, Done<> done) override;
   void run(const Workspace& workspace, const JobSpec& job, Done<JobOutcome> done) override;
   void stop(JobId job) override;
   void stop_after(JobId job, Duration delay) override;

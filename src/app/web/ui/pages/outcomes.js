@@ -52,7 +52,7 @@ function figures(all) {
     '.stats',
     { key: 'stats' },
     stat(
-      'Requests that were merged',
+      'Requests merged',
       percent(share(all.endings.merged, all)),
       `${number(all.endings.merged)} of ${counted(all.requests, 'request')}`,
     ),

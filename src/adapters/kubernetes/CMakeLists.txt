@@ -1,0 +1,1 @@
+superagent_module(kubernetes USES machine)

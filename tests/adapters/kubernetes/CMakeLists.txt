@@ -1,0 +1,1 @@
+superagent_test(kubernetes)
