@@ -151,6 +151,7 @@ ChangedTests tests_of(const Change& change, const std::vector<std::string>& glob
     if (is_test(file)) files.push_back(&file);
   }
   ChangedTests tests;
+  for (const FileDiff* file : files) tests.files.push_back(file->path);
   note_weakening(files, tests);
   const bool has_tests = !std::ranges::all_of(files, [](auto* file) { return is_deleted(*file); });
   for (const FileDiff& file : change.files) {

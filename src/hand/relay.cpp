@@ -20,6 +20,8 @@ Descriptor open_socket(const wire::Listener& place, int flags,
   Descriptor socket{::socket(address->sa_family, SOCK_STREAM | SOCK_CLOEXEC | flags, 0)};
   const int on = 1;
   ::setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+  // In an instance, an earlier hand's connections may linger on the port.
+  ::setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
   if (use(socket.get(), address, is_four ? sizeof four : sizeof six) < 0) return {};
   return socket;
 }

@@ -28,6 +28,7 @@ def sums(double="x", half="x"):
 
 DOUBLE = sums("2 * x") | check("double", "sums.double(2) == 4")
 HALF = sums("2 * x", "x / 2") | check("half", "sums.half(4) == 2")
+ZERO = {"sums.py": HALF["sums.py"] + "ZERO = 0\n"} | check("zero", "sums.ZERO == 0")
 
 
 class History:
@@ -89,8 +90,7 @@ class Backtest(History, Story):
         self.assertEqual(self.resolved(), [False, False])
 
     def test_a_snapshot_of_the_fix_does_not_stand_in_for_its_parent(self):
-        third = self.commit("Name zero", {"sums.py": HALF["sums.py"] + "ZERO = 0\n"}
-                            | check("zero", "sums.ZERO == 0"))
+        third = self.commit("Name zero", ZERO)
         self.rig.configure(repositories={"sums": {"prepare": "touch ~/prepared"}})
         self.model.worker = steps(report("failed", "No."))
         tasks = self.backtest("--jobs", "1")["tasks"]
@@ -103,6 +103,23 @@ class Backtest(History, Story):
         [task] = self.backtest("--last", "1")["tasks"]
         self.assertEqual((task["resolved"], task["remark"]),
                          (False, "The real fix's tests fail on its change."))
+
+        self.model.worker = changing("sed -i 's/return 2 \\* x/return 0/; s,return x$,return x / 2,' "
+                                     "sums.py && git rm -q test_double.py")
+        self.assertEqual(self.resolved("--last", "1"), [False])
+
+    def test_a_build_file_that_the_tests_replace_is_not_held_against_it(self):
+        self.commit("Build", {"Makefile": "CODE = sums.py\nTESTS = test_half\n"})
+        self.commit("Name zero", ZERO | {"Makefile": "CODE = sums.py\nTESTS = test_zero\n"})
+        self.rig.configure(repositories={"sums": {
+            "test": "mkdir /tmp/b && cp test_*.py $(sed -n 's/CODE = //p' Makefile) /tmp/b && "
+                    f"cd /tmp/b && {sample.TEST_COMMAND}"}})
+        self.model.worker = changing("echo 'ZERO = 0' >zero.py && echo 'from zero import *' "
+                                     ">>sums.py && sed -i '1s/$/ zero.py/' Makefile")
+        [task] = self.backtest("--last", "1")["tasks"]
+        self.assertEqual((task["score"], task["remark"]),
+                         ("unscored", "The tests fail, but perhaps because they replace its "
+                                      "Makefile."))
 
     def test_the_future_is_out_of_reach(self):
         address = self.github.url.removeprefix("http://")
@@ -162,6 +179,16 @@ class Backtest(History, Story):
             self.assertEqual(self.resolved(code=1), [None, None])
         self.assertEqual(self.resolved(), [True, True])
 
+    def test_no_fallback_stands_in_and_no_missed_review_counts(self):
+        worker = self.rig.config["models"]["worker"]
+        self.rig.configure(models={"worker": {"fallback": worker | {"name": "spare"}},
+                                   "reviewer": worker | {"name": "away"}})
+        self.model.faults.fail(lambda request: request.json["model"] == "away", 503, 100)
+        [task] = self.backtest("--last", "1")["tasks"]
+        self.assertEqual((task["resolved"], task["remark"][:23]), (None, "Its review was given up"))
+        self.model.faults.fail(lambda request: request.json["model"] != "spare", 503, 100)
+        self.assertEqual(self.resolved("--last", "1", code=1), [None])
+
     def test_it_goes_on_after_an_interrupt_and_after_a_crash(self):
         def is_second_step(request):
             return worker_requests(request) and b"Published" in request.body
@@ -189,7 +216,8 @@ class Backtest(History, Story):
         requests = len(self.model.conversations())
         spent = sum(task["usd"] for task in result["tasks"])
         self.assertTrue(0.35 < spent <= 0.5, spent)
-        self.backtest("--max-usd", "0.5")
+        self.commit("Name zero", ZERO)
+        self.assertEqual(len(self.backtest("--max-usd", "0.5")["tasks"]), 2)
         self.assertEqual(len(self.model.conversations()), requests)
 
     def test_two_models_and_the_reviewer_are_compared(self):
@@ -284,7 +312,8 @@ class Backtest(History, Story):
         self.assertEqual([each.mandate["request"]["text"] for each in self.model.conversations()],
                          ["Give nothing", "half is wrong\n\nIt gives x back.",
                           "double is wrong\n\nIt gives x back, not 2x."])
-        self.assertEqual(self.github.requests("^(PUT|PATCH|DELETE|POST (?!.*(graphql|upload)))"), [])
+        self.assertEqual(self.github.requests("^(PUT|PATCH|DELETE|POST (?!.*(graphql|upload)))"),
+                         [])
 
 
 class WithAnotherAgent(History, AgentStory):

@@ -1,7 +1,7 @@
 """A reply's calls with real commands, and work that is asked for in private."""
 
 from kit.chat import FakeSlack
-from kit.model import call, publish, report, steps
+from kit.model import call, publish, report, run, steps
 from kit.story import Story
 
 
@@ -32,6 +32,19 @@ class OneReply(Story):
         reply = self.rig.wait_for_reply(request.issue, "It broke.")
         self.assertIn("1 unpublished commit", reply.text)
         self.assertEqual(self.repository.pulls, [])
+
+    def test_a_cut_result_says_where_to_read_on(self):
+        def read_on(conversation):
+            [job] = conversation.jobs
+            return call("read", id=job["id"], offset=int(job["more"].split()[-1]))
+
+        self.model.worker = steps(run("seq 100000"), read_on, report("ready", "Read."))
+        self.rig.start()
+        self.rig.wait_for_reply(self.rig.mention().issue, "Read.")
+        last = self.model.conversations("worker")[-1]
+        shown = last.jobs[0]["text"].partition("\n[…")[0]
+        shown += last.results("read")[0].partition("\n")[2]
+        self.assertEqual(shown.split()[:5000], [str(number) for number in range(1, 5001)])
 
 
 class AskedInChat(Story):

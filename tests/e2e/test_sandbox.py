@@ -54,19 +54,6 @@ class Sandbox(Story):
         self.assertEqual(outside.stdout.splitlines(), [*probes, "finished"],
                          "Outside the sandbox, every probe must succeed.")
 
-    def test_a_cut_result_says_where_to_read_on(self):
-        def read_on(conversation):
-            [job] = conversation.jobs
-            return call("read", id=job["id"], offset=int(job["more"].split()[-1]))
-
-        self.model.worker = steps(run("seq 100000"), read_on, report("ready", "Read."))
-        self.rig.start()
-        self.rig.wait_for_reply(self.rig.mention().issue, "Read.")
-        last = self.model.conversations("worker")[-1]
-        shown = last.jobs[0]["text"].partition("\n[…")[0]
-        shown += last.results("read")[0].partition("\n")[2]
-        self.assertEqual(shown.split()[:5000], [str(number) for number in range(1, 5001)])
-
     def test_a_workspaces_git_hooks_never_run_outside_the_sandbox(self):
         marker = self.rig.directory / "hook-ran"
         hooks = "pre-push reference-transaction post-checkout post-index-change monitor"

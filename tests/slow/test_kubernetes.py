@@ -114,6 +114,49 @@ class Workers(InPods):
         self.cluster.kubectl("delete", "pod", "-n", NAMESPACE, self.waiting_pod())
         self.assert_nothing_was_lost(request, replies=3)
 
+    def test_a_wait_keeps_what_a_deleted_branch_or_an_ignored_file_would_hide(self):
+        self.cluster.close_network()
+        self.maya.push(self.repository, "theirs", {"theirs": "1"})
+        self.model.worker = steps(
+            run("git merge -q --no-ff -m Merge origin/theirs && mkdir new && touch new/cache.log && "
+                "echo '*.log' >.gitignore"), call("write_file", path="new/file", content="kept\n"),
+            report("blocked", "Go on?"), once_told("Yes", call("fetch")),
+            run("cat new/file; git log --all --format=%s >/dev/null && git show HEAD^2:theirs"),
+            report("failed", "Looked."))
+        self.rig.start()
+        request = self.rig.mention()
+        self.rig.wait_for_reply(request.issue, "Go on?")
+        self.wait_for_no_pod()
+        self.repository.git.run("update-ref", "-d", "refs/heads/theirs")
+        # Its fetch prunes the daemon's mirror.
+        self.rig.wait_for_reply(self.rig.mention("@agent another").issue, "Go on?")
+        self.maya.comment(request.issue, "Yes.")
+        self.rig.wait_for_reply(request.issue, "Looked.")
+        self.assertEqual(self.model.conversations("worker")[-1].jobs[-1]["text"].split("]\n")[-1],
+                         "kept\n1")
+
+    def test_with_room_for_one_pod_a_change_is_tested_and_a_broken_prepare_is_not_passed(self):
+        self.cluster.close_network()
+        self.cluster.kubectl("create", "quota", "one", "-n", NAMESPACE, "--hard=pods=1")
+        wait_for("the quota", lambda: self.cluster.items("quota")[0]["status"])
+        server = self.enterContext(Server())
+        server.serve = lambda _: Response(200, b"a package")
+        self.rig.set_recipe(test="true", network=[server.url.removeprefix("http://")], prepare=(
+            f"python3 -c 'import urllib.request as r; r.urlopen(\"{server.url}\").read()' && "
+            "! grep -s broken requirements.txt"))
+        self.model.worker = steps(
+            *(each for text in ("broken", "sound") for each in (
+                run(f"echo {text} >requirements.txt && git add . && git commit -qm Need"),
+                publish("Need", "A package."))), report_pull("See"))
+        self.rig.configure(workers={"review_rounds": 0})
+        self.rig.start()
+        request = self.rig.mention()
+        self.rig.wait_for_reply(request.issue, "See http")
+        self.assertIn("nothing was pushed",
+                      self.model.conversations("worker")[-1].results("publish")[0])
+        self.assertRegex(self.repository.pulls[0].text, r"\*\*Tests passed:\*\*.*sandbox\.\n")
+        self.wait_for_no_pod()
+
     def test_an_open_network_is_refused_and_a_closed_pod_holds_its_jobs(self):
         def checkup():
             return [each for each in self.daemon.json("doctor", "acme/widgets")

@@ -12,6 +12,7 @@ namespace superagent {
 struct ChangedTests {
   // The test files, and the build files that name them. Empty if none was added or edited.
   std::vector<std::string> paths;
+  std::vector<std::string> files;  // The test files alone, also if all were deleted.
   bool has_other_code = false;
   bool has_inline_tests = false;      // New ones in the files of that code, as Rust has them.
   std::vector<std::string> deleted;   // Files and tests.

@@ -5,6 +5,8 @@
 #include "pod.hpp"
 #include "superagent/base/log.hpp"
 #include "superagent/base/text.hpp"
+#include "superagent/os/address.hpp"
+#include "superagent/os/url.hpp"
 #include "superagent/wire/messages.hpp"
 
 namespace superagent::kubernetes {
@@ -92,13 +94,11 @@ void Cluster::with_basis(Done<> done) {
               {{"apiVersion", "v1"}, {"kind", "Pod"}, {"spec", {{"containers", {Json::object()}}}}},
               options_.unreachable};
           const Json answer = parse_json(versions);
-          for (const Json& entry : member(answer, "serverAddressByClientCIDRs"))
-            basis.unreachable.push_back(string_at(entry, "serverAddress"));
-          if (basis.unreachable.empty()) {
-            return read(
-                refuse("The cluster does not give its API server's address, so a pod's network "
-                       "cannot be tested.",
-                       "List an address that listens as `unreachable`."));
+          for (const Json& entry : member(answer, "serverAddressByClientCIDRs")) {
+            // EKS gives a name. The hand tries the server's Service anyway.
+            const auto host = os::parse_host(string_at(entry, "serverAddress"));
+            if (host && host->port != 0 && os::canonical_address(host->name))
+              basis.unreachable.push_back(host->authority());
           }
           if (options_.pod_template.empty()) {
             basis_ = basis;

@@ -33,6 +33,9 @@ class Cluster {
 
   os::Loop& loop() { return loop_; }
 
+  // The running pods that will soon make room for those that wait.
+  int passing_pods = 0;
+
  private:
   // What stays the same for every pod.
   struct Basis {

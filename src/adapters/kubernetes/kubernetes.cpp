@@ -11,6 +11,10 @@ namespace superagent::kubernetes {
 namespace {
 
 constexpr Duration creation_gap = 2s;
+// Longer than a pod takes to go.
+constexpr Duration room_check_gap = 5s;
+
+using Patience = machine::InstanceWish::Patience;
 
 class Pod : public std::enable_shared_from_this<Pod> {
  public:
@@ -20,20 +24,42 @@ class Pod : public std::enable_shared_from_this<Pod> {
         name_{fmt::format("superagent-{}-{}", wish_.purpose, random_hex(8))},
         ready_{std::move(ready)},
         deadline_{cluster->loop()},
-        pause_{cluster->loop()} {}
+        pause_{cluster->loop()},
+        room_check_{cluster->loop()} {}
   Pod(const Pod&) = delete;
-  ~Pod() { remove(); }
+  ~Pod() {
+    remove();
+    if (const auto cluster = cluster_.lock(); cluster && is_passing_) --cluster->passing_pods;
+  }
 
   void start(Duration timeout) {
+    set_deadline(timeout);
+    pause_.start(0ms, [this] { create(); });
+    if (wish_.patience != Patience::full) check_room(timeout, false);
+  }
+
+ private:
+  void set_deadline(Duration timeout) {
     deadline_.start(timeout, [this, timeout] {
       give_up({.cause = trouble_.empty()
                             ? "It was still on its way after " + format_duration(timeout) + "."
                             : trouble_});
     });
-    pause_.start(0ms, [this] { create(); });
   }
 
- private:
+  // It does not wait for tickets' own pods to go, since those may be waiting too.
+  void check_room(Duration timeout, bool was_stuck) {
+    room_check_.start(room_check_gap, [=, this] {
+      const auto cluster = cluster_.lock();
+      if (!cluster || !ready_) return;
+      const bool is_stuck =
+          !trouble_.empty() && (wish_.patience == Patience::brief || cluster->passing_pods == 0);
+      if (is_stuck && was_stuck) return give_up({.cause = trouble_});
+      if (!trouble_.empty() && !is_stuck) set_deadline(timeout);
+      check_room(timeout, is_stuck);
+    });
+  }
+
   void create() {
     const auto cluster = cluster_.lock();
     if (!cluster) return;
@@ -56,7 +82,7 @@ class Pod : public std::enable_shared_from_this<Pod> {
   }
 
   void after_refusal(const Error& error) {
-    if (!wish_.is_patient || error.kind != ErrorKind::transient) return give_up(error);
+    if (error.kind != ErrorKind::transient) return give_up(error);
     trouble_ = error.cause;
     pause_.start(creation_gap, [this] { create(); });
   }
@@ -87,10 +113,13 @@ class Pod : public std::enable_shared_from_this<Pod> {
       // A back-off says less than the failure before it.
       if (!state.trouble.starts_with("ImagePullBackOff") || trouble_.empty())
         trouble_ = state.trouble;
-      if (state.has_ended || (!trouble_.empty() && !wish_.is_patient))
+      if (state.has_ended)
         return give_up({.cause = trouble_.empty() ? "It ended at once." : trouble_});
-      if (const auto cluster = cluster_.lock(); cluster && state.is_running)
+      if (const auto cluster = cluster_.lock(); cluster && state.is_running) {
+        is_passing_ = wish_.patience == Patience::while_its_kind_runs;
+        cluster->passing_pods += is_passing_ ? 1 : 0;
         return answer(cluster->link(name_));
+      }
     }
     read_events();
   }
@@ -122,11 +151,13 @@ class Pod : public std::enable_shared_from_this<Pod> {
   const std::string name_;
   Done<os::Command> ready_;
   bool exists_ = false;
+  bool is_passing_ = false;
   std::string trouble_;
   std::string unread_;
   std::unique_ptr<os::Child> watcher_;
   os::Timer deadline_;
   os::Timer pause_;
+  os::Timer room_check_;
 };
 
 class Pods final : public machine::Provisioner {

@@ -114,6 +114,10 @@ Result<Json> pod_from(Json pod, const PodPlan& plan) try {
     work["image"] = plan.image.empty() ? plan.hand_image : plan.image;
   work["command"] = {wire::hand_path, "instance-init"};
   work["args"] = plan.unreachable;
+  // The kubelet, since some network plugins exempt a pod's own node.
+  work["args"].push_back("$(SUPERAGENT_NODE):10250");
+  work["env"].push_back({{"name", "SUPERAGENT_NODE"},
+                         {"valueFrom", {{"fieldRef", {{"fieldPath", "status.hostIP"}}}}}});
   if (!work.contains("resources")) {
     work["resources"] = {
         {"requests", {{"cpu", "500m"}, {"memory", "1Gi"}, {"ephemeral-storage", "1Gi"}}},

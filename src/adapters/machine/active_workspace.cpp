@@ -100,7 +100,8 @@ void ActiveWorkspace::open_or_build(bool built) {
       !built && purpose_ == Purpose::work && context_.archives.is_in_use(workspace);
   if (is_gone && runtime_->backend().is_ephemeral()) {
     add_caveat(
-        "This is a new sandbox. Commits and files are as your last finished command left them. "
+        "This is a new sandbox. Commits and files are as your last finished command left them, "
+        "unless you were told that they could not be saved. "
         "Processes, files that git ignores, and anything outside the tree are as after a fresh "
         "setup.");
   } else if (is_gone && !context_.archives.find(workspace)) {
@@ -113,8 +114,15 @@ void ActiveWorkspace::open_or_build(bool built) {
   ensure_mirror(built, [this, built, commits] {
     mirror_inode_ = inode_of(runtime_->workspace().mirror);
     const auto resolved = then([this, built] { built ? reopen() : build(); });
-    runtime_->backend().update_mirror(commits,
-                                      then([this, resolved] { environment_.resolve(resolved); }));
+    const auto updated = then([this, resolved] { environment_.resolve(resolved); });
+    if (built || purpose_ != Purpose::work)
+      return runtime_->backend().update_mirror(commits, updated);
+    find_borrowed(context_, runtime_->workspace(),
+                  lifetime_.guard([=, this](const Result<std::vector<std::string>>& borrowed) {
+                    auto all = borrowed.value_or(std::vector<std::string>{});
+                    all.insert(all.end(), commits.begin(), commits.end());
+                    then([&] { runtime_->backend().update_mirror(all, updated); })({});
+                  }));
   });
 }
 

@@ -11,6 +11,7 @@ class Archives {
   // In an archive's folder.
   static constexpr const char* tarball_name = "work.tar.gz";
   static constexpr const char* diff_name = "work.diff";
+  static constexpr const char* commits_name = "commits";
 
   explicit Archives(Storage& storage) : storage_{storage} {}
 

@@ -19,12 +19,13 @@ head_tree() { git rev-parse -q --verify 'HEAD^{tree}' || git hash-object -t tree
 // whose answer counts stands in a pipe. What is published is asked of the mirror, since origin/* is
 // the model's to change.
 constexpr const char* save_script = R"sh(
-out=$1 max_bytes=$2 max_diff_bytes=$3 published=$4 trusted=$5
+out=$1 max_bytes=$2 max_diff_bytes=$3 published=$4 trusted=$5 ignored=$6
 export GIT_OPTIONAL_LOCKS=0
 [ -d .git ] && [ ! -L .git ] || { echo '.git is not a folder'; exit 1; }
 rm -rf /tmp/.superagent-archive-*
 mkdir "$out"
-git ls-files -z --others --ignored --exclude-standard --directory >"$6"
+[ -z "$ignored" ] || git status -z --porcelain --untracked-files=all --ignored=matching 2>/dev/null |
+  grep -za '^!! ' | cut -z -c 4- >"$ignored"
 trap '[ $? = 0 ] || rm -rf "$out" .git/superagent-paths' EXIT
 git --git-dir="$mirror" rev-parse --not --branches --tags >"$out/known"
 for commit in $published $trusted; do
@@ -39,6 +40,8 @@ git status --porcelain --untracked-files=all --ignore-submodules=none >"$out/sta
 files=$(wc -l <"$out/status")
 [ "$commits $files" != "0 0" ] || { echo 0 0; exit; }
 
+{ git for-each-ref --format='%(objectname)'
+  git rev-list --all --reflog --boundary --stdin <"$out/known" | tr -d -; } >"$out/commits"
 base=$(head_tree)
 differing() { git diff -z --name-only --no-renames --no-ext-diff --diff-filter="$1" "$base" --; }
 differing d >"$out/present"
@@ -84,6 +87,12 @@ rm -f .git/superagent-paths "$tarball" "$index"
 sync -f .
 )sh";
 
+// Takes the mirror and the archive's list of commits, which came from a sandbox.
+constexpr const char* unreachable_script = R"sh(
+grep -sxE '[0-9a-f]{40}' "$2" |
+  git --git-dir="$1" rev-list --ignore-missing --max-count=1000 --stdin --not --all
+)sh";
+
 std::string new_scratch_path() { return "/tmp/.superagent-archive-" + random_hex(12); }
 
 // A step that fails once the runtime is gone.
@@ -105,19 +114,20 @@ void save_work(WorkspaceRuntime& runtime, Done<KeptWork> done) {
 
   const auto pack = [=](WorkspaceRuntime& runtime, const Done<>& done) {
     const Workspace& workspace = runtime.workspace();
-    git::run(runtime, "archive the workspace", std::string{head_tree_function} + save_script,
-             {scratch, std::to_string(max_bytes), std::to_string(max_diff_bytes), workspace.commit,
-              workspace.trusted_commit, wire::ignored_list_path},
-             then(done, [kept, done](const std::string& output) {
-               // Warnings may come first.
-               const auto lines = split(trim(output), '\n');
-               if (lines.empty() ||
-                   !(std::istringstream{lines.back()} >> kept->commits >> kept->files)) {
-                 return done(refuse("Cannot archive the workspace: " + first_words(output, 300)));
-               }
-               if (kept->commits != 0 || kept->files != 0) kept->as = KeptAs::archive;
-               done({});
-             }));
+    git::run(
+        runtime, "archive the workspace", std::string{head_tree_function} + save_script,
+        {scratch, std::to_string(max_bytes), std::to_string(max_diff_bytes), workspace.commit,
+         workspace.trusted_commit, runtime.backend().is_ephemeral() ? wire::ignored_list_path : ""},
+        then(done, [kept, done](const std::string& output) {
+          // Warnings may come first.
+          const auto lines = split(trim(output), '\n');
+          if (lines.empty() ||
+              !(std::istringstream{lines.back()} >> kept->commits >> kept->files)) {
+            return done(refuse("Cannot archive the workspace: " + first_words(output, 300)));
+          }
+          if (kept->commits != 0 || kept->files != 0) kept->as = KeptAs::archive;
+          done({});
+        }));
   };
   const auto take_out = [=](const char* inside, const char* outside, std::size_t limit) {
     return [=](WorkspaceRuntime& runtime, const Done<>& done) {
@@ -134,12 +144,22 @@ void save_work(WorkspaceRuntime& runtime, Done<KeptWork> done) {
   in_turn({within(runtime, pack),
            within(runtime, take_out("/tarball", Archives::tarball_name, max_bytes)),
            within(runtime, take_out("/diff", Archives::diff_name, max_diff_bytes)),
+           within(runtime, take_out("/commits", Archives::commits_name, max_bytes)),
            within(runtime, store)},
           context.lifetime.guard(
               [&context, draft, kept, done = std::move(done)](const Result<>& saved) {
                 context.storage.discard_or_warn(draft);
                 done(saved ? Result<KeptWork>{*kept} : std::unexpected{saved.error()});
               }));
+}
+
+void find_borrowed(Context& context, const Workspace& workspace,
+                   Done<std::vector<std::string>> done) {
+  if (workspace.machine.empty() || !context.archives.find(workspace)) return done({});
+  os::run(context.loop,
+          bare_command({"sh", "-c", unreachable_script, "sh", workspace.mirror,
+                        context.archives.folder(workspace) / Archives::commits_name}),
+          {}, then(done, [done](const os::Exit& exit) { done(split(exit.output, '\n')); }));
 }
 
 void restore_work(WorkspaceRuntime& runtime, const Done<>& done) {

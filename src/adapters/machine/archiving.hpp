@@ -9,6 +9,10 @@ namespace superagent::machine {
 
 // Stores an archive, unless the workspace holds nothing unpublished.
 void save_work(WorkspaceRuntime& runtime, Done<KeptWork> done);
+// The commits that the archive borrows and that no ref of the mirror leads to any longer. Another
+// machine's copy of the mirror must be given them.
+void find_borrowed(Context& context, const Workspace& workspace,
+                   Done<std::vector<std::string>> done);
 // Into a workspace that has just been built.
 void restore_work(WorkspaceRuntime& runtime, const Done<>& done);
 

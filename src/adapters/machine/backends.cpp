@@ -166,7 +166,7 @@ std::shared_ptr<WorkspaceBackend> Backends::throwaway_for(const Workspace& works
     return std::make_shared<InstanceBackend>(
         context_, name, workspace,
         InstanceWish{workspace.ticket.str() + "-test", workspace.recipe.image,
-                     /*is_patient=*/true});
+                     InstanceWish::Patience::while_its_kind_runs});
   }
   return std::make_shared<PoolBackend>(context_, name, name, workspace,
                                        remote_host_at({workspace.ticket, workspace.machine}));
@@ -207,8 +207,9 @@ void Backends::remove(const Workspace& workspace, const std::shared_ptr<RemoteHo
 // It answers once the instance is gone, so that its room is free and `doctor` leaves nothing.
 void Backends::probe_instance(const std::string& machine, const std::string& image, Done<> done) {
   const auto entry = probes_.insert(
-      probes_.end(), std::make_shared<RemoteHost>(
-                         context_, machine, InstanceWish{"probe", image, /*is_patient=*/true}));
+      probes_.end(),
+      std::make_shared<RemoteHost>(context_, machine,
+                                   InstanceWish{"probe", image, InstanceWish::Patience::full}));
   const Done<> end = [this, entry, machine, done](const Result<>& result) {
     context_.post<void>(
         [=, this](const Result<>&) {

@@ -283,8 +283,13 @@ void Builder::prepare_own() {
     if (!failure) return next();
     if (workspace_.trusted_commit.empty()) return then_next()(refuse(*failure));
     own_failure_ = *failure;
-    // A new start would give any host to a machine in which this commit's code has run.
-    if (backend_.is_ephemeral()) return settle_for_trusted();
+    // A new start would give any host to a machine in which this commit's code has run. With no
+    // control, a changed commit gets the blame.
+    if (backend_.is_ephemeral()) {
+      const bool is_blamed =
+          strictness_ != Strictness::tolerate && workspace_.commit != workspace_.trusted_commit;
+      return is_blamed ? then_next()(refuse(*failure)) : settle_for_trusted();
+    }
     start_over(strictness_ == Strictness::tolerate ? &Builder::settle_for_trusted
                                                    : &Builder::prepare_as_control);
   });

@@ -19,13 +19,14 @@ void Checkpoints::save(TicketId ticket, const std::weak_ptr<ActiveWorkspace>& ac
     const Done<std::string> end = lifetime_.guard([=, this](const Result<std::string>& result) {
       release();
       if (result) return done(result);
-      if (result.error().kind == ErrorKind::permanent) {
+      const ErrorKind kind = result.error().kind;
+      if (kind != ErrorKind::permanent) forget(ticket);
+      if (kind == ErrorKind::permanent || kind == ErrorKind::needs_operator) {
         return done(
             "\n[superagent: Your work could not be saved, so the changes from now on are lost "
             "when this sandbox ends. Remove or ignore large files, or publish. " +
             result.error().cause + "]\n");
       }
-      forget(ticket);
       // If we closed it ourselves, it was saved just before.
       done(runtime_of(active) ? result : "");
     });

@@ -49,6 +49,7 @@ class Machines final : public Host {
     for (auto entry = active_workspaces_.lower_bound({ticket, ""});
          entry != active_workspaces_.end() && entry->first.ticket == ticket; ++entry) {
       if (!context_.is_on_demand(entry->first.machine)) continue;
+      checkpoints_.forget(ticket);
       return checkpoints_.save(ticket, entry->second,
                                [=, this](const auto&) { close_now(ticket, done); });
     }
@@ -141,13 +142,13 @@ class Machines final : public Host {
 
   void verify(const Workspace& workspace, const JobSpec& job, Done<JobOutcome> done) override {
     if (refused(jobs_.check(job), done) || refused(backends_.check(workspace), done)) return;
-    const auto active = std::make_shared<ActiveWorkspace>(
-        context_, workspace, backends_.throwaway_for(workspace), Purpose::verify);
-    const auto entry = throwaways_.emplace(workspace.ticket, active);
-    jobs_.run(workspace.ticket, active, job, [this, entry, done](Result<JobOutcome> outcome) {
-      entry->second->discard();
-      throwaways_.erase(entry);
-      done(std::move(outcome));
+    run_apart(workspace, job, [=, this](Result<JobOutcome> outcome) {
+      if (outcome || outcome.error().kind != ErrorKind::offline ||
+          !context_.is_on_demand(workspace.machine))
+        return done(std::move(outcome));
+      // Its own instance may be what takes the room.
+      give_back(workspace,
+                later<void>([=, this](const auto&) { run_apart(workspace, job, done); }));
     });
   }
 
@@ -285,6 +286,32 @@ class Machines final : public Host {
                           done(Result<T>{std::move(value)...});
                         }));
     });
+  }
+
+  void run_apart(const Workspace& workspace, const JobSpec& job, const Done<JobOutcome>& done) {
+    const auto active = std::make_shared<ActiveWorkspace>(
+        context_, workspace, backends_.throwaway_for(workspace), Purpose::verify);
+    const auto entry = throwaways_.emplace(workspace.ticket, active);
+    jobs_.run(workspace.ticket, active, job, [this, entry, done](Result<JobOutcome> outcome) {
+      entry->second->discard();
+      throwaways_.erase(entry);
+      done(std::move(outcome));
+    });
+  }
+
+  // Unless its work cannot be saved.
+  void give_back(const Workspace& workspace, const Done<>& done) {
+    const WorkspaceKey key{workspace.ticket, workspace.machine};
+    if (!active_workspaces_.contains(key)) return done({});
+    checkpoints_.forget(key.ticket);
+    checkpoints_.save(key.ticket, active_workspaces_.at(key),
+                      [=, this](const Result<std::string>& warning) {
+                        if (warning == "") {
+                          if (const auto own = active_workspaces_.extract(key))
+                            own.mapped()->close();
+                        }
+                        done({});
+                      });
   }
 
   void close_now(TicketId ticket, Done<> done) {

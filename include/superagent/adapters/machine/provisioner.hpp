@@ -10,8 +10,12 @@ namespace superagent::machine {
 struct InstanceWish {
   std::string purpose;  // For people: "tk7", "tk7-test". Letters, digits and dashes.
   std::string image;    // If empty, the provisioner's own.
-  // If not, it fails at the first sign that it would have to wait for room or for its image.
-  bool is_patient = false;
+  // How long it waits for room or for its image, before it fails with the reason.
+  enum class Patience : std::uint8_t {
+    brief,
+    while_its_kind_runs,
+    full
+  } patience = Patience::brief;
 };
 
 // Makes machines on demand, each for one workspace, as wire/instance.hpp describes them.

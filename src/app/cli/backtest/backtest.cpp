@@ -4,6 +4,7 @@
 
 #include "finder.hpp"
 #include "proposal.hpp"
+#include "superagent/app/config/files.hpp"
 #include "superagent/app/state/process_lock.hpp"
 #include "superagent/app/terminal/terminal.hpp"
 #include "superagent/base/text.hpp"
@@ -68,11 +69,19 @@ Result<Outcome> run_backtest(Config config, const Options& options, Meter& meter
 
   print_note("Looking for fixes whose tests fail before and pass after. This asks no model ...");
   Finder finder{trial, history, grader, usual, folder / "screened.json", options.jobs};
-  auto tasks = options.instances ? finder.among(*options.instances, options.tasks)
-                                 : finder.in_history(options.tasks);
+  // An unfinished backtest keeps its tasks, though the branch has moved.
+  const auto newest = folder / "newest";
+  auto tasks = options.instances
+                   ? finder.among(*options.instances, options.tasks)
+                   : finder.in_history(options.tasks, read_text_file(newest).value_or(""));
   if (!tasks) return std::unexpected{tasks.error()};
   Outcome outcome{
       {.repository = repository, .tasks = std::move(*tasks), .skipped = finder.skipped()}};
+  if (!options.instances && !outcome.results.tasks.empty()) {
+    if (auto kept = replace_file(newest, outcome.results.tasks.front().id); !kept)
+      return std::unexpected{kept.error()};
+    outcome.results.records.push_back(newest);
+  }
   for (const Variant& variant : *variants) outcome.results.variants.push_back(variant.name);
   outcome.stop = work_through(trial.loop, {*variants, folder / "runs", options.jobs}, history,
                               grader, meter, outcome.results);

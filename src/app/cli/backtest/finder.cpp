@@ -140,11 +140,12 @@ Result<> Finder::read_issue(Task& task) {
   return {};
 }
 
-Result<std::vector<Task>> Finder::in_history(int wanted) {
+Result<std::vector<Task>> Finder::in_history(int wanted, const std::string& newest) {
   auto commits = history_.commits(searched_commits);
   if (!commits) return commits;
   std::vector<Task> found;
-  auto next = commits->begin();
+  auto next = std::ranges::find(*commits, newest, &Task::id);
+  if (next == commits->end()) next = commits->begin();
   while (std::ssize(found) < wanted && next != commits->end() &&
          broken_in_a_row_ < max_broken_in_a_row) {
     std::vector<Task> batch;

@@ -16,7 +16,8 @@ class Finder {
          std::filesystem::path cache, int jobs);
 
   // The latest fixes that change code and tests, and whose tests fail before and pass after.
-  Result<std::vector<Task>> in_history(int wanted);
+  // They begin at the commit `newest`, if the branch has it.
+  Result<std::vector<Task>> in_history(int wanted, const std::string& newest);
   // Of a file in SWE-bench's form. One that cannot be scored here is still worked on.
   Result<std::vector<Task>> among(const std::vector<Json>& instances, int wanted);
 

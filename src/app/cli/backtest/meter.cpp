@@ -89,11 +89,9 @@ class Metered : public Port {
     const auto output = std::max(model.options.max_output_tokens.value_or(unstated_output_limit),
                                  2 * request.cut_at);
     const Prices& prices = model.options.prices;
-    const double own = meter_.cost_of(
-        input + output,
-        (static_cast<double>(input) * prices.input + static_cast<double>(output) * prices.output) /
-            1e6);
-    return model.fallback.empty() ? own : std::max(own, most_for(request, model.fallback.front()));
+    return meter_.cost_of(input + output, (static_cast<double>(input) * prices.input +
+                                           static_cast<double>(output) * prices.output) /
+                                              1e6);
   }
 
   Meter& meter_;

@@ -149,6 +149,12 @@ class EngineRun final : public Run {
     add_passages(*store_, ticket.session, "worker", ending.attempt.transcript);
     for (const Job& job : store_->latest_jobs(ticket_id, -1)) {
       if (!job.subagent) continue;
+      // A reviewer that answered without a verdict is the variant's own weakness.
+      if (job.ending.starts_with("given up") && !job.ending.ends_with("no verdict") &&
+          !pulls.empty()) {
+        ending.attempt.score = Score::unscored;
+        ending.attempt.remark = fmt::format("Its review was {}.", job.ending);
+      }
       add_passages(*store_, job.subagent,
                    std::string{name_of(store_->get<Session>(job.subagent).role)},
                    ending.attempt.transcript);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <deque>
 #include <fstream>
 
@@ -42,6 +43,22 @@ struct Entry {
   fs::path file() const { return fs::path{folder}.concat(".json"); }
 };
 
+// One that is replaced with the tests, though the worker's edit may do more than name its own.
+std::string lost_build_file(const Change& change, const ChangedTests& own,
+                            const std::vector<std::string>& replaced) {
+  const auto has = [](const auto& paths, const FileDiff& file) {
+    return std::ranges::count(paths, file.path) > 0;
+  };
+  const bool adds_code = std::ranges::any_of(change.files, [&](const FileDiff& file) {
+    return !has(own.files, file) && file.patch.contains("\nnew file mode ");
+  });
+  for (const FileDiff& file : change.files) {
+    if (has(replaced, file) && !has(own.files, file) && (adds_code || !has(own.paths, file)))
+      return file.path;
+  }
+  return {};
+}
+
 class Schedule {
  public:
   Schedule(os::Loop& loop, const Plan& plan, History& history, Grader& grader, Meter& meter)
@@ -53,6 +70,7 @@ class Schedule {
     for (std::size_t task = 0; task < results.tasks.size(); ++task) {
       for (std::size_t variant = 0; variant < plan_.variants.size(); ++variant) {
         load(plan_.variants[variant], results.tasks[task], results.attempts[variant][task]);
+        results.records.push_back(entries_.back().file());
       }
     }
     if (ended_ > 0)
@@ -68,10 +86,7 @@ class Schedule {
     }
     if (active_ > 0) return Stop::interrupted;
     if (stop_ != Stop::finished) return stop_;
-    if (ended_ < entries_.size()) return Stop::failing;
-    // The next backtest is a new sample.
-    for (const Entry& entry : entries_) fs::remove(entry.file());
-    return Stop::finished;
+    return ended_ < entries_.size() ? Stop::failing : Stop::finished;
   }
 
  private:
@@ -140,14 +155,23 @@ class Schedule {
 
   // The tests that the worker has changed are put back too, so that loosening one gains nothing.
   void score(Entry& entry, const std::string& commit, const Change& change) {
-    if (!entry.task.unscorable.empty()) return finish(entry);
-    auto tests = tests_of(change, entry.variant.settings().test_paths).paths;
-    tests.insert(tests.end(), entry.task.tests.begin(), entry.task.tests.end());
-    grader_.score(entry.task, commit, tests, entry.attempt,
-                  step<Attempt>(entry, [this, &entry](Attempt scored) {
-                    entry.attempt = std::move(scored);
-                    finish(entry);
-                  }));
+    if (!entry.task.unscorable.empty() || !entry.attempt.is_scored()) return finish(entry);
+    const ChangedTests own = tests_of(change, entry.variant.settings().test_paths);
+    auto tests = entry.task.tests;
+    for (const auto* more : {&own.paths, &own.files})
+      tests.insert(tests.end(), more->begin(), more->end());
+    grader_.score(
+        entry.task, commit, tests, entry.attempt,
+        step<Attempt>(
+            entry, [this, &entry, lost = lost_build_file(change, own, tests)](Attempt scored) {
+              entry.attempt = std::move(scored);
+              if (entry.attempt.score == Score::unresolved && !lost.empty()) {
+                entry.attempt.score = Score::unscored;
+                entry.attempt.remark =
+                    fmt::format("The tests fail, but perhaps because they replace its {}.", lost);
+              }
+              finish(entry);
+            }));
   }
 
   void finish(Entry& entry) {

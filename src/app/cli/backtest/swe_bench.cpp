@@ -63,7 +63,7 @@ std::string predictions_of(const Results& results) {
   std::string lines;
   for (std::size_t index = 0; index < results.tasks.size(); ++index) {
     const Attempt& attempt = results.attempts.front()[index];
-    if (attempt.score == Score::unfinished) continue;
+    if (attempt.score == Score::unfinished || attempt.spend.requests == 0) continue;
     lines += dump_json({{"instance_id", results.tasks[index].id},
                         {"model_name_or_path", "superagent-" + results.variants.front()},
                         {"model_patch", attempt.patch}}) +

@@ -61,6 +61,7 @@ struct Results {
   Skipped skipped;
   std::vector<std::string> variants;
   std::vector<std::vector<Attempt>> attempts;  // By variant, then by task.
+  std::vector<std::string> records;  // The files from which the next backtest would go on.
 };
 
 }  // namespace superagent::app::backtest

@@ -25,8 +25,9 @@ Config closed_off(Config config, const std::string& repository) {
   config.forges.clear();
   config.channels.clear();
   config.tool_servers.reset();
-  // A ticket that moved up would be the work of two models.
+  // A ticket that moved up or fell back would be the work of two models.
   config.settings.named_models.clear();
+  for (auto& entry : config.models) entry.second.fallback.clear();
   // The backtest has a cap of its own.
   config.settings.budget = {.ticket_requests = config.settings.budget.ticket_requests,
                             .daily_tokens = INT64_MAX,
@@ -40,7 +41,7 @@ Result<> apply(const std::string& change, const Config& whole, Config& config) {
   const auto value = equals == change.npos ? "" : lowercase(trim(change.substr(equals + 1)));
   RepositorySettings& own = config.settings.repositories.begin()->second;
   if (key == "model" && whole.settings.named_models.contains(value)) {
-    config.models["worker"] = whole.models.at("named_models." + value);
+    config.models["worker"] = config.models.at("named_models." + value);
     config.settings.worker_model = whole.settings.named_models.at(value);
   } else if (key == "model") {
     return refuse(fmt::format("There is no [named_models.{}].", clip(value, 40)),

@@ -69,7 +69,9 @@ Result<Options> options_in(const Invocation& invocation, Config& config) {
   if (!options.changes.empty() && invocation.has("--predictions"))
     return refuse("--predictions holds the work of one variant.", "Leave out --compare.");
   for (const char* name : {"--report", "--predictions"}) {
-    if (!invocation.has(name) || access(path_at(invocation, name).parent_path().c_str(), W_OK) == 0)
+    if (!invocation.has(name)) continue;
+    const auto path = path_at(invocation, name);
+    if (access(path.parent_path().c_str(), W_OK) == 0 && !std::filesystem::is_directory(path))
       continue;
     return refuse(fmt::format("{} cannot be written.", invocation[name]),
                   "Name a file in a folder of yours.");
@@ -146,7 +148,11 @@ Result<Exit> report(const Invocation& invocation, const Outcome& outcome) {
   summary.json["report"] = page.string();
   invocation.has(json_flag.name) ? print_json(summary.json) : print_summary(results, summary);
   if (!written) return std::unexpected{written.error()};
-  print_note("The diffs and transcripts are in " + page.string());
+  // The next backtest is a new sample.
+  if (outcome.stop == Stop::finished) {
+    for (const std::string& record : results.records) std::filesystem::remove(record);
+  }
+  print_note("The whole report is in " + page.string());
   const bool went_as_asked = outcome.stop == Stop::finished || outcome.stop == Stop::at_cap;
   return went_as_asked && !results.tasks.empty() ? Exit::fine : Exit::failed;
 }
