@@ -179,6 +179,12 @@ class Backtest(History, Story):
             self.assertEqual(self.resolved(code=1), [None, None])
         self.assertEqual(self.resolved(), [True, True])
 
+    def test_a_wrong_key_ends_it_at_the_first_request(self):
+        with self.model.faults.outage(401):
+            self.assertEqual(self.resolved("--last", "1", code=1), [None])
+        self.assertEqual(len(self.model.log), 1)
+        self.assertIn("HTTP 401", self.said)
+
     def test_no_fallback_stands_in_and_no_missed_review_counts(self):
         worker = self.rig.config["models"]["worker"]
         self.rig.configure(models={"worker": {"fallback": worker | {"name": "spare"}},

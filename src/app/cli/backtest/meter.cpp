@@ -70,6 +70,8 @@ class Metered : public Port {
           held->settle(is_unknown ? most
                        : reply ? meter.cost_of(reply->usage.input + reply->usage.output, reply->usd)
                                : 0);
+          if (!reply && reply.error().kind == ErrorKind::needs_operator)
+            meter.refusal = reply.error().message();
           done(std::move(reply));
         });
   }

@@ -15,6 +15,7 @@ struct Meter {
   double spent = 0;
   double reserved = 0;
   int requests_out = 0;
+  std::string refusal;  // A provider's, which no retry will mend.
 
   double cost_of(std::int64_t tokens, double usd) const {
     return in_dollars ? usd : static_cast<double>(tokens);

@@ -60,6 +60,7 @@ class EngineRun final : public Run {
             std::unique_ptr<Store> store, Meter& meter, std::function<void(Ending)> done)
       : config_{with_past(variant.config, folder)},
         store_{std::move(store)},
+        meter_{meter},
         clock_{loop},
         adapters_{loop, config_, machine_options(config_, folder)},
         timer_{loop},
@@ -115,6 +116,7 @@ class EngineRun final : public Run {
     const auto ticket = store_->get<Ticket>(ticket_id);
     if (ticket.hold == Hold::provider)
       return end(Obstacle::of_its_own, "The provider refused to go on.");
+    if (!meter_.refusal.empty()) return end(Obstacle::outage, meter_.refusal);
     if (ticket.state > TicketState::working) return conclude(ticket);
     for (const EffectRecord& effect : store_->failing_effects(searched_effects)) {
       int& earlier = earlier_failures_[effect.id];
@@ -175,6 +177,7 @@ class EngineRun final : public Run {
 
   const Config config_;
   std::unique_ptr<Store> store_;
+  const Meter& meter_;
   LoopClock clock_;
   Adapters adapters_;
   NoRouter router_;
