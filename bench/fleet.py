@@ -1,4 +1,4 @@
-"""What one daemon carries: 1,000 workers in simulated pods, with 10 s of model latency.
+"""What one daemon carries: 1,000 workers in simulated pods, with 5 to 15 s of model latency.
 
 The daemon is the real one. kubectl is a script whose `exec` is a netcat, and one thread plays every
 hand, which answers at once and runs nothing. `pods` measures what a real kubectl takes.
@@ -10,6 +10,7 @@ import asyncio
 import os
 import re
 import resource
+import socket
 import struct
 import sys
 import threading
@@ -83,6 +84,8 @@ async def serve_hands(port: int) -> None:
         hand = Hand(writer.write)
         while data := await reader.read(1 << 16):
             hand.feed(data)
+            # Else netcat's next small write would wait 40 ms for the acknowledgement.
+            writer.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
         writer.close()
     await (await asyncio.start_server(serve, "127.0.0.1", port, backlog=4096)).serve_forever()
 
@@ -93,6 +96,7 @@ def main(workers: int) -> None:
     port = unused_port()
     threading.Thread(target=lambda: asyncio.run(serve_hands(port)), daemon=True).start()
     with Stepper(10**6, LATENCY_SECONDS) as model, Rig(model) as rig:
+        model.jitter = 0.5  # Else those that began together would step together for ever.
         kubectl = rig.directory / "kubectl"
         kubectl.write_text(KUBECTL % port)
         kubectl.chmod(0o755)
@@ -101,11 +105,9 @@ def main(workers: int) -> None:
                           "kind": "kubernetes", "slots": workers, "hand_image": "none",
                           "kubectl": [str(kubectl)]}})
         rig.start()
-        pid, began = pid_of(rig), time.monotonic()
+        pid = pid_of(rig)
         request_work(rig, workers)
         rig.wait("every worker", lambda: len(model.sessions) == workers, 900)
-        show(f"From {workers:,} requests to every worker's first",
-             f"{time.monotonic() - began:.0f} s")
 
         time.sleep(LATENCY_SECONDS * 1.5)
         seen = {key: len(each.gaps) for key, each in list(model.sessions.items())}

@@ -5,6 +5,7 @@ request, so it holds all that the agent does in a step and nothing that the mode
 """
 
 import json
+import random
 import time
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -55,6 +56,7 @@ class Stepper(ScriptedModel):
         super().__init__()
         self.steps = steps
         self.latency_seconds = latency_seconds
+        self.jitter = 0.0  # As a share of the latency.
         self.context_tokens = 1_000_000
         self.output_bytes = 0  # What each command prints besides.
         self.prefix = ""  # What each does first.
@@ -71,7 +73,7 @@ class Stepper(ScriptedModel):
         # superagent's workers share an address, and differ in their mandates.
         session = self.sessions[history[1]["content"] if shell == "start" else request.path]
         self._measure(session, request, history)
-        time.sleep(self.latency_seconds)
+        time.sleep(self.latency_seconds * random.uniform(1 - self.jitter, 1 + self.jitter))
         reply = self._reply(session, shell, tools[shell]["parameters"])
         body = (events(Conversation(request), reply) if "messages" in request.json
                 else responses_events(reply, len(session.gaps)))
