@@ -104,7 +104,7 @@ class Backtest(History, Story):
         self.assertEqual((task["resolved"], task["remark"]),
                          (False, "The real fix's tests fail on its change."))
 
-        self.model.worker = changing("sed -i 's/return 2 \\* x/return 0/; s,return x$,return x / 2,' "
+        self.model.worker = changing("sed -i 's/return 2 \\* x/return 0/; s,n x$,n x / 2,' "
                                      "sums.py && git rm -q test_double.py")
         self.assertEqual(self.resolved("--last", "1"), [False])
 

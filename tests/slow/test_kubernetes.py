@@ -118,8 +118,8 @@ class Workers(InPods):
         self.cluster.close_network()
         self.maya.push(self.repository, "theirs", {"theirs": "1"})
         self.model.worker = steps(
-            run("git merge -q --no-ff -m Merge origin/theirs && mkdir new && touch new/cache.log && "
-                "echo '*.log' >.gitignore"), call("write_file", path="new/file", content="kept\n"),
+            run("git merge -q --no-ff -m Merge origin/theirs && mkdir new && touch new/cache.log "
+                "&& echo '*.log' >.gitignore"), call("write_file", path="new/file", content="kept\n"),
             report("blocked", "Go on?"), once_told("Yes", call("fetch")),
             run("cat new/file; git log --all --format=%s >/dev/null && git show HEAD^2:theirs"),
             report("failed", "Looked."))
