@@ -84,8 +84,10 @@ class Workers(InPods):
                             test=f"grep -q hello ~/prepared && {sample.TEST_COMMAND}")
         self.rig.start()
         requests = [self.rig.mention() for _ in range(8)]
-        self.rig.wait("eight results", lambda: all(
-            sample.RESULT in each.issue.comments[-1].text for each in requests), 300)
+        self.rig.wait("eight results",
+                      lambda: all(len(self.rig.replies(each.issue)) == 2 for each in requests), 300)
+        for each in requests:
+            self.assertIn(sample.RESULT, each.issue.comments[-1].text)
         self.assertEqual(["**Tests passed:**" in pull.text and sample.FIX in pull.read("pages.py")
                           for pull in self.repository.pulls], [True] * 8)
         self.wait_for_no_pod()
@@ -119,7 +121,8 @@ class Workers(InPods):
         self.maya.push(self.repository, "theirs", {"theirs": "1"})
         self.model.worker = steps(
             run("git merge -q --no-ff -m Merge origin/theirs && mkdir new && touch new/cache.log "
-                "&& echo '*.log' >.gitignore"), call("write_file", path="new/file", content="kept\n"),
+                "&& echo '*.log' >.gitignore"),
+            call("write_file", path="new/file", content="kept\n"),
             report("blocked", "Go on?"), once_told("Yes", call("fetch")),
             run("cat new/file; git log --all --format=%s >/dev/null && git show HEAD^2:theirs"),
             report("failed", "Looked."))

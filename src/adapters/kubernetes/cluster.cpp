@@ -153,8 +153,10 @@ void Cluster::when_settled(std::function<void()> then) {
   changes_ == 0 ? then() : waiters_.push_back(std::move(then));
 }
 
+// Any version will do to start from. The newest can time out where etcd is old.
 os::Command Cluster::watch(const std::string& name) const {
-  return kubectl({"get", "--raw", pods_path_ + "?watch=1&fieldSelector=metadata.name%3D" + name});
+  return kubectl({"get", "--raw",
+                  pods_path_ + "?watch=1&resourceVersion=0&fieldSelector=metadata.name%3D" + name});
 }
 
 os::Command Cluster::link(const std::string& name) const {

@@ -118,11 +118,21 @@ std::filesystem::path pack_of(const Workspace& workspace, const std::string& com
   return superagent::git::held_pack(workspace.mirror, workspace.ticket, commit);
 }
 
+// A held commit enters the mirror when any ticket pushes it, which may be after the copy was made.
+bool may_lack(const Workspace& workspace, const std::string& commit) {
+  return !workspace.machine.empty() && !commit.empty() && commit != workspace.trusted_commit;
+}
+
 // Runs `script` once the workspace has `commit`, which the mirror lacks while it is held.
 void run_with(WorkspaceRuntime& runtime, const std::string& commit, const char* purpose,
               const std::string& script, const std::vector<std::string>& arguments, Done<> done) {
   if (!is_held(runtime.workspace(), commit)) {
-    return run(runtime, purpose, script, arguments, without_output(std::move(done)));
+    const Done<> go_on = then(done, [=, weak = runtime.weak_from_this()] {
+      weak.expired() ? done(closed_meanwhile())
+                     : run(*weak.lock(), purpose, script, arguments, without_output(done));
+    });
+    return may_lack(runtime.workspace(), commit) ? runtime.backend().update_mirror({commit}, go_on)
+                                                 : go_on({});
   }
   run_with_input(runtime, purpose, "git index-pack --stdin >/dev/null" + script, arguments,
                  pack_of(runtime.workspace(), commit), done);
@@ -137,7 +147,7 @@ bool is_held(const Workspace& workspace, const std::string& commit) {
 
 void clone(WorkspaceRuntime& runtime, const std::string& commit, Done<> done) {
   const auto* purpose = "check out the workspace";
-  if (!is_held(runtime.workspace(), commit)) {
+  if (!is_held(runtime.workspace(), commit) && !may_lack(runtime.workspace(), commit)) {
     return run(runtime, purpose, std::string{switch_function} + clone_script + checkout_script,
                checkout_arguments(runtime.workspace(), commit), without_output(std::move(done)));
   }
