@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 
 from kit import sample
 from kit.model import run, steps
@@ -94,8 +95,10 @@ class Slurm(Story):
             return
         self.start_cluster(cpus=TICKETS)
         self.rig.set_recipe(prepare="touch ~/prepared", test=sample.TEST_COMMAND)
-        first = run(f"until [ -e ~/go ]; do sleep 0.5; done; {sample.TEST_COMMAND}")
-        self.model.worker = steps(first, *sample.FIX_STEPS[1:])
+        go = threading.Event()
+        self.addCleanup(go.set)
+        self.model.worker = steps(lambda _: go.wait() and run(sample.TEST_COMMAND).reply,
+                                  *sample.FIX_STEPS[1:])
         self.rig.start()
         for _ in range(TICKETS):
             self.rig.mention()
@@ -104,8 +107,7 @@ class Slurm(Story):
         self.wait_for_queue(*["RUNNING"] * TICKETS)
         tickets = self.folder / "pool/tickets"
         self.rig.wait("the workspaces", lambda: len(list(tickets.glob("*/work/built"))) == TICKETS)
-        for home in tickets.glob("*/work/home"):
-            (home / "go").touch()
+        go.set()
         self.rig.wait("eight pull requests", lambda: len(self.repository.pulls) == TICKETS)
         for pull in self.repository.pulls:
             self.assertIn(sample.FIX, pull.read("pages.py"))
